@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(vtb VERSION 0.1.0 DESCRIPTION "The Virtual Testbed" LANGUAGES C CXX)
+
+option(VTB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(VTB_BENCHMARKS "Build the benchmarks, which need SystemC and ns-3" OFF)
+option(VTB_REQUIRE_ALL_PLUGINS "Fail instead of leaving out a plugin whose library is absent" OFF)
+set(VTB_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/BuildSettings.cmake)
+include(cmake/vtbPlugin.cmake)
+include(cmake/BundledPlugins.cmake)
+include(cmake/Fmus.cmake)
+
+add_subdirectory(core)
+add_subdirectory(cli)
+add_subdirectory(plugins/signal)
+add_subdirectory(plugins/fmi)
+add_subdirectory(models)
+include(cmake/Package.cmake)
+
+if(VTB_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(VTB_BENCHMARKS)
+    add_subdirectory(bench)
+endif()

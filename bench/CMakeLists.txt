@@ -1,0 +1,16 @@
+# The peers are linked into this program only, which is not part of the product: ns-3 is under the GPL.
+find_library(VTB_SYSTEMC systemc REQUIRED)
+find_library(VTB_NS3_CORE ns3-core REQUIRED)
+
+add_library(bench_systemc OBJECT peers/systemc.cpp)
+set_target_properties(bench_systemc PROPERTIES CXX_STANDARD 17)  # Debian's SystemC links only from C++17
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(vtb_bench ${sources} peers/ns3.cpp peers/signals2.cpp)
+set_target_properties(vtb_bench PROPERTIES OUTPUT_NAME vtb-bench)
+target_include_directories(vtb_bench PRIVATE ${PROJECT_SOURCE_DIR}/plugins/fmi)
+target_link_libraries(vtb_bench PRIVATE
+    vtb bench_systemc ${VTB_SYSTEMC} ${VTB_NS3_CORE} Boost::headers fmt::fmt pugixml::pugixml ${CMAKE_DL_LIBS})
+
+vtb_add_fmu(Increment FOLDER ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(vtb_bench vtb_program vtb_fmu_Increment)

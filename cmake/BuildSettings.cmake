@@ -1,0 +1,46 @@
+# How the project's own code is compiled, and where the results go.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+# The build tree has the layout of an installed one, so the library finds plugins and data beside itself.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(VTB_PLUGIN_DIRECTORY ${PROJECT_BINARY_DIR}/lib/vtb/plugins)
+set(VTB_SHARE_DIRECTORY ${PROJECT_BINARY_DIR}/share/vtb)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+# Fused multiply-adds would make results depend on the processor.
+add_compile_options(-ffp-contract=off -fno-plt -fno-semantic-interposition)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${PROJECT_IS_TOP_LEVEL})
+
+if(VTB_SANITIZE)
+    add_compile_options(-fsanitize=${VTB_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${VTB_SANITIZE})
+endif()
+
+find_program(VTB_CCACHE ccache)
+if(VTB_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    # With the base folder, checkouts in different places share their results.
+    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${VTB_CCACHE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(muparser REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+pkg_check_modules(udunits REQUIRED IMPORTED_TARGET udunits)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)

@@ -1,0 +1,22 @@
+# vtb_add_bundled_plugin(NAME [LIBRARIES target...] [PACKAGES debian-package...])
+#
+# Builds the sources of the current folder as one of the product's own plugins. If a library is absent, the plugin is
+# left out, and its manifest tells users which packages to install.
+function(vtb_add_bundled_plugin name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES;PACKAGES")
+    list(JOIN arg_PACKAGES " " packages)
+    foreach(library IN LISTS arg_LIBRARIES)
+        if(TARGET ${library})
+            continue()
+        elseif(VTB_REQUIRE_ALL_PLUGINS OR "$ENV{CI}" STREQUAL "true")
+            message(FATAL_ERROR "The plugin ${name} needs ${library}; install ${packages}")
+        endif()
+        message(STATUS "Leaving out the plugin ${name}; install ${packages} to get it")
+        file(WRITE ${VTB_PLUGIN_DIRECTORY}/${name}.plugin "<Plugin name=\"${name}\" missing=\"${packages}\"/>\n")
+        return()
+    endforeach()
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+    vtb_add_plugin(${name} SOURCES ${sources} LIBRARIES fmt::fmt ${arg_LIBRARIES} FOLDER ${VTB_PLUGIN_DIRECTORY})
+    target_compile_definitions(vtb_plugin_${name} PRIVATE VTB_VERSION="${PROJECT_VERSION}")
+    add_dependencies(vtb_program vtb_plugin_${name})
+endfunction()

@@ -1,0 +1,28 @@
+# Each layer sees only the headers of the layers before it. Together they are one shared library.
+add_library(vtb SHARED)
+add_library(vtb::vtb ALIAS vtb)
+set_target_properties(vtb PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
+target_compile_features(vtb PUBLIC cxx_std_20)
+target_link_options(vtb PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+
+set(visible_headers "")
+macro(vtb_add_layer name)
+    list(APPEND visible_headers ${CMAKE_CURRENT_SOURCE_DIR}/${name}/include)
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    add_library(vtb_${name} OBJECT ${sources})
+    target_include_directories(vtb_${name} PRIVATE ${visible_headers})
+    target_link_libraries(vtb_${name} PRIVATE fmt::fmt ${ARGN})
+    target_sources(vtb PRIVATE $<TARGET_OBJECTS:vtb_${name}>)
+    target_link_libraries(vtb PRIVATE fmt::fmt ${ARGN})
+    target_include_directories(vtb INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/${name}/include>)
+endmacro()
+
+vtb_add_layer(base Boost::headers muparser::muparser PkgConfig::udunits)
+vtb_add_layer(vsd)
+vtb_add_layer(scheduler Boost::headers)
+vtb_add_layer(plugin pugixml::pugixml ${CMAKE_DL_LIBS})
+vtb_add_layer(io PkgConfig::libzip)
+vtb_add_layer(model pugixml::pugixml)
+vtb_add_layer(run Boost::headers Threads::Threads)
+
+set_source_files_properties(plugin/plugins.cpp PROPERTIES COMPILE_DEFINITIONS VTB_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vtb/error.hpp>
+
+#include <optional>
+
+namespace vtb {
+
+/// Appends text as one CSV cell. Text that a spreadsheet would run as a formula gets an apostrophe in front, which
+/// `readCsvTable` takes off again.
+void appendCsvText(std::string& out, std::string_view text);
+
+enum class DecimalMark : std::uint8_t { Automatic, Point, Comma };
+
+/// Numbers under a header.
+struct CsvTable {
+    struct Row {
+        int line = 0;
+        /// One for each column, spelt with a decimal point and no grouping; empty for an empty cell.
+        std::vector<std::string> numbers;
+    };
+
+    int headerLine = 0;
+    std::vector<std::string> header;
+    std::vector<std::string> units;  ///< From a row of units under the header, or from "name [unit]"; else empty.
+    std::vector<Row> rows;
+};
+
+/// Reads a table as people and spreadsheets save it: any common encoding and line end; commas, semicolons, tabs or
+/// bars; quotes; decimal commas and grouped digits; titles above the header; empty rows and columns; lines that start
+/// with #; TRUE and FALSE. Throws, naming the line, where it is wrong or could be read in two ways.
+CsvTable readCsvTable(const std::string& file, DecimalMark mark = DecimalMark::Automatic);
+
+}  // namespace vtb

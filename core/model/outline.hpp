@@ -1,0 +1,80 @@
+#pragma once
+
+#include "includes.hpp"
+
+#include <deque>
+
+namespace vtb {
+
+struct Draft;
+
+/// A value for a member, from an attribute, a Set or the command line.
+struct Assignment {
+    std::string_view member;
+    std::string_view text;
+    Origin origin;
+    const Draft* scope = nullptr;  ///< Where paths in the text start.
+    bool isAttribute = false;
+    int level = 0;  ///< How many includes deep it was written; -1 on the command line.
+};
+
+/// A node that is going to be made.
+struct Draft {
+    const Element* element = nullptr;
+    const Document* document = nullptr;
+    Draft* parent = nullptr;
+    std::string_view name;
+    std::vector<Draft*> children;
+    std::vector<Assignment> overrides;  ///< The last wins.
+    Node* node = nullptr;
+    int level = 0;
+    int depth = 0;
+    int removedAt = -1;   ///< The level of the Remove that deleted it.
+    bool failed = false;  ///< Its error is reported; what refers to it stays quiet.
+
+    bool isPort() const { return element->tag() == "Port"; }
+    Origin origin() const { return {document, element->tag()}; }
+};
+
+/// The tree of a model with its includes expanded, and with Set, Replace and Remove applied.
+class Outline {
+public:
+    Outline(const Document& model, const Includes& includes, Findings& findings);
+
+    Draft& root() { return drafts_.front(); }
+    void apply(const Override& override);
+    /// The removed or failed draft that a path runs into, directly or through Ports; null if there is none.
+    const Draft* obstacleOn(std::string_view path, Draft& start, int hops = 0);
+
+private:
+    struct Directive {
+        const Element* element;
+        const Document* document;
+        Draft* scope;
+        int level;
+    };
+
+    Draft& add(const Element& element, const Document& document, Draft* parent, int level);
+    void addChildren(Draft& draft, const Element& element, const Document& document, int level);
+    void nameChildren(Draft& draft);
+    void applyDirectives();
+    void apply(const Directive& directive);
+    void set(std::string_view path, Draft& start, Assignment assignment, int hops = 0);
+    void replace(Draft& old, const Directive& directive);
+
+    Draft* child(Draft& parent, std::string_view name, bool port);
+    /// Stops early at a removed or failed draft. Throws if a name is unknown.
+    Draft& walk(std::string_view path, Draft& start);
+
+    const Includes& includes_;
+    Findings& findings_;
+    std::deque<Draft> drafts_;
+    std::deque<std::string> names_;
+    std::vector<Directive> directives_;  // inner ones first
+    std::unordered_map<const Draft*, std::unordered_multimap<std::string_view, Draft*>> childrenByName_;
+};
+
+/// The text that a draft's member ends up with, for the core's own classes.
+std::string_view givenText(const Draft& draft, std::string_view member);
+
+}  // namespace vtb

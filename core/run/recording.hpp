@@ -1,0 +1,71 @@
+#pragma once
+
+#include <vtb/class.hpp>
+#include <vtb/database.hpp>
+#include <vtb/results.hpp>
+
+#include <atomic>
+#include <unordered_map>
+
+namespace vtb {
+
+/// Says, in the model, what a run records.
+class Recorder final : public Node {
+public:
+    static void describe(Class<Recorder>& c);
+    void prepare() override { selection(); }
+
+    std::vector<Selection> selection() const;
+    Period every() const { return *every_; }
+
+private:
+    Parameter<std::string> select_;
+    Parameter<Period> every_;
+};
+
+/// Samples properties for one writer. It schedules nothing, so it cannot alter the run.
+class Recording {
+public:
+    /// `attention` is set when a change calls for a row.
+    Recording(Database& database, const RecordOptions& options, std::unique_ptr<ResultWriter> writer,
+              std::atomic<bool>& attention);
+    ~Recording();
+    Recording(const Recording&) = delete;
+    Recording& operator=(const Recording&) = delete;
+
+    /// Everything at `now` has happened: writes a row if one is due.
+    void sample(Time now);
+    /// When a row is next due for its time alone.
+    Time nextSample() const { return next_; }
+    /// `complete` is false after a failure, when the present instant is only half done.
+    void finish(Time now, bool complete);
+
+private:
+    /// A property whose changes call for a row, with its value in the last one.
+    struct Watched {
+        std::size_t column;
+        std::vector<std::uint64_t> last;
+    };
+
+    void add(const std::vector<Selection>& selection, Period every);
+    void watch(std::size_t column);
+    bool hasChanged();
+    void write(Time now);
+
+    std::unique_ptr<ResultWriter> writer_;
+    std::atomic<bool>& attention_;
+    std::vector<ResultColumn> columns_;
+    std::vector<Property*> properties_;
+    std::vector<const void*> values_;
+    std::vector<Period> grids_;
+    std::vector<Watched> watched_;
+    std::vector<Subscription> subscriptions_;
+    std::unordered_map<std::string, std::size_t> columnOfPath_;
+    std::unordered_multimap<const Node*, std::size_t> columnsOfNode_;
+    Time next_;
+    Time lastRow_{-1};
+    bool touched_ = true;
+    bool lostColumn_ = false;
+};
+
+}  // namespace vtb

@@ -1,0 +1,16 @@
+#include "csv_writer.hpp"
+#include "recording.hpp"
+
+#include <vtb/model.hpp>
+#include <vtb/runtime.hpp>
+
+namespace vtb {
+
+Runtime::Runtime(const std::vector<std::string>& pluginFolders) : Plugins(pluginFolders) {
+    addModelClasses(*this);
+    add<Recorder>("Recorder");
+    const auto csv = std::make_shared<ResultFormat>(ResultFormat{"Comma-separated values", &openCsvWriter});
+    provide({std::string(ResultFormat::point), ".csv", csv->help}, csv);
+}
+
+}  // namespace vtb

@@ -1,0 +1,55 @@
+#include "event_store.hpp"
+
+#include <algorithm>
+
+namespace vtb {
+
+void EventStore::grow() {
+    const auto first = static_cast<std::uint32_t>(blocks_.size() * blockSize);
+    auto& block = *blocks_.emplace_back(std::make_unique<std::array<Event, blockSize>>());
+    for (std::uint32_t i = 0; i < blockSize; ++i) {
+        block[i].slot = first + i;
+        block[i].nextFree = i + 1 < blockSize ? first + i + 1 : noSlot;
+    }
+    free_ = block.data();
+    const std::size_t slots = first + blockSize;
+    queue_.reserve(slots);
+}
+
+void EventStore::cancel(Event& event) {
+    event.target = nullptr;
+    event.value = {};
+    // A cancelled event waits for its time, unless so many do that memory would grow with the run.
+    if (++cancelled_ < blockSize + (queue_.size() / 2) + due_.size() + round_.size()) return;
+    queue_.removeIf([this](const void* record) {
+        auto& queued = *static_cast<Event*>(const_cast<void*>(record));
+        if (queued.target != nullptr) return false;
+        release(queued);
+        return true;
+    });
+}
+
+void EventStore::forgetDeletedNodes() {
+    for (const auto& block : blocks_) {
+        for (Event& event : *block) {
+            if (event.ticket == 0) continue;
+            if (event.source != nullptr && !event.source->isAlive()) event.source = nullptr;
+            if (event.target != nullptr && !event.target->isAlive()) cancel(event);
+        }
+    }
+}
+
+// A deleted node has no place in the model any more, so what it scheduled goes last.
+void EventStore::sortRound() {
+    const auto sourceOf = [](const Event* event) {
+        return event->source != nullptr && event->source->isAlive() ? event->source : nullptr;
+    };
+    std::sort(round_.begin(), round_.end(), [&](const Event* a, const Event* b) {
+        const Component* const first = sourceOf(a);
+        const Component* const second = sourceOf(b);
+        if (first == second) return a->ticket < b->ticket;
+        return second == nullptr || (first != nullptr && first->precedes(*second));
+    });
+}
+
+}  // namespace vtb

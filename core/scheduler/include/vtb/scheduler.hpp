@@ -1,0 +1,97 @@
+#pragma once
+
+#include <vtb/component.hpp>
+#include <vtb/database.hpp>
+
+#include <atomic>
+
+namespace vtb {
+
+class Catalog;
+struct Event;
+
+/// Adds the base classes Component, TaskStep and Runner.
+void addSchedulerClasses(Catalog& catalog);
+
+/// A cycle of feed-through, which cannot be evaluated in any order.
+struct FeedThroughLoop {
+    std::string message;             ///< Names every port on it.
+    const Node* closedBy = nullptr;  ///< Its last connector in model order.
+};
+
+/// Runs the nodes of one database through time. Between calls it rests at step 3 of an instant: tasks have saved,
+/// events have run, and the tasks that start now have not yet loaded. docs/architecture.md has the whole order.
+class Scheduler {
+public:
+    /// More rounds, waves and settle calls than this in one instant are taken for an endless loop.
+    static constexpr std::uint64_t mostRounds = 1'000'000;
+
+    /// The database must outlive it.
+    explicit Scheduler(Database& database);
+    ~Scheduler();
+    Scheduler(const Scheduler&) = delete;
+    Scheduler& operator=(const Scheduler&) = delete;
+
+    /// Needs no run, only prepared connectors.
+    static std::vector<FeedThroughLoop> findLoops(Database& database);
+
+    /// Prepares and initialises every node, propagates initial values, and runs what happens at time 0.
+    void initialize();
+    /// Leaves this instant and runs the following ones, up to and including `limit`. It returns sooner, after any
+    /// instant, if `attention` is set or a node has asked to stop.
+    void advance(Time limit, const std::atomic<bool>& attention);
+    void advance(Time limit);
+    /// Runs what outside changes have caused at this instant, and starts nodes that they have made.
+    void settle();
+    /// Throws if the present connections close a feed-through loop.
+    void checkConnections();
+    /// Tells every component that the run is over. The first failure is thrown after all have been told.
+    void finish();
+
+    Time now() const { return now_; }
+    /// No later than the next time at which anything happens; `Time::never()` if nothing will.
+    Time nextTime();
+    /// Events and task steps so far.
+    std::uint64_t eventCount() const;
+    bool stopRequested() const { return stopRequested_.load(std::memory_order_relaxed); }
+    std::string stopReason() const;
+
+    /// Calls a method of `target`, or delivers to one of its message ports. Among the events of one round, the place
+    /// of `source` in the model decides, then the order in which it scheduled them.
+    EventHandle schedule(Time time, Component& source, Component& target, const Member& member, Value&& value);
+    bool cancel(EventHandle event);
+    bool isPending(EventHandle event) const;
+    /// Who scheduled the event that is running. Null outside an event, or if that node has been deleted.
+    Component* sender() const;
+
+private:
+    friend class Component;
+    friend class Runner;
+    friend class TaskStep;
+
+    struct Engine;
+
+    void requestSettle(Component& component);
+    void requestStop(const Component& component, const std::string& reason);
+    void resume(Runner& runner);
+    void relist(const TaskStep& task);
+
+    void activateNewNodes();
+    void activate(Component& component);
+    void forget(Node& node);
+    void runInstant();
+    void runEvents();
+    void runRunners();
+    void propagate();
+    void dispatch(Event& event);
+    void settleOne();
+    void countRound(const Node& node);
+    void watchLoop(const Node& node);
+    void collectGarbage();
+
+    Time now_;
+    std::atomic<bool> stopRequested_ = false;
+    std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace vtb

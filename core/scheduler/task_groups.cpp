@@ -1,0 +1,172 @@
+#include "task_groups.hpp"
+
+#include "failure.hpp"
+
+#include <algorithm>
+
+namespace vtb {
+namespace {
+
+/// The published copy of a real, which the private copy follows.
+double* copiesOf(Property* real) {
+    return static_cast<double*>(const_cast<void*>(real->data()));
+}
+
+template <class Hook>
+void callEach(const std::vector<TaskStep*>& tasks, Time now, Hook hook) {
+    for (TaskStep* task : tasks) runHook(*task, now, [&] { hook(*task); });
+}
+
+}  // namespace
+
+// The period settles ties, so that the order does not depend on when each group was made.
+bool TaskGroups::endsLater(const Group* a, const Group* b) {
+    if (a->end != b->end) return a->end > b->end;
+    return std::pair(a->period.numerator(), a->period.denominator()) >
+           std::pair(b->period.numerator(), b->period.denominator());
+}
+
+void TaskGroups::add(TaskStep& task, Time now) {
+    if (task.steppedByAncestor_) return;
+    task.checkPeriod();  // its class may have a validate() of its own
+    const Period period = task.period();
+    const auto [entry, isNew] = groups_.try_emplace({period.numerator(), period.denominator()});
+    Group& group = entry->second;
+    task.joined_ = now;
+    group.members.push_back(&task);
+    group.stale = true;
+    if (!isNew) return;
+    group.period = period;
+    group.tick = period.ticksUntil(now);
+    group.start = period.tick(group.tick);
+    group.end = period.tick(group.tick + 1);
+    if (group.start == now) {
+        due_.push_back(&group);
+    } else {
+        running_.push_back(&group);
+        std::push_heap(running_.begin(), running_.end(), endsLater);
+    }
+    nextTick_ = std::min(nextTick_, group.end);
+}
+
+void TaskGroups::relist(const TaskStep& task) {
+    const auto found = groups_.find({task.period().numerator(), task.period().denominator()});
+    if (found != groups_.end()) found->second.stale = true;
+}
+
+void TaskGroups::forgetDeletedNodes() {
+    for (auto& [period, group] : groups_) {
+        if (group.stale) rebuild(group);
+    }
+}
+
+void TaskGroups::list(Group& group, TaskStep& task) {
+    group.stepped.push_back(&task);
+    if (task.hasLoad_) group.loadHooks.push_back(&task);
+    if (task.hasSave_) group.saveHooks.push_back(&task);
+    for (const Member& member : task.classInfo().members()) {
+        if (!member.isProperty() || !task.property(member).isLatched()) continue;
+        Property& property = task.property(member);
+        const bool real = member.type().kind == Kind::Real;
+        if (!member.isComputed()) {
+            (real ? group.realLoads : group.otherLoads).push_back(&property);
+        } else if (real) {
+            group.realSaves.push_back({&property, Wire::shortcutFrom(property)});
+        } else {
+            group.otherSaves.push_back(&property);
+        }
+    }
+}
+
+void TaskGroups::rebuild(Group& group) {
+    std::erase_if(group.members, [](const TaskStep* task) { return !task->isAlive(); });
+    const auto inModelOrder = [](const TaskStep* a, const TaskStep* b) { return a->precedes(*b); };
+    if (!std::is_sorted(group.members.begin(), group.members.end(), inModelOrder)) {
+        std::sort(group.members.begin(), group.members.end(), inModelOrder);
+    }
+    for (auto* tasks : {&group.stepped, &group.loadHooks, &group.saveHooks}) tasks->clear();
+    for (auto* properties : {&group.realLoads, &group.otherLoads, &group.otherSaves}) properties->clear();
+    group.realSaves.clear();
+    for (TaskStep* task : group.members) {
+        if (task->joined_ <= group.start) list(group, *task);
+    }
+    group.hasWaiting = group.stepped.size() != group.members.size();
+    std::stable_sort(group.stepped.begin(), group.stepped.end(), [](const TaskStep* a, const TaskStep* b) {
+        return &a->classInfo() != &b->classInfo() && a->classInfo().name() < b->classInfo().name();
+    });
+    group.stale = false;
+}
+
+void TaskGroups::save(Group& group) {
+    for (const auto [output, shortcut] : group.realSaves) {
+        double* const copies = copiesOf(output);
+        const double value = copies[1];
+        if (sameReal(copies[0], value)) continue;
+        copies[0] = value;
+        // Nobody can tell that an input without subscribers is written before the other tasks have saved.
+        if (Wire::hasShortcut(*output) && !shortcut->hasSubscribers()) {
+            *copiesOf(shortcut) = value;
+        } else if (output->hasSubscribers()) {
+            changed_.push_back(output);
+        }
+    }
+    for (Property* property : group.otherSaves) {
+        if (property->commit()) changed_.push_back(property);
+    }
+}
+
+void TaskGroups::finishIntervals(Time now) {
+    while (!running_.empty() && running_.front()->end == now) {
+        std::pop_heap(running_.begin(), running_.end(), endsLater);
+        due_.push_back(running_.back());
+        running_.pop_back();
+    }
+    for (Group* group : due_) {
+        if (group->stale) rebuild(*group);
+        callEach(group->stepped, now, [step = group->end - group->start](TaskStep& task) { task.calculate(step); });
+        stepCount_ += group->stepped.size();
+    }
+    changed_.clear();
+    nextTick_ = running_.empty() ? Time::never() : running_.front()->end;
+    for (Group* group : due_) {
+        save(*group);
+        group->start = now;
+        group->end = group->period.tick(++group->tick + 1);
+        group->stale = group->stale || group->hasWaiting;
+        nextTick_ = std::min(nextTick_, group->end);
+    }
+    for (Property* property : changed_) {
+        try {
+            property->notify();
+        } catch (...) {
+            rethrowAt(property->owner(), now);
+        }
+    }
+    for (Group* group : due_) {
+        callEach(group->saveHooks, now, [](TaskStep& task) {
+            if (!task.isAlive()) return;
+            task.save();
+            if (task.hasSave_) task.publishOutputs();
+        });
+        std::erase_if(group->saveHooks, [](const TaskStep* task) { return !task->hasSave_; });
+    }
+}
+
+void TaskGroups::load(Time now) {
+    for (Group* group : due_) {
+        if (group->stale) rebuild(*group);
+        for (Property* real : group->realLoads) copiesOf(real)[1] = copiesOf(real)[0];
+        for (Property* property : group->otherLoads) property->latch();
+    }
+    for (Group* group : due_) {
+        callEach(group->loadHooks, now, [](TaskStep& task) {
+            if (task.isAlive()) task.load();
+        });
+        std::erase_if(group->loadHooks, [](const TaskStep* task) { return !task->hasLoad_; });
+        running_.push_back(group);
+        std::push_heap(running_.begin(), running_.end(), endsLater);
+    }
+    due_.clear();
+}
+
+}  // namespace vtb

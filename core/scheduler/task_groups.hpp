@@ -1,0 +1,62 @@
+#pragma once
+
+#include <vtb/component.hpp>
+
+#include <map>
+
+namespace vtb {
+
+/// Steps the periodic tasks. Those of one period form a group, whose properties are copied from flat lists.
+class TaskGroups {
+public:
+    void add(TaskStep& task, Time now);
+    /// It has been deleted, or wants other hooks called.
+    void relist(const TaskStep& task);
+    /// Lets go of deleted tasks, so that their memory can be freed.
+    void forgetDeletedNodes();
+
+    Time nextTick() const { return nextTick_; }
+    std::uint64_t stepCount() const { return stepCount_; }
+
+    /// Step 1 of an instant at `nextTick()`: calculate, save, notify.
+    void finishIntervals(Time now);
+    bool hasLoadsDue() const { return !due_.empty(); }
+    /// Step 4.
+    void load(Time now);
+
+private:
+    struct RealSave {
+        Property* output;
+        Property* shortcut;
+    };
+    struct Group {
+        Period period;
+        std::int64_t tick = 0;  // at which the present interval starts
+        Time start;
+        Time end;
+        bool stale = true;
+        bool hasWaiting = false;         // some task joins at the next tick
+        std::vector<TaskStep*> members;  // in model order
+        std::vector<TaskStep*> stepped;  // by class, which keeps branch predictions warm
+        std::vector<TaskStep*> loadHooks;
+        std::vector<TaskStep*> saveHooks;
+        std::vector<Property*> realLoads;
+        std::vector<Property*> otherLoads;
+        std::vector<RealSave> realSaves;
+        std::vector<Property*> otherSaves;
+    };
+
+    static void rebuild(Group& group);
+    static void list(Group& group, TaskStep& task);
+    static bool endsLater(const Group* a, const Group* b);
+    void save(Group& group);
+
+    std::map<std::pair<std::int64_t, std::int64_t>, Group> groups_;
+    std::vector<Group*> running_;  // a heap, by the end of the interval
+    std::vector<Group*> due_;      // those whose interval starts now
+    std::vector<Property*> changed_;
+    Time nextTick_ = Time::never();
+    std::uint64_t stepCount_ = 0;
+};
+
+}  // namespace vtb

@@ -1,0 +1,7 @@
+# The examples find their FMUs in the library path, which also holds the components in lib/.
+add_subdirectory(fmus)
+
+file(GLOB components CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} lib/*.xml)
+foreach(component IN LISTS components)
+    configure_file(${component} ${VTB_SHARE_DIRECTORY}/${component} COPYONLY)
+endforeach()

@@ -1,0 +1,88 @@
+#include "inspect.hpp"
+
+#include "model_description.hpp"
+
+#include <vtb/archive.hpp>
+#include <vtb/files.hpp>
+#include <vtb/text.hpp>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace vtb::fmi {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::vector<std::string> platformsOf(const std::string& file) {
+    std::vector<std::string> platforms;
+    if (extensionOf(file) == ".xml") return platforms;
+    for (const std::string& name : Archive(file).names()) {
+        const std::vector<std::string_view> steps = split(name, "/");
+        if (steps.size() > 2 && steps[0] == "binaries" && (platforms.empty() || platforms.back() != steps[1]))
+            platforms.emplace_back(steps[1]);
+    }
+    return platforms;
+}
+
+std::vector<std::string> interfacesOf(const ModelDescription& description) {
+    std::vector<std::string> interfaces;
+    if (!description.coSimulationIdentifier.empty()) interfaces.emplace_back("Co-Simulation");
+    if (description.hasModelExchange) interfaces.emplace_back("Model Exchange");
+    return interfaces;
+}
+
+std::string asJson(const ModelDescription& description, const std::string& file) {
+    Json variables = Json::array();
+    for (const Variable& variable : description.variables) {
+        const Unit& unit = variable.format.unit;
+        variables.push_back({{"name", variable.name},
+                             {"causality", variable.causality},
+                             {"type", variable.type},
+                             {"unit", unit.empty() ? Json() : Json(unit.symbol())},
+                             {"variability", variable.variability},
+                             {"start", variable.start ? Json(*variable.start) : Json()},
+                             {"description", variable.description}});
+    }
+    const Json all{{"fmiVersion", description.fmiVersion},    {"modelName", description.modelName},
+                   {"description", description.description},  {"generationTool", description.generationTool},
+                   {"interfaces", interfacesOf(description)}, {"platforms", platformsOf(file)},
+                   {"variables", std::move(variables)}};
+    return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string asText(const ModelDescription& description, const std::string& file) {
+    std::string text = fmt::format("{}: FMI {} {}\n", description.modelName, description.fmiVersion,
+                                   join(interfacesOf(description), ", "));
+    const auto line = [&](std::string_view label, const std::string& value) {
+        if (!value.empty()) text += fmt::format("  {:<12}{}\n", label, value);
+    };
+    line("Description", description.description);
+    line("Made by", description.generationTool);
+    line("Platforms", join(platformsOf(file), ", "));
+    line("Stop time", description.stopTime ? formatNumber(*description.stopTime) + " s" : "");
+    line("Step size", description.stepSize ? formatNumber(*description.stepSize) + " s" : "");
+    std::size_t width = 8;
+    for (const Variable& variable : description.variables)
+        width = std::max(width, std::min<std::size_t>(variable.name.size(), 48));
+    const auto row = [&](std::string_view name, std::string_view causality, std::string_view type,
+                         std::string_view unit, std::string_view start, std::string_view help) {
+        text.append(trim(fmt::format("{:<{}}  {:<19} {:<11} {:<9} {:<10} {}", name, width, causality, type, unit, start,
+                                     help))) += '\n';
+    };
+    text += '\n';
+    row("Variable", "Causality", "Type", "Unit", "Start", "Description");
+    for (const Variable& each : description.variables) {
+        row(each.name, each.causality, each.type, each.format.unit.symbol(), each.start.value_or(""), each.description);
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string inspect(const std::string& file, bool json) {
+    const ModelDescription description = readModelDescription(file);
+    return json ? asJson(description, file) : asText(description, file);
+}
+
+}  // namespace vtb::fmi

@@ -1,0 +1,34 @@
+#include "fmu.hpp"
+#include "inspect.hpp"
+
+#include <vtb/model.hpp>
+#include <vtb/plugin.hpp>
+#include <vtb/text.hpp>
+
+#include <fmt/core.h>
+
+namespace vtb::fmi {
+namespace {
+
+/// A model of one node, `fmu`, that runs the FMU's default experiment.
+std::string importFmu(const std::string& file, const std::string& name) {
+    const ModelDescription description = readModelDescription(file);
+    findBinary(file, description);
+    const double start = description.startTime.value_or(0);
+    const double length = description.stopTime.value_or(start) > start ? *description.stopTime - start : 1;
+    return fmt::format(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Model format=\"1\" name=\"{}\" stop=\"{}\">\n"
+        "  <fmi.Fmu name=\"fmu\" file=\"{}\"{}/>\n</Model>\n",
+        escapeAttribute(description.modelName), toString(fromSeconds(length)), escapeAttribute(name),
+        start != 0 ? fmt::format(" fmi.startTime=\"{} s\"", formatNumber(start)) : "");
+}
+
+}  // namespace
+}  // namespace vtb::fmi
+
+VTB_PLUGIN(fmi, VTB_VERSION, plugin) {
+    plugin.add<vtb::fmi::Fmu>("Fmu");
+    plugin.provide(".fmu", vtb::Importer{"An FMI 2.0 Co-Simulation FMU", &vtb::fmi::importFmu});
+    plugin.provide(".fmu", vtb::Inspector{"An FMU", &vtb::fmi::inspect});
+    plugin.provide("<fmiModelDescription>", vtb::Inspector{"An FMI model description", &vtb::fmi::inspect});
+}

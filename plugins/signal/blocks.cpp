@@ -1,0 +1,25 @@
+#include "blocks.hpp"
+
+#include <vtb/text.hpp>
+
+namespace vtb::signal {
+
+void checkLimits(double min, double max) {
+    if (!(min <= max)) throw Error("min (" + formatNumber(min) + ") is above max (" + formatNumber(max) + ")");
+}
+
+std::vector<std::string> numbered(const std::string& prefix, std::size_t count) {
+    std::vector<std::string> names;
+    for (std::size_t i = 1; i <= count; ++i) names.push_back(prefix + std::to_string(i));
+    return names;
+}
+
+}  // namespace vtb::signal
+
+VTB_PLUGIN(signal, VTB_VERSION, plugin) {
+    using namespace vtb::signal;
+    for (const auto add : {addSources, addTable, addArithmetic, addVectors, addLookups, addExpression, addTiming,
+                           addControl, addLinearSystems, addStateMachine}) {
+        add(plugin);
+    }
+}

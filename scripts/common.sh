@@ -1,0 +1,58 @@
+# shellcheck shell=bash disable=SC2034
+# What the scripts share. They print their own progress on standard error, so that standard output stays the program's.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${VTB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vtb}
+
+build_packages=(g++ cmake ninja-build pkgconf ccache libboost-dev libcli11-dev libeigen3-dev libfmt-dev libmuparser-dev
+    libpugixml-dev libudunits2-dev libzip-dev nlohmann-json3-dev)
+test_packages=(doctest-dev locales bsdutils)
+bench_packages=(libsystemc-dev libns3-dev)
+lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian, so install the counterparts of these packages yourself: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# Installs a conda-forge package, given as NAME or NAME=VERSION, into $cache/tools/NAME. Fails without micromamba.
+install_tool() {
+    local folder=$cache/tools/${1%%=*}
+    [[ ! -e $folder/.complete ]] || return 0
+    if ! command -v micromamba >/dev/null; then
+        echo "micromamba is not installed, so $1 from conda-forge is left out" >&2
+        return 1
+    fi
+    echo "Installing $1 from conda-forge" >&2
+    rm -rf "$folder"
+    micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$1" >&2 &&
+        touch "$folder/.complete"
+}
+
+# Configures build/, unless it is configured already with these NAME=VALUE options.
+configure() {
+    local option current=true
+    [[ -e $root/build/build.ninja ]] || current=false
+    for option in "$@"; do
+        grep -qsx "${option%%=*}:BOOL=${option#*=}" "$root/build/CMakeCache.txt" || current=false
+    done
+    $current || (cd "$root" && cmake --preset default --log-level=WARNING "${@/#/-D}" >&2)
+}
+
+# Builds the named targets, or everything. Says nothing if there is nothing to do.
+build() {
+    ninja -C "$root/build" "$@" |
+        sed -u '/^ninja: \(Entering directory\|no work to do\)/d; /Re-checking globbed directories/d' >&2
+}

@@ -1,0 +1,135 @@
+#include <support.hpp>
+#include <vtb/archive.hpp>
+#include <vtb/csv.hpp>
+#include <vtb/files.hpp>
+
+#include <cstdlib>
+#include <filesystem>
+
+using namespace vtb;
+using namespace vtb::test;
+
+namespace {
+
+/// The table as "header|header/1,2/3,4".
+std::string flatten(const std::string& bytes, DecimalMark mark = DecimalMark::Automatic) {
+    const CsvTable table = readCsvTable(Scratch().write("t.csv", bytes), mark);
+    std::string text;
+    for (const std::string& name : table.header) text += name + "|";
+    for (const CsvTable::Row& row : table.rows) {
+        for (const std::string& number : row.numbers) text += (&number == row.numbers.data() ? "/" : ",") + number;
+    }
+    return text;
+}
+
+/// Rewrites the unpacked size that an archive of one entry declares.
+std::string withDeclaredSize(std::string zip, std::string_view size) {
+    for (std::size_t at = zip.find("PK\1\2"); at != std::string::npos; at = zip.find("PK\1\2", at + 1))
+        zip.replace(at + 24, 4, size);
+    return zip;
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Scratch, "an atomic file replaces the old one only on commit") {
+    write("out.txt", "old");
+    write(".out.txt.vtb-123", "left by a kill");
+    {
+        AtomicFile abandoned(path("out.txt"));
+        abandoned.write(std::string(200'000, 'x'));
+    }
+    CHECK(list() == Texts{"out.txt"});
+    AtomicFile first(path("out.txt"));
+    const AtomicFile second(path("out.txt"));  // must not take the first's temporary for abandoned
+    first.write("new");
+    CHECK(read("out.txt") == "old");
+    first.commit();
+    CHECK(read("out.txt") == "new");
+    CHECK_ERROR(AtomicFile(path("out.txt/below")), "cannot be written");
+    CHECK_ERROR(writeFileAtomically("/dev/full", "x"), "No space left");
+}
+
+TEST_CASE_FIXTURE(Scratch, "writing through a symbolic link keeps the link") {
+    std::filesystem::create_symlink(write("real.txt", "old"), path("link.txt"));
+    writeFileAtomically(path("link.txt"), "new");
+    CHECK(read("real.txt") == "new");
+}
+
+TEST_CASE_FIXTURE(Scratch, "temporary folders are cleared and so are those left by a kill") {
+    write("vtb-temporary-1/left", "");
+    setenv("TMPDIR", path().c_str(), 1);
+    {
+        const TemporaryFolder first;
+        const TemporaryFolder second;
+        CHECK(list().size() == 2);
+    }
+    unsetenv("TMPDIR");
+    CHECK(list().empty());
+}
+
+TEST_CASE_FIXTURE(Scratch, "a file is looked for beside its giver and then in the library path") {
+    const std::string giver = write("models/top.xml", "");
+    write("models/lib/near.xml", "");
+    write("library/far.xml", "");
+    setenv("VTB_PATH", path("library").c_str(), 1);
+    CHECK(findFile("lib/near.xml", giver) == path("models/lib/near.xml"));
+    CHECK(findFile("lib\\near.xml", giver) == path("models/lib/near.xml"));
+    CHECK(findFile("far.xml", giver) == path("library/far.xml"));
+    CHECK_ERROR(findFile("lib/Near.xml", giver), "did you mean 'near.xml'?");
+    unsetenv("VTB_PATH");
+}
+
+TEST_CASE_FIXTURE(Scratch, "an archive unpacks") {
+    const Archive archive(zip("a.zip", {{"./top.txt", "1"}, {"sub\\deep.txt", "2"}}));
+    CHECK(archive.names() == Texts{"sub/deep.txt", "top.txt"});
+    archive.unpack(path("out"));
+    CHECK(read("out/sub/deep.txt") == "2");
+}
+
+TEST_CASE_FIXTURE(Scratch, "a harmful or damaged archive is refused") {
+    for (const char* name : {"../up", "a/../../up", "/root", "..\\up", "C:/windows"}) {
+        CHECK_ERROR(Archive(zip("a.zip", {{name, "x"}})), "would leave the archive's folder");
+    }
+    CHECK_ERROR(Archive(write("b.zip", "text")), "cannot be opened as a ZIP archive");
+    const std::string zeros(5000, '0');
+    zip("c.zip", {{"a", zeros}, {"b", zeros}});
+    CHECK_ERROR(Archive(write("huge.zip", withDeclaredSize(read("c.zip"), "\xf0\xff\xff\xf0"))),
+                "more than the limit of 4 GiB");
+    CHECK_ERROR(Archive(write("liar.zip", withDeclaredSize(read("c.zip"), {"\x10\0\0\0", 4}))).read("a"), "is damaged");
+}
+
+TEST_CASE("tables are read as people save them") {
+    const std::string expected = "time|a b|/0,1.5/0.25,-2000";
+    for (const char* bytes : {
+             "time,a b\n0,1.5\n0.25,-2000",
+             "\xef\xbb\xbftime,a b\r\n0,1.5\r\n0.25,-2000\r\n",
+             "time,a b\r0,1.5\r0.25,-2000\r",
+             "time;a b\n0;1,5\n0,25;-2.000\n",
+             "sep=;\ntime;a b\n0;1.5\n0.25;-2 000\n",
+             "time\ta b\n0\t1,5\n0,25\t-2000\n",
+             "\"time\",\"a b\"\n\"0\",\"1,5\"\n\"0,25\",\"-2000\"\n",
+             "Run 7; bench, left\n2024\n,,\n\ntime, a b,\n\n0, +1.5,\n,,\n# note\n0.25, \"-2,000\",\n\n",
+             ",time,a b\n,0,1.5\n,0.25,-2000\n",
+         }) {
+        CAPTURE(std::string(bytes));
+        CHECK(flatten(bytes) == expected);
+    }
+    CHECK(flatten("t,\"say \"\"hi\"\"\",'=x,\xb5\n0,TRUE,,1") == "t|say \"hi\"|=x|\u00b5|/0,1,,1");
+}
+
+TEST_CASE_FIXTURE(Scratch, "units come from the header or from a row beneath it") {
+    CHECK(readCsvTable(write("a.csv", "time (ms),T [K],x[1],der(h)\n0,1,2,3")).units == Texts{"ms", "K", "", ""});
+    CHECK(readCsvTable(write("b.csv", "time;T\n[min];degC\n0;1")).units == Texts{"min", "degC"});
+}
+
+TEST_CASE("an ambiguous or wrong table is refused with its line") {
+    CHECK_ERROR(flatten("t;a\n0;1.500\n"), "t.csv:2: '1.500' is ambiguous: it could be 1.500 or 1500");
+    CHECK_ERROR(flatten("t,a\n0,\"1,500\"\n"), "is ambiguous");
+    CHECK(flatten("t;a\n0;1.500\n", DecimalMark::Comma) == "t|a|/0,1500");
+    CHECK_ERROR(flatten("t;a\n0;1.5\n1;2,5\n"), "t.csv:3: '1.5' (line 2) has a decimal point");
+    CHECK_ERROR(flatten("t,a\n0,1\n1,2,5\n"), "t.csv:3: this row has 3 cells");
+    CHECK_ERROR(flatten("t,a\n0,1\n1,high\n"), "t.csv:3: 'high' in the column 'a' is not a number");
+    CHECK_ERROR(flatten("0,1\n1,2\n"), "no header");
+    CHECK_ERROR(flatten("t,a\n0,1\n1,\"2\n"), "t.csv:3: a quote is never closed");
+    CHECK_ERROR(flatten(""), "no table is here");
+}

@@ -1,0 +1,3 @@
+#include <vtb/plugin.hpp>
+
+VTB_PLUGIN(circular, "1.0", plugin, "circular") {}
