@@ -21,7 +21,6 @@ constexpr int fileSize = 100'000;
 struct BareNode {
     std::string name;
     std::vector<std::unique_ptr<BareNode>> children;
-    std::vector<double> numbers;
 };
 
 double residentBytes() {
@@ -89,33 +88,28 @@ Measurement load() {
     return measured;
 }
 
-void readBare(pugi::xml_node element, BareNode& node) {
+/// Parses every number, and keeps only the sum of the second in each element.
+void readBare(pugi::xml_node element, double& sum) {
+    int count = 0;
     for (const pugi::xml_attribute attribute : element.attributes()) {
         const char* const text = attribute.value();
-        if (std::strcmp(attribute.name(), "name") == 0) {
-            node.name = text;
-        } else {
-            std::from_chars(text, text + std::strlen(text), node.numbers.emplace_back());
-        }
+        double number = 0;
+        const bool parsed = std::from_chars(text, text + std::strlen(text), number).ec == std::errc();
+        if (parsed && ++count == 2 && element.parent().type() == pugi::node_element) sum += number;
     }
-    for (const pugi::xml_node child : element.children())
-        readBare(child, *node.children.emplace_back(std::make_unique<BareNode>()));
+    for (const pugi::xml_node child : element.children()) readBare(child, sum);
 }
 
 Measurement bareLoad() {
     const vtb::TemporaryFolder folder;
     const std::string file = writeLargeModel(folder);
-    BareNode root;
-    Measurement measured{nanosecondsOf([&] {
-                             pugi::xml_document document;
-                             document.load_file(file.c_str());
-                             readBare(document.document_element(), root);
-                         }) /
-                         1e6};
-    for (const auto& group : root.children) {
-        for (const auto& node : group->children) measured.result += node->numbers[1];
-    }
-    return measured;
+    pugi::xml_document document;
+    double sum = 0;
+    const double time = nanosecondsOf([&] {
+        document.load_file(file.c_str());
+        readBare(document.document_element(), sum);
+    });
+    return {time / 1e6, sum};
 }
 
 std::string connector(const std::string& from, const std::string& to) {

@@ -10,6 +10,7 @@
 
 #include <csignal>
 #include <filesystem>
+#include <set>
 
 namespace vtb::cli {
 namespace {
@@ -61,7 +62,7 @@ RecordOptions recordOptionsOf(const Arguments& arguments) {
     }
 }
 
-void refuseClashingFiles(const Arguments& arguments) {
+void refuseClashingFiles(const Arguments& arguments, Node& root) {
     const auto same = [](const std::string& a, const std::string& b) {
         std::error_code absent;
         if (a.empty() || b.empty() || a == "/dev/null") return false;
@@ -70,6 +71,16 @@ void refuseClashingFiles(const Arguments& arguments) {
     };
     if (same(arguments.out, arguments.file) || same(arguments.summary, arguments.file))
         throw Error({arguments.file}, "is the model, so it cannot be an output too");
+    std::set<std::string> inputs;
+    for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
+        for (const Member& member : node->classInfo().members()) {
+            if (member.textUse == TextUse::InputFile) inputs.insert(node->property(member).get().as<std::string>());
+        }
+    }
+    for (const std::string& input : inputs) {
+        if (same(arguments.out, input) || same(arguments.summary, input))
+            throw Error({input}, "is read by the model, so it cannot be an output too");
+    }
     if (arguments.out != "-" && same(arguments.out, arguments.summary))
         throw Error({arguments.out}, "cannot take both the results and the summary");
 }
@@ -114,9 +125,9 @@ Summary execute(Simulation& simulation, bool showProgress) {
 }  // namespace
 
 int runModel(Runtime& runtime, const Arguments& arguments) {
-    refuseClashingFiles(arguments);
     Simulation simulation(runtime, openModel(runtime, arguments.file), overridesOf(arguments));
     report(simulation.warnings());
+    refuseClashingFiles(arguments, simulation.database().root());
     if (simulation.database().root().stop() == Time::never()) {
         throw Error({arguments.file},
                     "the model has no stop time; give it one, such as stop=\"10 s\", or run it with --until");

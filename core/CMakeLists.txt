@@ -22,7 +22,7 @@ vtb_add_layer(vsd)
 vtb_add_layer(scheduler Boost::headers)
 vtb_add_layer(plugin pugixml::pugixml ${CMAKE_DL_LIBS})
 vtb_add_layer(io PkgConfig::libzip)
-vtb_add_layer(model pugixml::pugixml)
+vtb_add_layer(model Boost::headers pugixml::pugixml)
 vtb_add_layer(run Boost::headers Threads::Threads)
 
 set_source_files_properties(plugin/plugins.cpp PROPERTIES COMPILE_DEFINITIONS VTB_VERSION="${PROJECT_VERSION}")

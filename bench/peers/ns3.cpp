@@ -7,13 +7,13 @@
 namespace bench {
 namespace {
 
-struct Holder {
+struct HeldEvent {
     void fire() {
         ++*fired;
         schedule();
     }
     void schedule() {
-        ns3::Simulator::Schedule(ns3::TimeStep(static_cast<std::uint64_t>(work->delay(state))), &Holder::fire, this);
+        ns3::Simulator::Schedule(ns3::TimeStep(static_cast<std::uint64_t>(work->delay(state))), &HeldEvent::fire, this);
     }
 
     const HoldWork* work;
@@ -26,9 +26,9 @@ struct Holder {
 Measurement holdInNs3(const HoldWork& work) {
     ns3::Simulator::SetScheduler(ns3::ObjectFactory("ns3::PriorityQueueScheduler"));
     std::int64_t fired = 0;
-    std::vector<Holder> holders;
+    std::vector<HeldEvent> holders;
     holders.reserve(static_cast<std::size_t>(work.pending));
-    for (int i = 0; i < work.pending; ++i) holders.emplace_back(Holder{&work, i, &fired}).schedule();
+    for (int i = 0; i < work.pending; ++i) holders.emplace_back(HeldEvent{&work, i, &fired}).schedule();
     return bestWindow(
         [&](int window) {
             // Scheduled a second time, so that it follows every other event at the window's last nanosecond.

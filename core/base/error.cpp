@@ -42,7 +42,7 @@ void NearestName::consider(std::string_view candidate) {
     };
     for (std::size_t j = 0; j <= length; ++j) cell(0, j) = j;
     for (std::size_t i = 1; i <= other.size(); ++i) {
-        cell(i, 0) = i;
+        std::size_t least = cell(i, 0) = i;
         for (std::size_t j = 1; j <= length; ++j) {
             const std::size_t change = other[i - 1] == misspelt_[j - 1] ? 0 : 1;
             std::size_t cost = std::min({cell(i - 1, j) + 1, cell(i, j - 1) + 1, cell(i - 1, j - 1) + change});
@@ -50,7 +50,9 @@ void NearestName::consider(std::string_view candidate) {
                 cost = std::min(cost, cell(i - 2, j - 2) + 1);
             }
             cell(i, j) = cost;
+            least = std::min(least, cost);
         }
+        if (least >= bestDistance_) return;
     }
     const std::size_t distance = cell(other.size(), length);
     if (distance < bestDistance_ && distance < longer) {

@@ -249,6 +249,7 @@ void ValueFormat::check(const Value& value) const {
 
 std::string ValueFormat::rangeText() const {
     std::vector<std::string> parts;
+    parts.reserve(choices.size());
     for (const Choice& choice : choices) parts.push_back(choice.name);
     if (!parts.empty()) return "one of " + join(parts, ", ");
     const std::string suffix = unit.empty() || unit.symbol() == "1" ? "" : " " + unit.symbol();

@@ -127,6 +127,16 @@ std::string Archive::read(const std::string& name) const {
     return bytes;
 }
 
+std::string Archive::head(const std::string& name, std::size_t count) const {
+    if (!contains(name) || S_ISLNK(content_->entries.at(name).mode)) return {};
+    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> input(
+        zip_fopen_index(content_->zip.get(), content_->entries.at(name).index, 0), &zip_fclose);
+    if (!input) throw content_->damaged(name, zip_strerror(content_->zip.get()));
+    std::string bytes(count, '\0');
+    bytes.resize(static_cast<std::size_t>(std::max<zip_int64_t>(zip_fread(input.get(), bytes.data(), count), 0)));
+    return bytes;
+}
+
 void Archive::unpack(const std::string& folder) const {
     std::error_code ignored;  // opening a file reports what is wrong
     for (const std::string& name : content_->folders) fs::create_directories(fs::path(folder) / name, ignored);

@@ -59,6 +59,10 @@ AtomicFile::AtomicFile(std::string file) : file_(std::move(file)) {
     } else if (!exists || access(file_.c_str(), W_OK) == 0) {
         std::error_code ignored;  // opening reports what is wrong
         const fs::path target = fs::weakly_canonical(fs::absolute(file_, ignored), ignored);
+        for (fs::path folder = target.parent_path(); !folder.empty() && !fs::exists(folder, ignored) && !ignored;
+             folder = folder.parent_path()) {
+            madeFolders_.push_back(folder.string());
+        }
         fs::create_directories(target.parent_path(), ignored);
         target_ = target.string();
         descriptor_ = claim(target.parent_path(), "." + target.filename().string().substr(0, 200) + ".vtb-", temporary_,
@@ -70,6 +74,7 @@ AtomicFile::AtomicFile(std::string file) : file_(std::move(file)) {
 
 AtomicFile::~AtomicFile() {
     if (!temporary_.empty()) unlink(temporary_.c_str());
+    for (const std::string& folder : madeFolders_) rmdir(folder.c_str());  // which leaves one that holds anything
     close(descriptor_);
 }
 

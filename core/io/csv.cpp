@@ -3,6 +3,7 @@
 #include <vtb/csv.hpp>
 #include <vtb/files.hpp>
 #include <vtb/text.hpp>
+#include <vtb/unit.hpp>
 
 #include <fmt/core.h>
 
@@ -11,7 +12,7 @@
 namespace vtb {
 namespace {
 
-struct Record {
+struct CsvRecord {
     int line = 0;
     std::vector<std::string> cells;
 
@@ -39,9 +40,9 @@ class RecordReader {
 public:
     RecordReader(std::string_view text, char separator) : rest_(text), separator_(separator) {}
 
-    std::optional<Record> next() {
+    std::optional<CsvRecord> next() {
         while (!rest_.empty()) {
-            Record record{line_, {}};
+            CsvRecord record{line_, {}};
             do {
                 record.cells.push_back(cell());
             } while (skip(separator_));
@@ -97,8 +98,20 @@ private:
     int openQuote_ = 0;
 };
 
-bool isComment(const Record& record) {
-    return record.cells.front().starts_with('#');
+/// Not what a spreadsheet shows for a cell in error, such as #N/A, #DIV/0! or ####.
+bool isComment(const CsvRecord& record) {
+    const std::string& first = record.cells.front();
+    if (!first.starts_with('#')) return false;
+    const bool isCellError = first.size() > 2 && !isDigit(first[1]) &&
+                             first.find_first_of(" abcdefghijklmnopqrstuvwxyz") == std::string::npos;
+    return !isCellError || record.filled() < 2 || !isNumber(record.cells[1]);
+}
+
+/// The symbol of the unit of time that the text names; empty if it names none.
+std::string timeUnit(std::string_view text) {
+    if (text == "secs" || text == "Sec" || text == "S") return "s";
+    if (text == "msec" || text == "usec" || text == "nsec") return std::string(text.substr(0, 2));
+    return Unit(text).convertsTo(Unit("s")) ? std::string(text) : "";
 }
 
 std::string_view unbracketed(std::string_view text) {
@@ -110,6 +123,10 @@ std::string_view unbracketed(std::string_view text) {
 /// "T [K]" or "time(ms)", but not the array element "x[1]" nor the function "der(h)".
 std::string unitInName(std::string_view name, bool isFirst) {
     const std::size_t open = name.find_first_of("[(");
+    if (open == std::string_view::npos && isFirst) {  // time_ms, t/ms, time in ms
+        const std::size_t last = name.find_last_of("_/ ");
+        return last != std::string_view::npos ? timeUnit(name.substr(last + 1)) : "";
+    }
     if (open == std::string_view::npos || open == 0) return {};
     const std::string_view unit = unbracketed(name.substr(open));
     const bool apart = name[open - 1] == ' ' || isFirst || name[open] == '[';
@@ -119,8 +136,8 @@ std::string unitInName(std::string_view name, bool isFirst) {
 
 /// The rows above the numbers, and the rows of numbers that had to be read to tell.
 struct Head {
-    std::vector<Record> above;
-    std::vector<Record> numbers;
+    std::vector<CsvRecord> above;
+    std::vector<CsvRecord> numbers;
 };
 
 Head readHead(RecordReader& reader) {
@@ -133,19 +150,37 @@ Head readHead(RecordReader& reader) {
         // A header may start with # too, but a comment beneath one is only a comment.
         const bool hasHeader = !head.above.empty() && head.above.back().filled() >= 2 && !isComment(head.above.back());
         if (isComment(*record) && (record->filled() < 2 || hasHeader)) continue;
+        const auto numbers =
+            static_cast<std::size_t>(std::count_if(record->cells.begin(), record->cells.end(), isNumber));
+        if (hasHeader && 2 * numbers >= record->filled() && record->cells.size() <= head.above.back().cells.size()) {
+            head.numbers.push_back(std::move(*record));  // a row with a wrong time, unless a header still follows
+            continue;
+        }
         head.numbers.clear();  // a lone number above text is part of a title, such as a year
         head.above.push_back(std::move(*record));
     }
-    return {};
+    return !head.numbers.empty() && head.numbers.front().filled() >= 2 ? head : Head();
+}
+
+/// Whether the last row above the numbers gives the units of the columns that the row before it names.
+bool endsWithUnits(const std::vector<CsvRecord>& above) {
+    if (above.size() < 2) return false;
+    const CsvRecord& names = above[above.size() - 2];
+    const CsvRecord& last = above.back();
+    if (names.filled() < 2 || names.cells.size() < last.cells.size()) return false;
+    if (last.firstFilled() > names.firstFilled()) return true;
+    const std::string first = lowerCase(names.cells[names.firstFilled()]);
+    const std::string_view unit = unbracketed(last.cells[last.firstFilled()]);
+    return !timeUnit(unit).empty() || ((first == "time" || first == "t") && !lowerCase(unit).starts_with('t'));
 }
 
 char findSeparator(std::string_view text, const std::string& file) {
-    std::optional<Record> headless;
+    std::optional<CsvRecord> headless;
     for (const char separator : {'\t', ';', '|', ','}) {
         RecordReader reader(text, separator);
         const Head head = readHead(reader);
         if (head.numbers.empty()) continue;
-        if (!head.above.empty() && head.above.back().filled() >= 2) return separator;
+        if (!head.above.empty() && (head.above.back().filled() >= 2 || endsWithUnits(head.above))) return separator;
         if (!headless) headless = head.numbers.front();
     }
     if (headless)
@@ -157,7 +192,7 @@ char findSeparator(std::string_view text, const std::string& file) {
 }
 
 /// Settles what "1,5" and "1.500" mean from the file as a whole.
-char findDecimalMark(const std::vector<Record>& records, char separator, const std::string& file) {
+char findDecimalMark(const std::vector<CsvRecord>& records, char separator, const std::string& file) {
     struct Witness {
         int line = 0;
         std::string cell;
@@ -165,16 +200,17 @@ char findDecimalMark(const std::vector<Record>& records, char separator, const s
     Witness point;
     Witness comma;
     Witness either;
-    // The mark that is usual with this separator; with tabs and bars, only the point is taken on trust.
+    // Spreadsheets pair commas with decimal points and semicolons with decimal commas. Tabs and bars go with either.
+    const bool hasUsualMark = separator == ',' || separator == ';';
     const char usual = separator == ';' ? ',' : '.';
-    for (const Record& record : records) {
+    for (const CsvRecord& record : records) {
         for (const std::string& cell : record.cells) {
             if (cell.find_first_of(".,") == std::string::npos) continue;
             const bool asPoint = plainNumber(cell, '.').has_value();
             const bool asComma = plainNumber(cell, ',').has_value();
             if (asPoint && !asComma && point.line == 0) point = {record.line, cell};
             if (asComma && !asPoint && comma.line == 0) comma = {record.line, cell};
-            if (asPoint && asComma && either.line == 0 && cell.find(usual) == std::string::npos)
+            if (asPoint && asComma && either.line == 0 && (!hasUsualMark || cell.find(usual) == std::string::npos))
                 either = {record.line, cell};
         }
     }
@@ -194,14 +230,11 @@ char findDecimalMark(const std::vector<Record>& records, char separator, const s
                     plainNumber(either.cell, ',').value_or("")));
 }
 
-void takeHeader(CsvTable& table, std::vector<Record>& above) {
+void takeHeader(CsvTable& table, std::vector<CsvRecord>& above) {
     std::vector<std::string> units;
-    if (above.size() >= 2 && above[above.size() - 2].cells.size() >= above.back().cells.size()) {
-        const std::string_view first = unbracketed(above.back().cells[above.back().firstFilled()]);
-        if (first == "s" || first == "ms" || first == "us" || first == "min" || first == "h") {
-            units = std::move(above.back().cells);
-            above.pop_back();
-        }
+    if (endsWithUnits(above)) {
+        units = std::move(above.back().cells);
+        above.pop_back();
     }
     table.headerLine = above.back().line;
     table.header = std::move(above.back().cells);
@@ -210,11 +243,13 @@ void takeHeader(CsvTable& table, std::vector<Record>& above) {
     for (std::size_t i = 0; i < units.size(); ++i) {
         table.units.push_back(units[i].empty() ? unitInName(table.header[i], isFirst)
                                                : std::string(unbracketed(units[i])));
+        if (const std::string symbol = isFirst ? timeUnit(table.units.back()) : ""; !symbol.empty())
+            table.units.back() = symbol;
         isFirst = isFirst && table.header[i].empty();
     }
 }
 
-CsvTable::Row toRow(const CsvTable& table, Record& record, char mark, const std::string& file) {
+CsvTable::Row toRow(const CsvTable& table, CsvRecord& record, char mark, const std::string& file) {
     const auto refuse = [&](const std::string& message) { return Error({file, record.line}, message); };
     if (record.cells.size() > table.header.size()) {
         throw refuse(fmt::format(
@@ -259,15 +294,15 @@ CsvTable readCsvTable(const std::string& file, DecimalMark mark) {
     CsvTable table;
     takeHeader(table, head.above);
 
-    std::vector<Record> records = std::move(head.numbers);
+    std::vector<CsvRecord> records = std::move(head.numbers);
     while (auto record = reader.next()) {
-        if (!isComment(*record) || record->cells.front() == "#N/A") records.push_back(std::move(*record));
+        if (!isComment(*record)) records.push_back(std::move(*record));
     }
     if (reader.openQuote() != 0) throw Error({file, reader.openQuote()}, "a quote is never closed");
     const char given = mark == DecimalMark::Comma ? ',' : '.';
     const char decimalMark = mark == DecimalMark::Automatic ? findDecimalMark(records, separator, file) : given;
     table.rows.reserve(records.size());
-    for (Record& record : records) table.rows.push_back(toRow(table, record, decimalMark, file));
+    for (CsvRecord& record : records) table.rows.push_back(toRow(table, record, decimalMark, file));
     for (std::size_t i = table.header.size(); i-- > 0;) {
         if (!table.header[i].empty()) continue;
         table.header.erase(table.header.begin() + static_cast<std::ptrdiff_t>(i));

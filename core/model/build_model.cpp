@@ -1,3 +1,4 @@
+#include "mixed_units.hpp"
 #include "outline.hpp"
 
 #include <vtb/connector.hpp>
@@ -25,12 +26,6 @@ private:
     Parameter<std::string> file_;
 };
 
-bool isReserved(std::string_view attribute, bool ofRoot) {
-    return attribute == "name" || attribute == "uuid" || attribute == "classVersion" ||
-           (ofRoot && attribute == "format") || attribute.starts_with("xmlns") || attribute.starts_with("xml:") ||
-           attribute.starts_with("xsi:");
-}
-
 /// Makes the nodes of an outline.
 class Builder {
 public:
@@ -43,11 +38,15 @@ public:
         adopt(root, database_.root());
         for (const Deferred& reference : references_) assignReference(reference);
         // Other nodes may look at their connections as they prepare.
-        for (const std::string_view tag : {"Port", "Connector", ""}) {
-            for (Draft* draft : made_) {
-                if (tag.empty() || draft->element->tag() == tag) prepare(*draft);
-            }
+        for (const std::vector<Draft*>* drafts : {&ports_, &connectors_, &others_}) {
+            for (Draft* draft : *drafts) prepare(*draft);
         }
+        if (connectors_.empty()) return;
+        std::vector<Connector*> connectors;
+        for (const Draft* draft : connectors_) {
+            if (draft->node->isAlive()) connectors.push_back(static_cast<Connector*>(draft->node));
+        }
+        warnOfMixedUnits(connectors);
         for (const Deferred& input : setInputs_) refuseIfConnected(input);
         for (const FeedThroughLoop& loop : Scheduler::findLoops(database_))
             findings_.error(originOf(*loop.closedBy), loop.message);
@@ -99,7 +98,7 @@ private:
     void gather(const Draft& draft, const ClassInfo& type) {
         assignments_.clear();
         for (const ElementAttribute& attribute : draft.element->attributes()) {
-            if (isReserved(attribute.name, draft.parent == nullptr)) continue;
+            if (isReservedAttribute(attribute.name, draft.parent == nullptr)) continue;
             assignments_.push_back(
                 {attribute.name, attribute.value, {draft.document, attribute.name}, draft.parent, true, draft.level});
         }
@@ -185,11 +184,24 @@ private:
             adopt(draft, *node);
             return;
         }
+        checkValuesAlone(draft);
         // A plain node stands in, so that the errors of its children are found too.
         draft.failed = true;
         if (draft.children.empty() || parent.findChild(draft.name) != nullptr || draft.name.starts_with('.')) return;
         Node& standIn = database_.create<Node>(parent, draft.name);
         for (Draft* child : draft.children) create(*child, standIn);
+    }
+
+    /// For a node that could not be made: finds what else is wrong with the members that its class has in any case.
+    void checkValuesAlone(const Draft& draft) {
+        const std::shared_ptr<const ClassInfo>& type = classes_[draft.element->tag()];
+        if (!type) return;
+        for (const Assignment& assignment : assignments_) {
+            const Member* const member = type->findMember(assignment.member);
+            if (member == nullptr || member->shaping || member->holdsReferences() || !member->unitParameter.empty())
+                continue;
+            attempt(assignment, draft, [&] { parse(*member, assignment, draft); });
+        }
     }
 
     void assign(Draft& draft, const Assignment& assignment) {
@@ -212,13 +224,16 @@ private:
             draft.node->property(*member).publish(value);
         });
         if (!assigned) faulty_.insert(&draft);
-        if (member->role == Role::Input && !assignment.isAttribute) setInputs_.push_back({&draft, member, assignment});
+        if (member->role == Role::Input) setInputs_.push_back({&draft, member, assignment});
     }
 
     void adopt(Draft& draft, Node& node) {
         draft.node = &node;
         if (node.id().slot >= bySlot_.size()) bySlot_.resize(2 * (node.id().slot + std::size_t{1}));
-        bySlot_[node.id().slot] = made_.emplace_back(&draft);
+        std::vector<Draft*>& made = draft.element->tag() == "Connector" ? connectors_ : others_;
+        bySlot_[node.id().slot] = (draft.isPort() ? ports_ : made).emplace_back(&draft);
+        if (&made == &connectors_ && !draft.children.empty())
+            findings_.error(draft.origin(), "a Connector cannot hold nodes");
         for (const Assignment& assignment : assignments_) assign(draft, assignment);
         if (const auto uuid = draft.element->attribute("uuid")) {
             findings_.attempt(draft.origin(), [&] { database_.setUuid(node, Uuid::parse(*uuid)); });
@@ -228,16 +243,6 @@ private:
             findings_.error(draft.origin(),
                             fmt::format("{} holds text; values belong in attributes", draft.element->tag()));
         for (Draft* child : draft.children) create(*child, node);
-    }
-
-    /// Whether a failure is no news: the path runs into a node whose own error is reported, or into one that an outer
-    /// file has removed.
-    bool isExcused(std::string_view paths, const Draft& draft, const Draft& scope) {
-        const std::vector<std::string_view> list = splitPaths(paths);
-        return std::any_of(list.begin(), list.end(), [&](std::string_view path) {
-            const Draft* const obstacle = outline_.obstacleOn(path, const_cast<Draft&>(scope));
-            return obstacle != nullptr && (obstacle->failed || obstacle->removedAt < draft.level);
-        });
     }
 
     void assignReference(const Deferred& reference) {
@@ -264,21 +269,33 @@ private:
         try {
             database_.prepare(*draft.node);
         } catch (const std::exception& error) {
-            Draft* scope = draft.parent;
-            while (scope != nullptr && scope->isPort()) scope = scope->parent;
-            const auto members = draft.node->classInfo().members();
-            const bool excused =
-                scope != nullptr && std::any_of(members.begin(), members.end(), [&](const Member& member) {
-                    return member.textUse == TextUse::Paths &&
-                           isExcused(draft.node->property(member).get().as<std::string>(), draft, *scope);
-                });
-            if (excused) {
-                database_.remove(*draft.node);
-            } else {
-                draft.failed = draft.isPort();
-                findings_.error(draft.origin(), error.what());
+            explain(draft, error.what());
+        }
+    }
+
+    void explain(Draft& draft, const std::string& failure) {
+        Draft* scope = draft.parent;
+        while (scope != nullptr && scope->isPort()) scope = scope->parent;
+        std::string note;
+        for (const Member& member : draft.node->classInfo().members()) {
+            if (member.textUse != TextUse::Paths || scope == nullptr) continue;
+            const Value paths = draft.node->property(member).get();
+            for (const std::string_view path : splitPaths(paths.as<std::string>())) {
+                // No news: the path runs into a node whose own error is reported, or that an outer file has removed.
+                const Draft* const obstacle = outline_.obstacleOn(path, *scope);
+                if (obstacle != nullptr && (obstacle->failed || obstacle->removedAt < draft.level)) {
+                    database_.remove(*draft.node);
+                    return;
+                }
+                if (const Draft* replacement = outline_.replacementOn(path, *scope)) {
+                    const Location place = replacement->document->locate(replacement->element->tag());
+                    note = fmt::format(" ('{}' is replaced at {}:{})", replacement->name, place.file, place.line);
+                }
             }
         }
+        draft.failed = draft.isPort();
+        for (const std::string_view line : split(failure, "\n"))
+            findings_.error(draft.origin(), std::string(line) + note);
     }
 
     /// An inner file may give an input a value that an outer one replaces with a connection.
@@ -287,8 +304,10 @@ private:
         const Wire* const wire = property.isDriven() ? database_.wireInto(property) : nullptr;
         const Draft* const connector = wire != nullptr ? draftOf(wire->connector()) : nullptr;
         if (connector == nullptr || connector->level < input.assignment.level) return;
-        findings_.error(input.assignment.origin, fmt::format("{} is connected to {}, so it cannot be set",
-                                                             property.path(), wire->from().path()));
+        const bool isAttribute = input.assignment.isAttribute;
+        findings_.add(isAttribute ? Severity::Warning : Severity::Error, input.assignment.origin,
+                      fmt::format("{} is connected to {}, so {}", property.path(), wire->from().path(),
+                                  isAttribute ? "this value has no effect" : "it cannot be set"));
     }
 
     Plugins& plugins_;
@@ -299,7 +318,9 @@ private:
     std::vector<Assignment> assignments_;  // of the node being made
     std::vector<Setting> settings_;
     std::deque<std::vector<Attribute>> migrated_;
-    std::vector<Draft*> made_;
+    std::vector<Draft*> ports_;
+    std::vector<Draft*> connectors_;
+    std::vector<Draft*> others_;
     std::vector<const Draft*> bySlot_;
     std::set<const Draft*> faulty_;  // a parameter is wrong, so preparing it would only say so again
     std::vector<Deferred> references_;

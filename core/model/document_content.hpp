@@ -1,10 +1,10 @@
 #pragma once
 
+#include <vtb/bulk_memory.hpp>
 #include <vtb/document.hpp>
 #include <vtb/files.hpp>
 
 #include <deque>
-#include <memory_resource>
 #include <mutex>
 
 namespace vtb {
@@ -23,7 +23,7 @@ struct Document::Content {
     std::string_view parsed;  ///< The parser's copy of the source; names lie at the same offsets in both.
     std::string_view ending;  ///< What follows the root element.
     std::string_view lineEnd = "\n";
-    std::pmr::monotonic_buffer_resource memory;
+    std::pmr::monotonic_buffer_resource memory{&bulkMemory()};
     Element* root = nullptr;
 
     std::once_flag linesCounted;

@@ -6,6 +6,7 @@
 #include <pugixml.hpp>
 
 #include <algorithm>
+#include <bitset>
 #include <utility>
 
 namespace vtb {
@@ -13,7 +14,7 @@ namespace vtb {
 /// pugixml finds the elements and resolves their attributes; this finds where each tag starts and ends.
 struct DocumentReader::Walk {
     Error malformed(const char* at, const std::string& what) const {
-        return {document.locate({at, 0}), "malformed XML: " + what};
+        return {document.locate({at, at}), "malformed XML: " + what};
     }
 
     std::string_view takeUntil(std::size_t end) {
@@ -49,14 +50,32 @@ struct DocumentReader::Walk {
         }
         auto* const kept = std::pmr::polymorphic_allocator<ElementAttribute>(&memory).allocate(found.size());
         element.attributes_ = {kept, std::uninitialized_copy(found.begin(), found.end(), kept)};
-        const auto byName = [](const ElementAttribute& a, const ElementAttribute& b) {
-            return a.name.size() != b.name.size() ? a.name.size() < b.name.size() : a.name < b.name;
-        };
-        std::sort(found.begin(), found.end(), byName);
+        // Most tags show at a glance that no name repeats.
+        std::bitset<1024> seen;
+        for (const ElementAttribute& each : found) {
+            seen.set(((each.name.size() * 97) + (std::size_t{31} * static_cast<unsigned char>(each.name.front())) +
+                      static_cast<unsigned char>(each.name.back())) %
+                     seen.size());
+        }
+        if (seen.count() == found.size()) return;
+        std::sort(found.begin(), found.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
         const auto twice = std::adjacent_find(found.begin(), found.end(),
                                               [](const auto& a, const auto& b) { return a.name == b.name; });
         if (twice != found.end())
             throw malformed(twice->name.data(), fmt::format("the attribute '{}' is given twice", twice->name));
+    }
+
+    /// The parser would keep them as text.
+    void refuseUnknownEntities(const Element& element) const {
+        const std::string_view tag = element.startTag_;
+        for (std::size_t at = tag.find('&'); at != std::string_view::npos; at = tag.find('&', at + 1)) {
+            const std::size_t end = tag.find_first_of(";&\"' #<>=(", at + 1);
+            const std::string_view name = tag.substr(at + 1, end - at - 1);
+            if (end == std::string_view::npos || tag[end] != ';' || name.empty()) continue;
+            if (name == "lt" || name == "gt" || name == "amp" || name == "quot" || name == "apos") continue;
+            throw malformed(element.tag_.data(),
+                            fmt::format("the entity '&{};' is unknown; write the character itself", name));
+        }
     }
 
     Element& read(pugi::xml_node node, int depth) {
@@ -68,6 +87,7 @@ struct DocumentReader::Walk {
         }
         element.lead_ = takeUntil(static_cast<std::size_t>(element.tag_.data() - parsed) - 1);
         element.startTag_ = takeUntil(endOfStartTag());
+        refuseUnknownEntities(element);
         readAttributes(node, element);
         if (element.startTag_.ends_with("/>")) return element;
         for (pugi::xml_node child = node.first_child(); !child.empty(); child = child.next_sibling()) {
@@ -95,8 +115,9 @@ struct DocumentReader::Walk {
 
 Element& DocumentReader::read(Document& document, std::string_view source, bool isFile) {
     Document::Content& content = *document.content_;
-    std::string& parsed = content.keep(std::string(source));
-    if (isFile) content.parsed = parsed;
+    const std::span<char> parsed(static_cast<char*>(content.memory.allocate(source.size() + 1)), source.size());
+    *std::copy(source.begin(), source.end(), parsed.data()) = 0;
+    if (isFile) content.parsed = {parsed.data(), parsed.size()};
     Walk walk{document, content.memory, source, parsed.data()};
 
     pugi::xml_document xml;

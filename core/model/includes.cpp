@@ -40,6 +40,13 @@ bool Includes::isModel(const Document& document) {
                         fmt::format("this is not a model file: its root element is '{}', not 'Model'", root.tag()));
         return false;
     }
+    for (const ElementAttribute& attribute : root.attributes()) {
+        // The outermost model's are checked as its node is made.
+        const bool known =
+            isReservedAttribute(attribute.name, true) || attribute.name == "stop" || attribute.name == "seed";
+        if (!known && !chain_.empty())
+            findings_.error({&document, attribute.name}, fmt::format("Model has no member '{}'", attribute.name));
+    }
     const std::string_view format = root.attribute("format").value_or("1");
     const double number = parseNumber(format).value_or(0);
     if (number == newestFormat) return true;

@@ -1,6 +1,7 @@
 #include "outline.hpp"
 
 #include <vtb/path.hpp>
+#include <vtb/text.hpp>
 
 #include <fmt/core.h>
 
@@ -38,6 +39,10 @@ Outline::Outline(const Document& model, const Includes& includes, Findings& find
     : includes_(includes), findings_(findings) {
     add(model.root(), model, nullptr, 0);
     applyDirectives();
+    if (!hasRemoved_) return;
+    for (Draft& draft : drafts_) {
+        if (draft.isPort()) dropRemovedTargets(draft);
+    }
 }
 
 Draft& Outline::add(const Element& element, const Document& document, Draft* parent, int level) {
@@ -75,8 +80,6 @@ void Outline::addChildren(Draft& draft, const Element& element, const Document& 
             draft.children.push_back(&added);
         }
     }
-    // A Set then reaches into a replacement, in whichever order the two are written.
-    std::stable_partition(own.begin(), own.end(), [](const Directive& each) { return each.element->tag() != "Set"; });
     directives_.insert(directives_.end(), own.begin(), own.end());
 }
 
@@ -141,9 +144,37 @@ const Draft* Outline::obstacleOn(std::string_view path, Draft& start, int hops) 
     }
     if (end->removedAt >= 0 || end->failed) return end;
     Draft* const port = child(*end, unescapeName(Path(path).member().value_or("")), true);
-    if (port == nullptr || port->removedAt >= 0 || port->failed || hops > mostPortHops) return port;
-    const std::vector<std::string_view> targets = splitPaths(givenText(*port, "of"));
-    return targets.empty() ? nullptr : obstacleOn(targets.front(), *end, hops + 1);
+    if (port == nullptr || port->removedAt >= 0 || port->failed) return port;
+    if (hops > mostPortHops) return nullptr;
+    const Draft* obstacle = nullptr;  // a Port stands for as long as one of its targets does
+    for (const std::string_view target : splitPaths(givenText(*port, "of"))) {
+        obstacle = obstacleOn(target, *end, hops + 1);
+        if (obstacle == nullptr || obstacle->failed) break;
+    }
+    return obstacle;
+}
+
+const Draft* Outline::replacementOn(std::string_view path, Draft& start) {
+    try {
+        const Draft& end = walk(path, start);
+        return end.replaces ? &end : nullptr;
+    } catch (const Error&) {
+        return nullptr;
+    }
+}
+
+void Outline::dropRemovedTargets(Draft& port) {
+    Draft* scope = port.parent;
+    while (scope->isPort()) scope = scope->parent;
+    const std::vector<std::string_view> targets = splitPaths(givenText(port, "of"));
+    std::vector<std::string> remaining;
+    for (const std::string_view target : targets) {
+        const Draft* const obstacle = obstacleOn(target, *scope);
+        if (obstacle == nullptr || obstacle->failed || obstacle->removedAt >= port.level)
+            remaining.emplace_back(target);
+    }
+    if (remaining.empty() || remaining.size() == targets.size()) return;
+    port.overrides.push_back({"of", names_.emplace_back(join(remaining, " ")), port.origin(), port.parent});
 }
 
 void Outline::set(std::string_view path, Draft& start, Assignment assignment, int hops) {
@@ -156,11 +187,15 @@ void Outline::set(std::string_view path, Draft& start, Assignment assignment, in
         const std::vector<std::string_view> paths = splitPaths(givenText(*port, "of"));
         if (paths.empty() || hops > mostPortHops)
             throw Error(fmt::format("the Port '{}' stands for no member that has a value", port->name));
-        for (const std::string_view each : paths) set(each, target, assignment, hops + 1);
+        for (const std::string_view each : paths) {
+            if (paths.size() == 1 || obstacleOn(each, target) == nullptr) set(each, target, assignment, hops + 1);
+        }
         return;
     }
     if (target.element->tag() == "Include" && *member == "file")
         throw Error("an Include's file cannot be set; use Replace with another Include");
+    const bool ofIncludedModel = target.element->tag() == "Include" && assignment.level > target.level;
+    if (ofIncludedModel && (*member == "stop" || *member == "seed")) return;
     assignment.member = *member;
     target.overrides.push_back(assignment);
 }
@@ -173,7 +208,9 @@ void Outline::replace(Draft& old, const Directive& directive) {
     Draft& added = add(*element, *directive.document, old.parent, directive.level);
     added.name = old.name;
     std::replace(old.parent->children.begin(), old.parent->children.end(), &old, &added);
-    childrenByName_.erase(old.parent);
+    const auto [first, last] = childrenByName_[old.parent].equal_range(old.name);
+    for (auto entry = first; entry != last; ++entry) entry->second = entry->second == &old ? &added : entry->second;
+    added.replaces = true;
     applyDirectives();
 }
 
@@ -187,6 +224,7 @@ void Outline::apply(const Directive& directive) {
     }
     if (element.tag() != "Replace" && element.firstChild() != nullptr)
         throw Error(fmt::format("{} cannot hold elements", element.tag()));
+    if (element.hasText()) throw Error(fmt::format("{} holds text; values belong in attributes", element.tag()));
     const std::string_view path = required(element, "path");
     if (isSet) {
         const Origin origin{directive.document, element.tag()};
@@ -204,13 +242,19 @@ void Outline::apply(const Directive& directive) {
         throw Error(fmt::format("{} needs the path of a node inside", element.tag()));
     if (element.tag() == "Remove") {
         target.removedAt = directive.level;
+        hasRemoved_ = true;
     } else {
         replace(target, directive);
     }
 }
 
 void Outline::applyDirectives() {
-    for (const Directive& directive : std::exchange(directives_, {})) {
+    // Inner files first, so that outer ones win. In each, Sets last, so that they reach into replacements.
+    std::vector<Directive> directives = std::exchange(directives_, {});
+    std::stable_sort(directives.begin(), directives.end(), [](const Directive& a, const Directive& b) {
+        return std::pair(-a.level, a.element->tag() == "Set") < std::pair(-b.level, b.element->tag() == "Set");
+    });
+    for (const Directive& directive : directives) {
         findings_.attempt({directive.document, directive.element->tag()}, [&] { apply(directive); });
     }
 }

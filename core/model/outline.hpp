@@ -2,6 +2,8 @@
 
 #include "includes.hpp"
 
+#include <vtb/bulk_memory.hpp>
+
 #include <deque>
 
 namespace vtb {
@@ -32,6 +34,8 @@ struct Draft {
     int removedAt = -1;   ///< The level of the Remove that deleted it.
     bool failed = false;  ///< Its error is reported; what refers to it stays quiet.
 
+    bool replaces = false;
+
     bool isPort() const { return element->tag() == "Port"; }
     Origin origin() const { return {document, element->tag()}; }
 };
@@ -43,6 +47,8 @@ public:
 
     Draft& root() { return drafts_.front(); }
     void apply(const Override& override);
+    /// The replacement that a path ends on; null if there is none.
+    const Draft* replacementOn(std::string_view path, Draft& start);
     /// The removed or failed draft that a path runs into, directly or through Ports; null if there is none.
     const Draft* obstacleOn(std::string_view path, Draft& start, int hops = 0);
 
@@ -61,16 +67,19 @@ private:
     void apply(const Directive& directive);
     void set(std::string_view path, Draft& start, Assignment assignment, int hops = 0);
     void replace(Draft& old, const Directive& directive);
+    void dropRemovedTargets(Draft& port);
 
     Draft* child(Draft& parent, std::string_view name, bool port);
     /// Stops early at a removed or failed draft. Throws if a name is unknown.
-    Draft& walk(std::string_view path, Draft& start);
+    Draft& walk(std::string_view text, Draft& start);
 
     const Includes& includes_;
     Findings& findings_;
-    std::deque<Draft> drafts_;
-    std::deque<std::string> names_;
-    std::vector<Directive> directives_;  // inner ones first
+    std::pmr::monotonic_buffer_resource memory_{&bulkMemory()};
+    std::pmr::deque<Draft> drafts_{&memory_};
+    std::pmr::deque<std::string> names_{&memory_};
+    bool hasRemoved_ = false;
+    std::vector<Directive> directives_;
     std::unordered_map<const Draft*, std::unordered_multimap<std::string_view, Draft*>> childrenByName_;
 };
 

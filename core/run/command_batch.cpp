@@ -190,8 +190,10 @@ CommandResult applyBatch(Database& database, Scheduler& scheduler, std::span<con
             steps.check();
         } catch (const Error&) {
             steps.takeBack();
+            scheduler.discardConsequences();
             throw;
         }
+        result.applied = true;
         result.value = steps.finish();
     } catch (const Error& error) {
         if (error.code() == ErrorCode::RunFailed) throw;

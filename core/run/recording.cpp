@@ -1,6 +1,7 @@
 #include "recording.hpp"
 
 #include <vtb/path.hpp>
+#include <vtb/text.hpp>
 
 #include <algorithm>
 
@@ -20,10 +21,16 @@ std::vector<Selection> allOutputs(Node& top) {
 
 std::vector<Selection> selectAll(std::string_view patterns, Node& start) {
     std::vector<Selection> found;
+    std::vector<std::string> errors;
     for (const std::string_view pattern : splitPaths(patterns)) {
-        const std::vector<Selection> more = start.database().select(pattern, start);
-        found.insert(found.end(), more.begin(), more.end());
+        try {
+            const std::vector<Selection> more = start.database().select(pattern, start);
+            found.insert(found.end(), more.begin(), more.end());
+        } catch (const Error& error) {
+            errors.emplace_back(error.what());
+        }
     }
+    if (!errors.empty()) throw Error(join(errors, "\n"));
     return found;
 }
 

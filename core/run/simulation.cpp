@@ -139,7 +139,7 @@ void Simulation::applyCommands() {
     for (const State::Posted& posted : mail) {
         const CommandResult result = applyBatch(database(), scheduler(), posted.batch);
         scheduler().settle();
-        if (result.error.empty()) state.signals.send({.commands = &posted.batch, .time = result.time});
+        if (result.applied) state.signals.send({.commands = &posted.batch, .time = result.time});
         if (posted.done) {
             posted.done(result);
         } else if (!result.error.empty()) {

@@ -56,7 +56,7 @@ void TaskStep::validate() {
 
 void Runner::describe(Class<Runner>& c) {
     c.latches();
-    c.parameter("quantum", &Runner::quantum_, "How far it may run ahead").fixed();
+    c.parameter("quantum", &Runner::quantum_, "How far it may run ahead; 1 ms by default").fixed();
     c.method("arrive", &Runner::arrive, "The model has reached its stop").hidden();
     c.method("wake", &Runner::wake, "An input has changed while it was ahead").hidden();
 }

@@ -12,7 +12,7 @@ namespace vtb {
 namespace {
 
 bool contains(const std::vector<std::uint32_t>& members, const Member& member) {
-    return std::find(members.begin(), members.end(), member.index) != members.end();
+    return std::binary_search(members.begin(), members.end(), member.index);
 }
 
 }  // namespace

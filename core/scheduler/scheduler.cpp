@@ -179,7 +179,9 @@ void Scheduler::finish() {
     engine.subscriptions.clear();
     std::exception_ptr failure;
     Node& root = engine.database.root();
-    for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
+    std::vector<Node*> nodes;  // listed first, because a hook may delete some
+    for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) nodes.push_back(node);
+    for (Node* node : nodes) {
         auto* const component = dynamic_cast<Component*>(node);
         if (component == nullptr || component->scheduler_ != this) continue;
         try {
@@ -226,9 +228,8 @@ inline void Scheduler::countRound(const Node& node) {
     engine.loopingNodes.insert(node.path());
     if (engine.rounds < mostRounds) return;
     throw NodeFailure(
-        fmt::format(
-            "the instant at {} does not end: {} keep triggering one another with no time passing; give one a delay",
-            toString(now_), join({engine.loopingNodes.begin(), engine.loopingNodes.end()}, ", ")),
+        fmt::format("the instant at {} does not end: the loop through {} lets no time pass; put a delay in it",
+                    toString(now_), join({engine.loopingNodes.begin(), engine.loopingNodes.end()}, ", ")),
         ErrorCode::RunFailed);
 }
 
@@ -326,6 +327,17 @@ inline void Scheduler::runEvents() {
 
 void Scheduler::settle() {
     runInstant();
+}
+
+void Scheduler::discardConsequences() {
+    Engine& engine = *engine_;
+    engine.waves.discard();
+    for (Event* event : engine.events.takeRound()) {
+        event->value = {};
+        engine.events.release(*event);
+    }
+    for (Component* component : engine.settling) component->settleRequested_ = false;
+    engine.settling.clear();
 }
 
 // Pending events and task lists point at deleted nodes. Cleaning them takes a pass over all, so it is done in batches.

@@ -163,10 +163,15 @@ void TaskGroups::load(Time now) {
             if (task.isAlive()) task.load();
         });
         std::erase_if(group->loadHooks, [](const TaskStep* task) { return !task->hasLoad_; });
+        if (group->members.empty()) {
+            groups_.erase({group->period.numerator(), group->period.denominator()});
+            continue;
+        }
         running_.push_back(group);
         std::push_heap(running_.begin(), running_.end(), endsLater);
     }
     due_.clear();
+    nextTick_ = running_.empty() ? Time::never() : running_.front()->end;
 }
 
 }  // namespace vtb

@@ -96,16 +96,16 @@ void Waves::evaluate(std::size_t rank, Time now) {
     const FeedThrough& rule = *rules_[rank].description;
     if (!node.isAlive()) return;
     runHook(node, now, [&] {
-        if (!node.classInfo().latches()) {
-            rule.invoke(rule, node);
-        } else if (rule.initialOnly) {
-            node.latchInputs();
-            rule.invoke(rule, node);
-            node.publishOutputs();
-        } else {
-            throw Error("a task or runner changes its outputs only when it saves, so it cannot feed through");
-        }
+        const bool latches = node.classInfo().latches();  // then it is an initial rule
+        if (latches) node.latchInputs();
+        rule.invoke(rule, node);
+        if (latches) node.publishOutputs();
     });
+}
+
+void Waves::discard() {
+    while (take(0, rules_.size()) < rules_.size()) {
+    }
 }
 
 const Node& Waves::run(Time now) {
@@ -151,9 +151,13 @@ void Waves::iterate(std::size_t first, std::size_t end, Time now) {
 }
 
 void Waves::initialize(Database& database, const std::function<bool(const Node&)>& isNew, Time now) {
-    const RuleGraph lasting(database, nullptr);
-    refuseLoops(lasting);
     const RuleGraph initial(database, isNew);
+    std::optional<RuleGraph> lasting;
+    if (std::any_of(initial.order().begin(), initial.order().end(),
+                    [](const Rule& rule) { return rule.description->initialOnly; })) {
+        lasting.emplace(database, nullptr);
+    }
+    refuseLoops(lasting ? *lasting : initial);
     adopt(initial);
     for (std::size_t rank = 0; rank < rules_.size(); ++rank) {
         if (isNew(*rules_[rank].node)) mark(rank);
@@ -168,7 +172,7 @@ void Waves::initialize(Database& database, const std::function<bool(const Node&)
         done = end;
     }
     evaluateUpTo(rules_.size());
-    if (initial.order().size() != lasting.order().size()) adopt(lasting);
+    if (lasting) adopt(*lasting);
 }
 
 }  // namespace vtb

@@ -17,6 +17,8 @@ public:
     bool pending() const { return pendingCount_ != 0; }
     /// Runs one wave, and returns the last node in it. What it marks behind itself is left for the next.
     const Node& run(Time now);
+    /// Forgets what is pending.
+    void discard();
 
 private:
     struct Trigger : Subscriber {

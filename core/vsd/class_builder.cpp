@@ -216,6 +216,12 @@ void ClassBuilder::addFeedThrough(const std::vector<std::string>& inputs, const 
     };
     for (const std::string& name : inputs) rule.inputs.push_back(indexOf(name));
     for (const std::string& name : outputs) rule.outputs.push_back(indexOf(name));
+    if (info_->latches_ && !rule.initialOnly) {
+        throw Error(fmt::format("{} cannot feed through: a task or runner changes its outputs only when it saves",
+                                info_->name_));
+    }
+    std::sort(rule.inputs.begin(), rule.inputs.end());
+    std::sort(rule.outputs.begin(), rule.outputs.end());
     info_->feedThroughs_.push_back(std::move(rule));
 }
 

@@ -37,10 +37,12 @@ bool ClassInfo::inherits(const ClassInfo& other) const {
 }
 
 const Member* ClassInfo::findMember(std::string_view name) const {
-    constexpr std::size_t fewMembers = 16;
+    constexpr std::size_t fewMembers = 24;
+    if (name.empty()) return nullptr;
     if (members_.size() <= fewMembers || byName_.size() != members_.size()) {
         for (const Member& member : members_) {
-            if (member.name == name) return &member;
+            if (member.name.size() == name.size() && member.name.back() == name.back() && member.name == name)
+                return &member;
         }
     } else {
         const auto found = std::partition_point(byName_.begin(), byName_.end(),

@@ -207,29 +207,6 @@ private:
     std::vector<PlannedWire> wires_;
 };
 
-/// Ports that share an unset unit parameter take numbers as they are, which is wrong if their far ends differ.
-void warnOfMixedUnits(const Connector& connector, const MemberRef& block, const MemberRef& farEnd) {
-    const Unit& unit = farEnd.member->format.unit;
-    if (block.member->unitParameter.empty() || !block.member->format.unit.empty() || unit.empty()) return;
-    for (Connector* other : block.node->database().connectorsOf(*block.node)) {
-        for (const Wire& wire : other->wires()) {
-            const bool incoming = wire.to().node == block.node;
-            const MemberRef near = incoming ? wire.to() : wire.from();
-            const MemberRef far = incoming ? wire.from() : wire.to();
-            const Unit& otherUnit = far.member->format.unit;
-            if (near.node != block.node || near.member->unitParameter != block.member->unitParameter) continue;
-            if (otherUnit.empty() || (otherUnit.convertsTo(unit) && otherUnit.conversionTo(unit).isIdentity()))
-                continue;
-            connector.log(
-                Severity::Warning,
-                fmt::format("{} has no unit, so {} (in {}) and {} (in {}) meet there unconverted; set its '{}'",
-                            block.node->path(), far.path(), otherUnit.symbol(), farEnd.path(), unit.symbol(),
-                            block.member->unitParameter));
-            return;
-        }
-    }
-}
-
 }  // namespace
 
 void Connector::describe(Class<Connector>& c) {
@@ -240,13 +217,19 @@ void Connector::describe(Class<Connector>& c) {
 
 void Connector::prepare() {
     Database& model = database();
-    const Endpoint from = model.resolveEndpoint(*from_, *parent());
-    const Endpoint to = model.resolveEndpoint(*to_, *parent());
+    std::string unknown;
+    const auto resolve = [&](const std::string& path) {
+        try {
+            return model.resolveEndpoint(path, *parent());
+        } catch (const Error& error) {
+            unknown.append(unknown.empty() ? "" : "\n").append(error.what());
+            return Endpoint();
+        }
+    };
+    const Endpoint from = resolve(*from_);
+    const Endpoint to = resolve(*to_);
+    if (!unknown.empty()) throw Error(unknown);
     const std::vector<PlannedWire> plan = Planner(*this).plan(from, to);
-    for (const PlannedWire& wire : plan) {
-        warnOfMixedUnits(*this, wire.to, wire.from);
-        warnOfMixedUnits(*this, wire.from, wire.to);
-    }
     if (plan.size() > 1) several_ = std::make_unique<Wire[]>(plan.size());  // NOLINT(modernize-avoid-c-arrays)
     count_ = plan.size();
     for (std::size_t i = 0; i < count_; ++i) wires()[i].join(*this, plan[i].from, plan[i].to, plan[i].conversion);

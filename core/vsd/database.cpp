@@ -15,15 +15,15 @@ namespace vtb {
 
 struct Database::Tables {
     struct ClassUse {
+        explicit ClassUse(const std::shared_ptr<const ClassInfo>& type) : keptAlive(type), pool(type->size_) {}
+
         std::shared_ptr<const ClassInfo> keptAlive;
         NodePool pool;
         std::map<std::string, std::shared_ptr<const ClassInfo>> shapes;  ///< By the values of the shaping parameters.
     };
 
     ClassUse& use(const std::shared_ptr<const ClassInfo>& type) {
-        const auto found = classes.find(type.get());
-        if (found != classes.end()) return found->second;
-        return classes.emplace(type.get(), ClassUse{type, NodePool(type->size_), {}}).first->second;
+        return classes.try_emplace(type.get(), type).first->second;
     }
 
     std::unordered_map<const ClassInfo*, ClassUse> classes;

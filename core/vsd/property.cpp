@@ -66,6 +66,11 @@ void Property::publish(const Value& value) {
         store(value.data());
         return;
     }
+    if (type.kind == Kind::Real && value.kind() == Kind::Real) {
+        const auto number = value.as<double>();
+        store(&number);
+        return;
+    }
     std::array<std::uint64_t, 2> converted{};  // only numbers and periods convert
     try {
         value.assignTo(type, converted.data());

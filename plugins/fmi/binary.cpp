@@ -4,6 +4,7 @@
 #include <vtb/text.hpp>
 
 #include <dlfcn.h>
+#include <elf.h>
 #include <fmt/core.h>
 
 #include <set>
@@ -13,9 +14,25 @@ namespace {
 
 #if defined(__aarch64__)
 constexpr std::string_view platformTuple = "aarch64-linux";
+constexpr unsigned char ownMachine = EM_AARCH64;
 #else
 constexpr std::string_view platformTuple = "x86_64-linux";
+constexpr unsigned char ownMachine = EM_X86_64;
 #endif
+
+/// The folder's name says nothing of the processor, so the library's own header is asked.
+std::string checked(const Archive& archive, const std::string& entry, const std::string& file) {
+    constexpr std::size_t machineAt = offsetof(Elf64_Ehdr, e_machine);
+    const std::string head = archive.head(entry, machineAt + 1);
+    if (head.empty()) return entry;
+    if (head.size() <= machineAt || !head.starts_with(ELFMAG))
+        throw Error({file}, fmt::format("{} is not a Linux library; export the FMU again for 64-bit Linux", entry));
+    if (head[EI_CLASS] != ELFCLASS64 || static_cast<unsigned char>(head[machineAt]) != ownMachine) {
+        throw Error({file},
+                    fmt::format("{} is for another processor; export the FMU again for {}", entry, platformTuple));
+    }
+    return entry;
+}
 
 }  // namespace
 
@@ -31,7 +48,7 @@ std::string findBinary(const std::string& file, const ModelDescription& descript
         return fmt::format("binaries/{}/{}.so", platform, description.coSimulationIdentifier);
     };
     for (const std::string_view platform : {std::string_view("linux64"), platformTuple}) {
-        if (archive.contains(entryFor(platform))) return entryFor(platform);
+        if (archive.contains(entryFor(platform))) return checked(archive, entryFor(platform), file);
     }
     std::set<std::string> platforms;
     for (const std::string& name : archive.names()) {

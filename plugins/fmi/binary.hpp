@@ -25,6 +25,9 @@ public:
         return reinterpret_cast<Function*>(symbol(name));
     }
     bool has(const char* name) const;
+    /// After a fatal error, the standard allows no further call for any instance.
+    void markLost() { lost_ = true; }
+    bool isLost() const { return lost_; }
     std::string resourceUri() const;
 
 private:
@@ -33,6 +36,7 @@ private:
     std::string file_;
     TemporaryFolder folder_;
     void* library_ = nullptr;
+    bool lost_ = false;
 };
 
 }  // namespace vtb::fmi

@@ -27,8 +27,9 @@ Instance::Instance(std::shared_ptr<Binary> binary, const std::string& guid, cons
 }
 
 Instance::~Instance() {
-    if (phase_ == Phase::Stepping) terminate_(instance_);
-    if (phase_ != Phase::Lost) free_(instance_);
+    if (binary_->isLost()) return;
+    if (stepping_) terminate_(instance_);
+    free_(instance_);
 }
 
 void Instance::log(void* environment, const char* /*instanceName*/, Status status, const char* /*category*/,
@@ -54,7 +55,8 @@ void Instance::judge(Status status, const char* call) {
     constexpr auto names = std::to_array<std::string_view>(
         {"fmi2OK", "fmi2Warning", "fmi2Discard", "fmi2Error", "fmi2Fatal", "fmi2Pending"});
     const auto index = static_cast<std::size_t>(status);
-    phase_ = status == Status::Fatal ? Phase::Lost : Phase::Failed;
+    stepping_ = false;
+    if (status == Status::Fatal) binary_->markLost();
     throw Error(fmt::format("{} returned {}{}", call, index < names.size() ? names.at(index) : "an unknown status",
                             std::exchange(complaint_, {})),
                 ErrorCode::RunFailed);
@@ -103,7 +105,7 @@ void Instance::enterInitialization(double startTime, double tolerance) {
 
 void Instance::exitInitialization() {
     check(binary_->function<fmi2::ChangeMode>("fmi2ExitInitializationMode")(instance_), "fmi2ExitInitializationMode");
-    phase_ = Phase::Stepping;
+    stepping_ = true;
 }
 
 }  // namespace vtb::fmi

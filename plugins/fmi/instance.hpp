@@ -36,8 +36,6 @@ public:
     const Binary& binary() const { return *binary_; }
 
 private:
-    enum class Phase : std::uint8_t { Initializing, Stepping, Failed, Lost };
-
     static void log(void* environment, const char* instanceName, fmi2::Status status, const char* category,
                     const char* format, ...);
     void check(fmi2::Status status, const char* call) {
@@ -57,7 +55,7 @@ private:
     fmi2::Callbacks callbacks_;
     const Node& node_;
     std::string complaint_;  // the errors that it has logged
-    Phase phase_ = Phase::Initializing;
+    bool stepping_ = false;
     bool verbose_;
 };
 

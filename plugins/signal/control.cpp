@@ -11,14 +11,20 @@ public:
         c.help("out(t + h) = out(t) + h in(t), with h in seconds.");
         c.parameter("initial", &Integrator::initial_, "Output at the start").unitFrom("outUnit").fixed();
         c.parameter("inUnit", &Integrator::inUnit_, "Unit of the input");
-        c.parameter("outUnit", &Integrator::outUnit_, "Unit of the output: that of the input, times seconds");
+        c.parameter("outUnit", &Integrator::outUnit_,
+                    "Unit of the output; given both, the integral is converted, as kW to kWh");
         c.input("in", &Integrator::in_, "The rate").unitFrom("inUnit");
         c.output("out", &Integrator::out_, "The integral").unitFrom("outUnit");
     }
+    void prepare() override {
+        if (!inUnit_->empty() && !outUnit_->empty())
+            scale_ = Unit("(" + *inUnit_ + ").s").conversionTo(Unit(*outUnit_), true).scale;
+    }
     void initialize() override { out_ = *initial_; }
-    void calculate(Duration step) override { out_ = *out_ + (seconds(step) * *in_); }
+    void calculate(Duration step) override { out_ = *out_ + (seconds(step) * *in_ * scale_); }
 
 private:
+    double scale_ = 1;
     Input<double> in_;
     Output<double> out_;
     Parameter<double> initial_;

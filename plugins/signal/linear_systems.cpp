@@ -153,7 +153,9 @@ private:
 class TransferFunction final : public LinearSystem {
 public:
     static void describe(Class<TransferFunction>& c) {
-        c.help("out = numerator(s) / denominator(s) in, from rest; exact for an input held over each step.");
+        c.help(
+            "The output 'out' is numerator(s) / denominator(s) times the input 'in', from rest; exact for an input "
+            "held over each step.");
         c.parameter("numerator", &TransferFunction::numerator_, "Coefficients, highest power of s first").shaping();
         c.parameter("denominator", &TransferFunction::denominator_, "Coefficients, highest power of s first")
             .shaping()

@@ -28,7 +28,14 @@ void addOutputs(Shape& shape, const CsvTable& table, const std::string& file, Se
         MemberBuilder output =
             shape.add(Role::Output, series.outputs.emplace_back(name), typeOf<double>(), "A column of the file");
         const Unit unit(table.units[column]);
-        if (!unit.definition()) continue;
+        if (!unit.definition()) {
+            if (!unit.empty() && unit.symbol() != "-") {
+                shape.warn({file, table.headerLine},
+                           fmt::format("'{}' is not a known unit, so the numbers of '{}' pass as they are",
+                                       unit.symbol(), header));
+            }
+            continue;
+        }
         output.unit(unit);
         if (header.ends_with(']') || header.ends_with(')'))
             output.formerly(trim(header.substr(0, header.find_first_of("[("))));

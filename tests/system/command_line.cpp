@@ -103,6 +103,8 @@ TEST_CASE_FIXTURE(Cli, "bad input exits with 2 and leaves an existing result alo
     checkRefused("vtb run m.xml --out out.csv --untill 3", "did you mean '--until'?");
     checkRefused("vtb run m.xml --out out.xyz", "use .csv");
     checkRefused("vtb run m.xml --summary m.xml", "is the model");
+    model("outer.xml", R"(<Include file="m.xml"/>)");
+    checkRefused("vtb run outer.xml --summary m.xml", "m.xml: is read by the model");
     checkRefused("vtb rnu m.xml", "did you mean 'run'?");
     checkRefused("vtb", "Usage");
     CHECK(read("out.csv") == "precious");

@@ -133,3 +133,26 @@ TEST_CASE("an ambiguous or wrong table is refused with its line") {
     CHECK_ERROR(flatten("t,a\n0,1\n1,\"2\n"), "t.csv:3: a quote is never closed");
     CHECK_ERROR(flatten(""), "no table is here");
 }
+
+TEST_CASE_FIXTURE(Scratch, "no row of units or of numbers is taken for the header") {
+    for (const char* unit : {"msec", "ms", "[ms]"}) {
+        const CsvTable table = readCsvTable(write("a.csv", std::string("time,T,P\n") + unit + ",degC,kW\n0,20,1\n"));
+        CHECK(table.header == Texts{"time", "T", "P"});
+        CHECK(table.units == Texts{"ms", "degC", "kW"});
+    }
+    CHECK(readCsvTable(write("b.csv", "time,a\n,m\n0,1")).units == Texts{"", "m"});
+    CHECK(readCsvTable(write("c.csv", "time_ms,a_m\n0,1")).units == Texts{"ms", ""});
+    CHECK(flatten("Operator,Ada\nRun,7\ntime,a\n0,1") == "time|a|/0,1");
+    CHECK_ERROR(flatten("time,a,b\nn/a,1.5,20\n0.1,2,21"), "t.csv:2: 'n/a' in the column 'time'");
+    CHECK_ERROR(flatten("time,a\n00:00:01,1\n00:00:02,2"), "t.csv:2: '00:00:01' in the column 'time'");
+    CHECK_ERROR(flatten("time,a\n#N/A,1\n1,2"), "t.csv:2: '#N/A'");
+    CHECK_ERROR(flatten("time,a\n0,1\n#DIV/0!,2\n1,2"), "t.csv:3: '#DIV/0!'");
+    CHECK_ERROR(flatten("time\ta\n0\t1.500\n"), "is ambiguous");
+}
+
+TEST_CASE_FIXTURE(Scratch, "an abandoned file leaves no folder behind") {
+    {
+        const AtomicFile abandoned(path("new/deep/out.txt"));
+    }
+    CHECK(list().empty());
+}

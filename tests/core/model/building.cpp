@@ -168,3 +168,47 @@ TEST_CASE_FIXTURE(Library, "includes that multiply or nest too deep are refused 
     CHECK_CONTAINS(findings(R"(<Include file="deep0.xml"/>)"), "deeper than the limit of 100 files");
     CHECK(findings(R"(<Include file="deep30.xml"/>)").empty());
 }
+
+TEST_CASE_FIXTURE(Library, "a Port keeps the targets that are not removed") {
+    model("two.xml", R"(<Port name="in" of="a:a b:a"/><test.Affine name="a" k="2"/><test.Affine name="b" k="3"/>)");
+    model("mid.xml",
+          R"(<test.Affine name="c" offset="1"/><Include name="i" file="two.xml"/><Connector from="c:out" to="i:in"/>)");
+    CHECK(realAt(*start(R"(<Include name="m" file="mid.xml"><Remove path="i/a"/></Include>)"), "m/i/b:out") == 3);
+    CHECK(realAt(*start(R"(<Include name="m" file="mid.xml"><Remove path="i/b"/></Include>)"), "m/i/a:out") == 2);
+}
+
+TEST_CASE_FIXTURE(Library, "an outer Set wins wherever it stands") {
+    const std::string include = R"(<Include name="o" file="lib/outer.xml"/>)";
+    CHECK(realAt(*start(R"(<Node><Set path="../o/inner/first:k" value="7"/></Node>)" + include), "o:out") == 21);
+    CHECK(realAt(*start(R"(<Include name="i" file="lib/inner.xml"><Set path="second:offset" value="5"/></Include>
+        <Replace path="i/second"><test.Affine/></Replace>)"),
+                 "i:out") == 5);
+    model("timed.xml", R"(<Set path=":stop" value="7"/>)");
+    CHECK(start(R"(<Include file="timed.xml"/>)")->database().root().stop() == Time() + 1_s);
+}
+
+TEST_CASE_FIXTURE(Library, "no mistake passes in silence or hides another") {
+    CHECK(
+        findings(
+            R"(<test.Affine name="c"/><Node name="n"><Port name="in" of=":in"/></Node><Connector from="c:out" to="n:in"/>)") ==
+        path("top.xml") + ":2: the Port 'in' stands for itself; give it a child's port\n");
+    const std::string found =
+        findings(R"(<test.Affine name="g" a="4"/><test.Affine name="h"/><Connector from="h:out" to="g:a"/>
+        <Recorder select="no:out g:oot"/><Connector from="g:ott" to="g:bb"/><test.Affine k="x" unit="zork"/>)");
+    for (const char* words :
+         {"warning: g:a is connected to h:out", "'no'", "'oot'", "'ott'", "'bb'", "'x' is not a number", "'zork'"})
+        CHECK_CONTAINS(found, words);
+    CHECK_CONTAINS(findings(R"(<Include file="lib/inner.xml"><Replace path="second"><Node/></Replace></Include>)"),
+                   "'second' is replaced at " + path("top.xml:2"));
+    write("typo.xml", R"(<Model stpo="1"/>)");
+    CHECK_CONTAINS(findings(R"(<Include file="typo.xml"/>)"), "typo.xml:1: Model has no member 'stpo'");
+    CHECK_ERROR(modelOf(R"(<Node name="a&k;"/>)"), "the entity '&k;' is unknown");
+}
+
+TEST_CASE("differing units are noticed through a row of blocks without one") {
+    CHECK_CONTAINS(
+        findingsIn(modelOf(
+            R"(<test.Affine name="m" unit="m"/><test.Affine name="km" unit="km"/><test.Affine name="g"/><test.Affine name="sum"/>
+        <Connector from="m:out" to="g:a"/><Connector from="km:out" to="sum:a"/><Connector from="g:out" to="sum:b"/>)")),
+        "m:out (in m) and km:out (in km) meet");
+}

@@ -160,3 +160,19 @@ TEST_CASE("stepping and recording allocate nothing") {
     simulation.runUntil(Time() + 300_s);
     CHECK(allocationCount() == before);
 }
+
+TEST_CASE_FIXTURE(Commanded, "a refused batch leaves no trace in the run") {
+    simulation.runUntil(Time() + 300_ms);
+    CHECK_FALSE(apply({Command::set("f:b", 5.0), Command::set("nobody:x", 1.0)}).empty());
+    CHECK_FALSE(result.applied);
+    simulation.run();
+    CHECK(simulation.hash() == hashOf(counting));
+}
+
+TEST_CASE("stepping ends once the last task is deleted") {
+    Simulation simulation(runtime(), modelOf(R"(<test.Task name="t" period="1"/>)"));
+    CHECK(simulation.step());
+    CHECK(simulation.now() == Time() + 1_s);
+    simulation.post(Command::remove("t"));
+    CHECK_FALSE(simulation.step());
+}

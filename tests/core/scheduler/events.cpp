@@ -207,11 +207,12 @@ TEST_CASE_FIXTURE(Stage, "an endless instant stops the run and names the loop") 
     scheduler.initialize();
     SUBCASE("of events") {
         a.send(a.port, "ball", 1_s);
-        CHECK_ERROR(scheduler.advance(Time() + 2_s), "the instant at 1 s does not end: ping, pong keep");
+        CHECK_ERROR(scheduler.advance(Time() + 2_s),
+                    "the instant at 1 s does not end: the loop through ping, pong lets");
     }
     SUBCASE("of settle calls") {
         a.after(1_s, &Actor::fire, 0);
-        CHECK_ERROR(scheduler.advance(Time() + 2_s), "does not end: ping keep");
+        CHECK_ERROR(scheduler.advance(Time() + 2_s), "the loop through ping lets");
     }
 }
 

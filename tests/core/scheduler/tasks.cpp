@@ -221,7 +221,7 @@ TEST_CASE("waves that restart each other stop the run by name") {
     Database& database = simulation.database();
     const Subscription back =
         database.property("f:out").subscribe([&](const Property& out) { database.property("f:a").set(out.get()); });
-    CHECK_ERROR(simulation.start(), "does not end: f keep");
+    CHECK_ERROR(simulation.start(), "the loop through f lets");
 }
 
 TEST_CASE_FIXTURE(Local, "initial values propagate in order and iterate round a cycle") {

@@ -132,8 +132,13 @@ TEST_CASE_FIXTURE(Repacked, "an FMU that cannot run says why") {
     CHECK_CONTAINS(findings(repack("<CoSimulation", "<ModelExchange")), "does not offer Co-Simulation");
     CHECK_CONTAINS(findings(repack("</ModelVariables>", "")), "modelDescription.xml:32: malformed XML");
     CHECK_CONTAINS(findings(zip("empty.fmu", {{"readme", ""}})), "has no modelDescription.xml");
-    // Checking loads no binary, so only the run finds this one broken.
-    const std::string broken = repack("", "", "binaries/linux64/Probe.so", "not a library");
+    const std::string entry = "binaries/linux64/Probe.so";
+    std::string head = Archive(probeFile()).head(entry, 64);
+    CHECK_CONTAINS(findings(repack("", "", entry, "MZ, as a Windows library starts")), "is not a Linux library");
+    CHECK_CONTAINS(findings(repack("", "", entry, std::string(head).replace(18, 1, "\x08"))),
+                   "is for another processor");
+    // Checking loads no binary, so only the run finds this one cut off.
+    const std::string broken = repack("", "", entry, head);
     CHECK(findings(broken).empty());
     CHECK_ERROR(Simulation(runtime(), modelOf(probe("", broken))).start(),
                 "cannot be loaded: binaries/linux64/Probe.so");

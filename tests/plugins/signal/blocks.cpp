@@ -158,7 +158,7 @@ TEST_CASE("a state machine switches on conditions and on time") {
     CHECK(response(ramp, machine, 7, "level") == Array{-1, -1, 20, 20, -1, -1, 0, 0});
     CHECK_ERROR(outputOf(R"(<signal.StateMachine name="b"><signal.State name="x"/><signal.State name="y"/>
         <signal.Transition to="x"/><signal.Transition to="y"/></signal.StateMachine>)"),
-                "does not end: b keep");
+                "the loop through b lets");
 }
 
 TEST_CASE_FIXTURE(Scratch, "a table holds its values between rows") {
@@ -213,4 +213,17 @@ TEST_CASE("no block allocates while it steps") {
     const std::size_t before = allocationCount();
     simulation.runUntil(Time() + 100_s);
     CHECK(allocationCount() == before);
+}
+
+TEST_CASE("an integrator converts between its units") {
+    CHECK(outputOf(R"(<signal.Integrator name="b" period="1" inUnit="kW" outUnit="Wh" in="3.6"/>)", 2).back() ==
+          doctest::Approx(2).epsilon(1e-14));
+    CHECK_CONTAINS(findingsIn(modelOf(R"(<signal.Integrator period="1" inUnit="m" outUnit="kg"/>)")),
+                   "(m).s does not convert to kg");
+}
+
+TEST_CASE_FIXTURE(Scratch, "a table warns of a unit that it does not know") {
+    write("t.csv", "time,v [kmh]\n0,1\n");
+    CHECK_CONTAINS(findingsIn(modelOf(R"(<signal.Table file="t.csv"/>)", path("m.xml"))),
+                   "t.csv:1: warning: 'kmh' is not a known unit");
 }

@@ -24,6 +24,8 @@ public:
     std::vector<std::string> names() const;
     bool contains(const std::string& name) const;
     std::string read(const std::string& name) const;
+    /// Its first bytes only; nothing for a link.
+    std::string head(const std::string& name, std::size_t count) const;
     void unpack(const std::string& folder) const;
 
 private:

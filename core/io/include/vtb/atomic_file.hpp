@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace vtb {
 
@@ -28,6 +29,7 @@ private:
     std::string file_;
     std::string target_;
     std::string temporary_;
+    std::vector<std::string> madeFolders_;
     std::string buffer_;
     std::string failure_;
     std::size_t written_ = 0;

@@ -34,8 +34,9 @@ struct Command {
 /// What became of a command, or of a batch.
 struct CommandResult {
     Time time;
-    std::string error;  ///< Empty if it was applied.
+    std::string error;  ///< Why it was refused; or what a method has thrown, which leaves the rest applied.
     Value value;        ///< What the last method returned.
+    bool applied = false;
 };
 
 using CommandCallback = std::function<void(const CommandResult&)>;

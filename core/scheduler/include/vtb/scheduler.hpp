@@ -43,6 +43,8 @@ public:
     void advance(Time limit);
     /// Runs what outside changes have caused at this instant, and starts nodes that they have made.
     void settle();
+    /// Instead of `settle`, after outside changes have been taken back: drops what they have caused.
+    void discardConsequences();
     /// Throws if the present connections close a feed-through loop.
     void checkConnections();
     /// Tells every component that the run is over. The first failure is thrown after all have been told.

@@ -18,7 +18,7 @@ struct Attribute {
 
 /// "These outputs follow those inputs at once", and the function that makes them do so.
 struct FeedThrough {
-    std::vector<std::uint32_t> inputs;
+    std::vector<std::uint32_t> inputs;  ///< Indexes of members, in rising order, as are the outputs.
     std::vector<std::uint32_t> outputs;
     bool initialOnly = false;  ///< It holds only before time 0, where a cycle is iterated instead of refused.
     void (*invoke)(const FeedThrough& self, Node& node) = nullptr;

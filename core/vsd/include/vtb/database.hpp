@@ -93,8 +93,8 @@ public:
     static void scopeUuids(Node& node);
 
     /// These throw with the nearest name if the path leads nowhere.
-    Node& resolveNode(std::string_view path, Node& start) const;
-    Endpoint resolveEndpoint(std::string_view path, Node& start) const;
+    Node& resolveNode(std::string_view text, Node& start) const;
+    Endpoint resolveEndpoint(std::string_view text, Node& start) const;
     /// From the model, and through Ports.
     Property& property(std::string_view path) const;
     /// The properties that a pattern finds, in model order. A wildcard finds ports and state but no parameters, and a

@@ -100,8 +100,11 @@ protected:
         if (isLatched()) {
             copies_[1] = value;
         } else if constexpr (std::is_arithmetic_v<T>) {
-            if (copies_[0] == value || (copies_[0] != copies_[0] && value != value))
-                return;  // NOLINT(misc-redundant-expression)
+            if constexpr (std::is_same_v<T, double>) {
+                if (sameReal(copies_[0], value)) return;
+            } else if (copies_[0] == value) {
+                return;
+            }
             copies_[0] = value;
             notify();
         } else {
