@@ -3,8 +3,33 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 namespace vtb {
+namespace {
+
+/// Up to 15 digits and a power of ten are both exact in a double, so one division rounds correctly.
+std::optional<double> takeShortDecimal(std::string_view& text) {
+    constexpr int exactDigits = 15;
+    const bool negative = text.starts_with('-');
+    std::size_t at = negative ? 1 : 0;
+    std::int64_t whole = 0;
+    std::int64_t divisor = 1;
+    int digits = 0;
+    for (bool inFraction = false; at < text.size() && digits <= exactDigits; ++at) {
+        if (text[at] == '.' && !std::exchange(inFraction, true)) continue;
+        if (!isDigit(text[at])) break;
+        whole = (whole * 10) + (text[at] - '0');
+        divisor *= inFraction ? 10 : 1;
+        ++digits;
+    }
+    if (digits == 0 || digits > exactDigits || (at < text.size() && text[at] != ' ')) return std::nullopt;
+    text.remove_prefix(at);
+    const double size = static_cast<double>(whole) / static_cast<double>(divisor);
+    return negative ? -size : size;
+}
+
+}  // namespace
 
 std::string_view trim(std::string_view text) {
     constexpr std::string_view noBreak = "\u00a0";
@@ -58,6 +83,7 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 }
 
 std::optional<double> takeNumber(std::string_view& text) {
+    if (const std::optional<double> number = takeShortDecimal(text)) return number;
     constexpr std::string_view typesetMinus = "\u2212";
     std::string_view rest = text;
     const bool negative = rest.starts_with('-') || rest.starts_with(typesetMinus);

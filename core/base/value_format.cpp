@@ -192,6 +192,11 @@ std::string formatParts(const Value& value, const ValueFormat& format) {
 }  // namespace
 
 Value ValueFormat::parse(std::string_view text) const {
+    if (type->kind == Kind::Real) {  // most of a model file
+        const double number = parseQuantity(text, unit, difference);
+        if (!(number > lowest.value && number < highest.value)) check(number);
+        return number;
+    }
     Value value = parseUnchecked(text, *this);
     check(value);
     return value;

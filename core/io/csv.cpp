@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace vtb {
 namespace {
@@ -243,9 +244,29 @@ void takeHeader(CsvTable& table, std::vector<CsvRecord>& above) {
     for (std::size_t i = 0; i < units.size(); ++i) {
         table.units.push_back(units[i].empty() ? unitInName(table.header[i], isFirst)
                                                : std::string(unbracketed(units[i])));
+        if (table.units.back() == "-") table.units.back().clear();
         if (const std::string symbol = isFirst ? timeUnit(table.units.back()) : ""; !symbol.empty())
             table.units.back() = symbol;
         isFirst = isFirst && table.header[i].empty();
+    }
+}
+
+/// Leaves out the columns of remarks: those, after the first, that hold text and never a number.
+void dropTextColumns(CsvTable& table, std::vector<CsvRecord>& records) {
+    const std::size_t first = CsvRecord{0, table.header}.firstFilled();
+    for (std::size_t column = first + 1; column < table.header.size(); ++column) {
+        bool hasText = false;
+        const bool hasValue = std::any_of(records.begin(), records.end(), [&](const CsvRecord& record) {
+            if (column >= record.cells.size() || record.cells[column].empty()) return false;
+            hasText = true;
+            const std::string cell = lowerCase(record.cells[column]);
+            return isNumber(cell) || isDigit(cell.front()) || cell == "true" || cell == "false";
+        });
+        if (hasValue || !hasText || table.header[column].empty()) continue;
+        table.textColumns.push_back(std::exchange(table.header[column], {}));
+        for (CsvRecord& record : records) {
+            if (column < record.cells.size()) record.cells[column].clear();
+        }
     }
 }
 
@@ -299,6 +320,7 @@ CsvTable readCsvTable(const std::string& file, DecimalMark mark) {
         if (!isComment(*record)) records.push_back(std::move(*record));
     }
     if (reader.openQuote() != 0) throw Error({file, reader.openQuote()}, "a quote is never closed");
+    dropTextColumns(table, records);
     const char given = mark == DecimalMark::Comma ? ',' : '.';
     const char decimalMark = mark == DecimalMark::Automatic ? findDecimalMark(records, separator, file) : given;
     table.rows.reserve(records.size());

@@ -98,6 +98,7 @@ void TaskGroups::rebuild(Group& group) {
 }
 
 void TaskGroups::save(Group& group) {
+#pragma GCC unroll 2
     for (const auto [output, shortcut] : group.realSaves) {
         double* const copies = copiesOf(output);
         const double value = copies[1];
@@ -155,6 +156,8 @@ void TaskGroups::finishIntervals(Time now) {
 void TaskGroups::load(Time now) {
     for (Group* group : due_) {
         if (group->stale) rebuild(*group);
+
+#pragma GCC unroll 4
         for (Property* real : group->realLoads) copiesOf(real)[1] = copiesOf(real)[0];
         for (Property* property : group->otherLoads) property->latch();
     }

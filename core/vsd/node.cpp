@@ -158,8 +158,15 @@ Value Node::call(std::string_view method, const Value& argument) {
 }
 
 void Node::latchInputs() {
+    if (!class_->latches()) return;
     for (const Member& member : class_->members()) {
-        if (member.role == Role::Parameter || member.role == Role::Input) property(member).latch();
+        if (member.role != Role::Parameter && member.role != Role::Input) continue;
+        if (member.type().kind != Kind::Real) {
+            property(member).latch();
+        } else if (property(member).isLatched()) {
+            auto* const copies = reinterpret_cast<double*>(address(member) + sizeof(Property));
+            copies[1] = copies[0];
+        }
     }
 }
 

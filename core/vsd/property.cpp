@@ -67,8 +67,11 @@ void Property::publish(const Value& value) {
         return;
     }
     if (type.kind == Kind::Real && value.kind() == Kind::Real) {
-        const auto number = value.as<double>();
-        store(&number);
+        // The commonest write of all, without the type's general functions.
+        auto* const copies = static_cast<double*>(publishedData());
+        if (described.role != Role::Event && sameReal(copies[0], value.as<double>())) return;
+        copies[0] = copies[isLatched() && described.isComputed() ? 1 : 0] = value.as<double>();
+        notify();
         return;
     }
     std::array<std::uint64_t, 2> converted{};  // only numbers and periods convert

@@ -90,7 +90,7 @@ void Fmu::start() {
     publishWatched();
 }
 
-void Fmu::sendTunables() {
+[[gnu::noinline]] void Fmu::sendTunables() {
     for (Tunable& tunable : tunables_) {
         const Type& type = tunable.property->member().type();
         if (type.equal(tunable.property->workingData(), tunable.sent.data())) continue;
@@ -100,7 +100,7 @@ void Fmu::sendTunables() {
 }
 
 // An FMU with a fixed step wants the same length each time, so the rounding of ticks to nanoseconds is kept from it.
-void Fmu::restartClock(Time start, Duration step) {
+[[gnu::cold]] void Fmu::restartClock(Time start, Duration step) {
     const bool regular = std::abs(seconds(step) - seconds(period())) <= 1e-9;
     origin_ = *startTime_ + seconds(start);
     step_ = regular ? seconds(period()) : seconds(step);
@@ -108,11 +108,15 @@ void Fmu::restartClock(Time start, Duration step) {
     nominalStep_ = step;
 }
 
+[[gnu::cold]] void Fmu::terminate() {
+    requestStop("the FMU asks to terminate");
+}
+
 void Fmu::calculate(Duration step) {
-    if (std::abs(step.ns - nominalStep_.ns) > 1) restartClock(Time{now().ns - step.ns}, step);
+    if (step != nominalStep_ && std::abs(step.ns - nominalStep_.ns) > 1) restartClock(Time{now().ns - step.ns}, step);
     if (!tunables_.empty()) sendTunables();
     inputs_.send(*instance_);
-    if (!instance_->step(origin_ + (steps_ * step_), step_)) requestStop("the FMU asks to terminate");
+    if (!instance_->step(origin_ + (steps_ * step_), step_)) terminate();
     steps_ += 1;
     outputs_.fetch(*instance_);
 }

@@ -30,6 +30,7 @@ private:
     void exchange();
     void sendTunables();
     void restartClock(Time start, Duration step);
+    void terminate();
     void publishWatched();
 
     FmuClass& fmu() const { return classInfo().shared<FmuClass>(); }

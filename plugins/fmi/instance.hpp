@@ -43,8 +43,8 @@ private:
     }
     template <class T>
     T getOne(const char* name, fmi2::ValueReference reference);
-    void judge(fmi2::Status status, const char* call);
-    bool judgeStep(fmi2::Status status);
+    [[gnu::cold]] void judge(fmi2::Status status, const char* call);
+    [[gnu::cold]] bool judgeStep(fmi2::Status status);
 
     fmi2::Instance instance_ = nullptr;
     fmi2::DoStep* doStep_;

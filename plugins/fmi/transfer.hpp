@@ -16,14 +16,14 @@ public:
 
     void add(const Instance& instance, fmi2::ValueReference reference, Property& property);
     void send(Instance& instance) {
-        if (single_ != nullptr) {
+        if (single_ != nullptr) [[likely]] {
             instance.transfer(setReal_, "fmi2SetReal", &reference_, 1, single_);
         } else if (channels_) {
             sendAll(instance);
         }
     }
     void fetch(Instance& instance) {
-        if (single_ != nullptr) {
+        if (single_ != nullptr) [[likely]] {
             instance.transfer(getReal_, "fmi2GetReal", &reference_, 1, single_);
         } else if (channels_) {
             fetchAll(instance);

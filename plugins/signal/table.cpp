@@ -29,7 +29,7 @@ void addOutputs(Shape& shape, const CsvTable& table, const std::string& file, Se
             shape.add(Role::Output, series.outputs.emplace_back(name), typeOf<double>(), "A column of the file");
         const Unit unit(table.units[column]);
         if (!unit.definition()) {
-            if (!unit.empty() && unit.symbol() != "-") {
+            if (!unit.empty()) {
                 shape.warn({file, table.headerLine},
                            fmt::format("'{}' is not a known unit, so the numbers of '{}' pass as they are",
                                        unit.symbol(), header));
@@ -59,6 +59,16 @@ Time timeOf(const CsvTable::Row& row, const CsvTable& table, const std::string& 
 void readSeries(Shape& shape) {
     const std::string& file = shape.text("file");
     const CsvTable table = readCsvTable(file, shape.value("decimal").as<DecimalMark>());
+    for (const std::string& name : table.textColumns) {
+        shape.warn({file, table.headerLine}, fmt::format("the column '{}' holds only text, and is left out", name));
+    }
+    const auto isTime = [](const std::string& name) {
+        return lowerCase(trim(name.substr(0, name.find_first_of("[(")))) == "time";
+    };
+    if (!isTime(table.header.front()) && std::any_of(table.header.begin(), table.header.end(), isTime)) {
+        throw Error({file, table.headerLine},
+                    fmt::format("the first column is '{}', but it must be the time", table.header.front()));
+    }
     auto series = std::make_shared<Series>();
     addOutputs(shape, table, file, *series);
     std::vector<double> held(series->outputs.size());

@@ -5,6 +5,7 @@
 
 #include <clocale>
 #include <numbers>
+#include <random>
 #include <thread>
 
 using namespace vtb;
@@ -122,4 +123,16 @@ TEST_CASE("units can be looked up on several threads") {
     CHECK(parseQuantity("1 bar", Unit("kPa")) == 100);
     other.join();
     CHECK(feet == Approx(3).epsilon(1e-14));
+}
+
+TEST_CASE("decimals are read as the C library reads them") {
+    std::mt19937_64 random(1);
+    int mismatches = 0;
+    for (int i = 0; i < 100'000; ++i) {
+        std::string text = std::to_string(random() >> (random() % 64));
+        text.insert(random() % (text.size() + 1), ".");
+        if (random() % 2 == 0) text.insert(0, "-");
+        mismatches += parseNumber(text) == std::strtod(text.c_str(), nullptr) ? 0 : 1;
+    }
+    CHECK(mismatches == 0);
 }

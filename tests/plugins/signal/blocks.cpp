@@ -222,7 +222,13 @@ TEST_CASE("an integrator converts between its units") {
                    "(m).s does not convert to kg");
 }
 
-TEST_CASE_FIXTURE(Scratch, "a table warns of a unit that it does not know") {
+TEST_CASE_FIXTURE(Scratch, "a table says what it cannot use") {
+    const Document table = modelOf(R"(<signal.Table file="t.csv"/>)", path("m.xml"));
+    write("t.csv", "time,note,v\n0,checked,1\n1,,2\n");
+    CHECK_CONTAINS(findingsIn(table), "warning: the column 'note' holds only text");
+    CHECK(sample(R"(<signal.Table name="t" file=")" + path("t.csv") + R"("/>)", "t:v", 1_s, 1_s) == Array{1, 2});
+    write("t.csv", "row,Time [s],v\n1,0,5\n");
+    CHECK_CONTAINS(findingsIn(table), "the first column is 'row', but it must be the time");
     write("t.csv", "time,v [kmh]\n0,1\n");
     CHECK_CONTAINS(findingsIn(modelOf(R"(<signal.Table file="t.csv"/>)", path("m.xml"))),
                    "t.csv:1: warning: 'kmh' is not a known unit");

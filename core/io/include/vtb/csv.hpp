@@ -24,6 +24,7 @@ struct CsvTable {
     std::vector<std::string> header;
     std::vector<std::string> units;  ///< From a row of units under the header, or from "name [unit]"; else empty.
     std::vector<Row> rows;
+    std::vector<std::string> textColumns;  ///< Left out, because they hold only text.
 };
 
 /// Reads a table as people and spreadsheets save it: any common encoding and line end; commas, semicolons, tabs or
