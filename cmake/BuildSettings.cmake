@@ -19,6 +19,7 @@ set(VTB_PLUGIN_DIRECTORY ${PROJECT_BINARY_DIR}/lib/vtb/plugins)
 set(VTB_SHARE_DIRECTORY ${PROJECT_BINARY_DIR}/share/vtb)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+add_compile_options(-Wno-restrict)  # GCC 12 sees overlaps in std::string that are not there
 # Fused multiply-adds would make results depend on the processor.
 add_compile_options(-ffp-contract=off -fno-plt -fno-semantic-interposition)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${PROJECT_IS_TOP_LEVEL})

@@ -184,6 +184,7 @@ void Outline::set(std::string_view path, Draft& start, Assignment assignment, in
     Draft& target = walk(path, start);
     if (target.removedAt >= 0) throw Error(fmt::format("'{}' has been removed", target.name));
     if (const Draft* port = child(target, unescapeName(*member), true)) {
+        if (port->removedAt >= 0) throw Error(fmt::format("the Port '{}' has been removed", port->name));
         const std::vector<std::string_view> paths = splitPaths(givenText(*port, "of"));
         if (paths.empty() || hops > mostPortHops)
             throw Error(fmt::format("the Port '{}' stands for no member that has a value", port->name));
@@ -249,11 +250,15 @@ void Outline::apply(const Directive& directive) {
 }
 
 void Outline::applyDirectives() {
-    // Inner files first, so that outer ones win. In each, Sets last, so that they reach into replacements.
+    // Inner files first, so that outer ones win. In each, what reaches into a replacement comes after it.
+    const auto rank = [](const Directive& directive) {
+        const std::string_view tag = directive.element->tag();
+        const std::string_view path = tag == "Replace" ? directive.element->attribute("path").value_or("") : "";
+        return std::tuple(-directive.level, tag == "Set", tag == "Remove", std::count(path.begin(), path.end(), '/'));
+    };
     std::vector<Directive> directives = std::exchange(directives_, {});
-    std::stable_sort(directives.begin(), directives.end(), [](const Directive& a, const Directive& b) {
-        return std::pair(-a.level, a.element->tag() == "Set") < std::pair(-b.level, b.element->tag() == "Set");
-    });
+    std::stable_sort(directives.begin(), directives.end(),
+                     [&](const Directive& a, const Directive& b) { return rank(a) < rank(b); });
     for (const Directive& directive : directives) {
         findings_.attempt({directive.document, directive.element->tag()}, [&] { apply(directive); });
     }

@@ -35,6 +35,15 @@ Node& walk(Path& path, Node& start) {
     return *node;
 }
 
+/// For a step such as "a**c", whose `**` stands at `stars`.
+bool matchesAcrossLevels(std::string_view pattern, std::size_t stars, const Node& top, const Node& node) {
+    const Node* first = &node;
+    while (first->parent() != &top) first = first->parent();
+    if (first == &node) return matchesName(pattern, node.name());
+    return matchesName(pattern.substr(0, stars + 1), first->name()) &&
+           matchesName(pattern.substr(stars + 1), node.name());
+}
+
 /// The nodes that the steps of a pattern lead to, in model order.
 std::vector<Node*> matchNodes(Path& pattern, Node& start) {
     std::vector<Node*> nodes{pattern.isAbsolute() ? &start.database().root() : &start};
@@ -49,6 +58,10 @@ std::vector<Node*> matchNodes(Path& pattern, Node& start) {
             if (*name == "**") {
                 if (following) take(node);  // "a/**/b" finds a/b, but "a/**" is only what lies under a
                 for (Node* under = node->firstChild(); under != nullptr; under = under->nextUnder(*node)) take(under);
+            } else if (const std::size_t stars = name->find("**"); stars != std::string_view::npos) {
+                for (Node* under = node->firstChild(); under != nullptr; under = under->nextUnder(*node)) {
+                    if (matchesAcrossLevels(*name, stars, *node, *under)) take(under);
+                }
             } else if (hasWildcard(*name)) {
                 for (Node* child = node->firstChild(); child != nullptr; child = child->nextSibling()) {
                     if (matchesName(*name, child->name())) take(child);

@@ -10,8 +10,7 @@ namespace vtb::fmi {
 void Fmu::describe(Class<Fmu>& c) {
     c.help(
         "An FMI 2.0 Co-Simulation FMU. Its variables are members under their own names; one that collides with a "
-        "member "
-        "below has 'var.' in front.");
+        "member below has 'var.' in front.");
     c.change("period").member().help = "Length of a step; by default the FMU's step size, else a 500th of the run";
     c.parameter("file", &Fmu::file_, "The FMU").inputFile().shaping().required();
     c.parameter("fmi.startTime", &Fmu::startTime_, "The FMU's own time at time 0").unit("s").fixed();

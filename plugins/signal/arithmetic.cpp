@@ -107,12 +107,17 @@ public:
         c.input("a", &Comparator::a_, "The signal").unitFrom("unit");
         c.input("b", &Comparator::b_, "The threshold").unitFrom("unit");
         c.output("out", &Comparator::out_, "The verdict");
+        c.state("updated", &Comparator::updated_, "When it last compared").hidden().unhashed();
+        c.state("passedBefore", &Comparator::passedBefore_, "The verdict before that instant").hidden().unhashed();
         c.feedThrough({"a", "b"}, {"out"}, &Comparator::update);
     }
 
 private:
     void update() {
-        const double slack = *out_ ? *hysteresis_ : 0;
+        // The slack follows the verdict before this instant, so that a glitch within it does not stick.
+        if (*updated_ != now()) passedBefore_ = *out_;
+        updated_ = now();
+        const double slack = *passedBefore_ ? *hysteresis_ : 0;
         switch (*test_) {
             case Test::Above: out_ = *a_ > *b_ - slack; break;
             case Test::AtLeast: out_ = *a_ >= *b_ - slack; break;
@@ -129,6 +134,8 @@ private:
     Input<double> a_;
     Input<double> b_;
     Output<bool> out_;
+    State<Time> updated_;
+    State<bool> passedBefore_;
 };
 
 }  // namespace

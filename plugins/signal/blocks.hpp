@@ -20,6 +20,9 @@ inline constexpr double unlimited = std::numeric_limits<double>::infinity();
 /// Throws unless min <= max.
 void checkLimits(double min, double max);
 
+/// Gives these parameters the unit that the parameter `unit` names, divided by a second.
+void makeRates(Shape& shape, std::initializer_list<std::string_view> parameters);
+
 /// `prefix`1, `prefix`2, ...
 std::vector<std::string> numbered(const std::string& prefix, std::size_t count);
 

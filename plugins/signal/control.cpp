@@ -42,6 +42,7 @@ public:
         c.parameter("unit", &RateLimiter::unit_, "Unit of both ports");
         c.input("in", &RateLimiter::in_, "The target").unitFrom("unit");
         c.output("out", &RateLimiter::out_, "The limited signal").unitFrom("unit");
+        c.shape([](Shape& shape) { makeRates(shape, {"rise", "fall"}); });
     }
     void initialize() override { out_ = *initial_; }
     void calculate(Duration step) override {

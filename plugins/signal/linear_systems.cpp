@@ -105,8 +105,7 @@ public:
     static void describe(Class<StateSpace>& c) {
         c.help(
             "dx/dt = A x + B in, out = C x + D in; exact for an input held over each step. As in any task, D acts at "
-            "the "
-            "end of the step. Several ports are in1, in2, ... and out1, out2, ...");
+            "the end of the step. Several ports are in1, in2, ... and out1, out2, ...");
         c.parameter("A", &StateSpace::a_, "Numbers, with semicolons between rows").shaping().required();
         c.parameter("B", &StateSpace::b_, "A row for each state, a column for each input").shaping().required();
         c.parameter("C", &StateSpace::c_, "A row for each output, a column for each state").shaping().required();

@@ -40,7 +40,7 @@ private:
 class Step final : public Source<Component> {
 public:
     static void describe(Class<Step>& c) {
-        c.help("out = before, and after from the time at on.");
+        c.help("out = before, and after from the time at on. Initial values see before, even if at is 0.");
         c.parameter("at", &Step::at_, "When it steps").atLeast(0);
         c.parameter("before", &Step::before_, "Output until then").unitFrom("unit");
         c.parameter("after", &Step::after_, "Output from then on").unitFrom("unit");
@@ -119,6 +119,7 @@ public:
         c.parameter("initial", &Ramp::initial_, "Output until the start").unitFrom("unit");
         c.parameter("slope", &Ramp::slope_, "Change of the output in a second");
         describeOutput(c);
+        c.shape([](Shape& shape) { makeRates(shape, {"slope"}); });
     }
     void validate() override {
         TaskStep::validate();

@@ -113,8 +113,7 @@ public:
     static void describe(Class<StateMachine>& c) {
         c.help(
             "Holds State and Transition nodes. It decides once an instant's events are over, so it sees no glitches "
-            "and "
-            "can stand in a loop.");
+            "and can stand in a loop.");
         c.parameter("inputs", &StateMachine::inputs_, "Names of its inputs, each with an optional unit: 'T[K] enabled'")
             .shaping();
         c.parameter("outputs", &StateMachine::outputs_, "Names of its outputs, likewise").shaping();

@@ -37,8 +37,10 @@ void addOutputs(Shape& shape, const CsvTable& table, const std::string& file, Se
             continue;
         }
         output.unit(unit);
-        if (header.ends_with(']') || header.ends_with(')'))
-            output.formerly(trim(header.substr(0, header.find_first_of("[("))));
+        const std::size_t symbol = header.rfind(unit.symbol());
+        if (symbol != std::string::npos && (header.ends_with(']') || header.ends_with(')'))) {
+            output.formerly(trim(header.substr(0, header.find_last_of("[(", symbol))));
+        }
     }
 }
 
@@ -48,6 +50,9 @@ Time timeOf(const CsvTable::Row& row, const CsvTable& table, const std::string& 
         const bool unitKnown = Unit(table.units.front()).definition().has_value();
         if (!unitKnown && !table.units.front().empty())
             throw Error(fmt::format("'{}' is not a unit of time", table.units.front()));
+        if (!table.units.front().empty() && isDigit(table.units.front().front())) {
+            throw Error(fmt::format("times in '{}' are not read; give them in a plain unit", table.units.front()));
+        }
         // Rounding noise from another program, such as 1e-17, is time 0.
         if (std::abs(parseNumber(row.numbers.front()).value_or(0)) < 1e-12) return {};
         return Time() + parseDuration(row.numbers.front() + " " + table.units.front());

@@ -156,3 +156,35 @@ TEST_CASE_FIXTURE(Scratch, "an abandoned file leaves no folder behind") {
     }
     CHECK(list().empty());
 }
+
+TEST_CASE_FIXTURE(Scratch, "a unit is found however the header spells it") {
+    const auto unitsOf = [&](const std::string& header) {
+        return readCsvTable(write("a.csv", header + "\n0,1\n")).units;
+    };
+    for (const char* name : {"ms", "TIME_MS", "timeMs", "time-ms", "time.ms", "\"Time\nms\"", "Time (ms) since start",
+                             "Time (elapsed) [ms]", "t/ms", "Time [mS]", "milliseconds"}) {
+        CAPTURE(std::string(name));
+        CHECK(unitsOf(std::string(name) + ",a") == Texts{"ms", ""});
+    }
+    CHECK(unitsOf("minutes,T(degC)") == Texts{"min", "degC"});
+    CHECK(unitsOf("time_hrs,v [1/min]") == Texts{"h", "1/min"});
+    CHECK(unitsOf("hour,Q (total) [kW]") == Texts{"h", "kW"});
+    CHECK(unitsOf("time,c [J/(kg.K)]") == Texts{"", "J/(kg.K)"});
+    CHECK(unitsOf("Times,y(t)") == Texts{"", ""});
+    CHECK(unitsOf("time,a\n# ms,K") == Texts{"ms", "K"});
+    CHECK(unitsOf("# time,a\n# ms,K") == Texts{"ms", "K"});
+    CHECK(unitsOf("Elapsed,Temperature\ns,degC") == Texts{"s", "degC"});
+}
+
+TEST_CASE("the header is told from titles and from remarks") {
+    CHECK(flatten("Site,Berlin\nHour,Load\n0,1") == "Hour|Load|/0,1");
+    CHECK(flatten("Run 4, cold start\nseconds,T\n0,1") == "seconds|T|/0,1");
+    CHECK(flatten("Time,12:30\nHour,Load\n0,1") == "Hour|Load|/0,1");
+    CHECK(flatten("Run,cold,start\ntime,1,2\n0,1,2") == "time|1|2|/0,1,2");
+    for (const char* head : {"time,a\ns,K\nTime since start,Room temperature", "# time,a\n#0,1", "2024,01\ntime,a",
+                             "# time,a\n# note, this is cold", "time,a\nPhase 1,,", "# say,\"hi\ntime,a"}) {
+        CAPTURE(std::string(head));
+        CHECK(flatten(std::string(head) + "\n0,1\n# a,\"b\n1,2\n# c\"\n") == "time|a|/0,1/1,2");
+    }
+    CHECK(flatten("time,a,note\n0,1,2nd try") == "time|a|/0,1");
+}

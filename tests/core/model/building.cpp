@@ -212,3 +212,15 @@ TEST_CASE("differing units are noticed through a row of blocks without one") {
         <Connector from="m:out" to="g:a"/><Connector from="km:out" to="sum:a"/><Connector from="g:out" to="sum:b"/>)")),
         "m:out (in m) and km:out (in km) meet");
 }
+
+TEST_CASE_FIXTURE(Scratch, "directives reach into a replacement whatever their order") {
+    model("inner.xml", R"(<Node name="i"><test.Affine name="g"/></Node><Port name="p" of="i/g:a"/>)");
+    const Simulation simulation(runtime(), Document::read(model("outer.xml", R"(<Include name="x" file="inner.xml">
+        <Replace path="i/g"><test.Affine k="7"/></Replace>
+        <Replace path="i"><Node><test.Affine name="g" k="2"/></Node></Replace></Include>)")));
+    CHECK(realAt(simulation, "x/i/g:k") == 7);
+    CHECK(simulation.database().select("x/**g:out", simulation.database().root()).at(0).path == "x/i/g:out");
+    CHECK_CONTAINS(findingsIn(Document::read(model("outer.xml", R"(<Include name="x" file="inner.xml">
+        <Remove path="p"/><Set path=":p" value="1"/></Include>)"))),
+                   "the Port 'p' has been removed");
+}

@@ -1,5 +1,7 @@
 #include <simulate.hpp>
 
+#include <vtb/text.hpp>
+
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -232,4 +234,40 @@ TEST_CASE_FIXTURE(Scratch, "a table says what it cannot use") {
     write("t.csv", "time,v [kmh]\n0,1\n");
     CHECK_CONTAINS(findingsIn(modelOf(R"(<signal.Table file="t.csv"/>)", path("m.xml"))),
                    "t.csv:1: warning: 'kmh' is not a known unit");
+}
+
+TEST_CASE("a stiff system of high order follows its closed form") {
+    for (const int order : {6, 8, 12}) {
+        // (w / (s + w))^n, whose step response is 1 - exp(-w t) sum over k < n of (w t)^k / k!.
+        constexpr double w = 1000;
+        std::string denominator;
+        double coefficient = 1;
+        for (int k = 0; k <= order; coefficient *= w * (order - k) / (k + 1), ++k)
+            denominator += formatNumber(coefficient) + " ";
+        const Array got = sample(R"(<signal.TransferFunction name="b" in="1" period="10 ms" numerator=")" +
+                                     formatNumber(std::pow(w, order)) + "\" denominator=\"" + denominator + "\"/>",
+                                 "b:out", 10_ms, 100_ms);
+        for (std::size_t i = 0; i < got.size(); ++i) {
+            const double x = w * 0.01 * static_cast<double>(i);
+            double sum = 0;
+            for (int k = 0; k < order; ++k) sum += std::pow(x, k) / std::tgamma(k + 1);
+            CHECK(std::abs(got[i] - (1 - (std::exp(-x) * sum))) < 1e-9);
+        }
+    }
+}
+
+TEST_CASE("a glitch within an instant does not stick in a hysteresis") {
+    const std::string signal = R"(<signal.Step name="a" at="1" before="0" after="10"/>)";
+    const std::string threshold = R"(<signal.Step name="b" at="1" before="1" after="10.5"/>)";
+    const std::string rest = R"(<signal.Comparator name="c" hysteresis="2"/>
+        <Connector from="a:out" to="c:a"/><Connector from="b:out" to="c:b"/>)";
+    CHECK(sample(signal + threshold + rest, "c:out", 1_s, 2_s) == Array{0, 0, 0});
+    CHECK(sample(threshold + signal + rest, "c:out", 1_s, 2_s) == Array{0, 0, 0});
+}
+
+TEST_CASE("rates take units") {
+    CHECK(sample(R"(<signal.Ramp name="b" period="1" unit="degC" slope="120 K/min"/>)", "b:out", 1_s, 1_s)[1] ==
+          doctest::Approx(2));
+    CHECK(sample(R"(<signal.RateLimiter name="b" period="1" unit="m" in="9" rise="3.6 km/h"/>)", "b:out", 1_s,
+                 1_s)[1] == doctest::Approx(1));
 }
