@@ -11,10 +11,13 @@ include(cmake/vtbPlugin.cmake)
 include(cmake/BundledPlugins.cmake)
 include(cmake/Fmus.cmake)
 
+file(GLOB VTB_PLUGINS CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/plugins plugins/*)
+
 add_subdirectory(core)
 add_subdirectory(cli)
-add_subdirectory(plugins/signal)
-add_subdirectory(plugins/fmi)
+foreach(plugin IN LISTS VTB_PLUGINS)
+    vtb_add_plugin_folder(${plugin})
+endforeach()
 add_subdirectory(models)
 include(cmake/Package.cmake)
 

@@ -10,7 +10,7 @@ add_executable(vtb_bench ${sources} peers/ns3.cpp peers/signals2.cpp)
 set_target_properties(vtb_bench PROPERTIES OUTPUT_NAME vtb-bench)
 target_include_directories(vtb_bench PRIVATE ${PROJECT_SOURCE_DIR}/plugins/fmi)
 target_link_libraries(vtb_bench PRIVATE
-    vtb bench_systemc ${VTB_SYSTEMC} ${VTB_NS3_CORE} Boost::headers fmt::fmt pugixml::pugixml ${CMAKE_DL_LIBS})
+    vtb bench_systemc ${VTB_SYSTEMC} ${VTB_NS3_CORE} Boost::serialization fmt::fmt pugixml::pugixml ${CMAKE_DL_LIBS})
 
 vtb_add_fmu(Increment FOLDER ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(vtb_bench vtb_program vtb_fmu_Increment)

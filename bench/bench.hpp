@@ -29,9 +29,16 @@ struct Case {
     std::function<double(const std::vector<double>&)> allowed;
 };
 
-std::vector<Case> schedulerCases();
-std::vector<Case> modelCases();
-std::vector<Case> fmuCases();
+/// Each source file lists its cases through one of these: `const CaseList list(&myCases);`
+struct CaseList {
+    using Make = std::vector<Case> (*)();
+
+    explicit CaseList(Make make) noexcept { all().push_back(make); }
+    static std::vector<Make>& all() {
+        static std::vector<Make> lists;
+        return lists;
+    }
+};
 
 template <class Work>
 double nanosecondsOf(Work&& work) {

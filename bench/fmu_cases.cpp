@@ -74,12 +74,13 @@ Measurement bareChain() {
     });
 }
 
-}  // namespace
-
 std::vector<Case> fmuCases() {
     return {{"fmu-chain", "ns", chain, {{"bare", bareChain}}, "1.5x bare", [](const auto& peers) {
                  return 1.5 * peers[0];
              }}};
 }
 
+const CaseList fmuList(&fmuCases);
+
+}  // namespace
 }  // namespace bench

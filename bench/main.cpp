@@ -54,13 +54,13 @@ void run(const Case& each, bool json) {
     std::string list;
     for (std::size_t i = 0; i < peers.size(); ++i) {
         const std::string& name = each.peers[i].name;
-        list += fmt::format("{}{} {:.1f}", i > 0 ? ", " : "", json ? '"' + name + "\":" : name, peers[i]);
+        list += fmt::format("{}{} {:.2f}", i > 0 ? ", " : "", json ? '"' + name + "\":" : name, peers[i]);
     }
     if (json) {
-        fmt::print(R"({{"case": "{}", "unit": "{}", "vtb": {:.1f}, "peers": {{{}}}}}{})", each.name, each.unit, own,
+        fmt::print(R"({{"case": "{}", "unit": "{}", "vtb": {:.2f}, "peers": {{{}}}}}{})", each.name, each.unit, own,
                    list, '\n');
     } else {
-        fmt::print("{:<14}{:>9.1f} {:<3} {:<34} {} {}\n", each.name, own, each.unit, list,
+        fmt::print("{:<14}{:>9.2f} {:<3} {:<34} {} {}\n", each.name, own, each.unit, list,
                    own <= each.allowed(peers) ? "meets " : "MISSES", each.target);
     }
     std::fflush(stdout);
@@ -76,8 +76,8 @@ int main(int argc, char** argv) {
     try {
         std::string names;
         bool found = false;
-        for (const auto& cases : {bench::schedulerCases(), bench::modelCases(), bench::fmuCases()}) {
-            for (const bench::Case& each : cases) {
+        for (const auto make : bench::CaseList::all()) {
+            for (const bench::Case& each : make()) {
                 names += " " + each.name;
                 const auto matches = [&](const std::string& name) {
                     return each.name == name || each.name.starts_with(name + "/");

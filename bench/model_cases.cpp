@@ -152,8 +152,6 @@ Case scalingCase(const std::string& name, std::string (*link)(int), int count) {
             [](const auto& peers) { return 2 * peers[0]; }};
 }
 
-}  // namespace
-
 std::vector<Case> modelCases() {
     return {
         {"nodes",
@@ -174,4 +172,7 @@ std::vector<Case> modelCases() {
     };
 }
 
+const CaseList modelList(&modelCases);
+
+}  // namespace
 }  // namespace bench

@@ -99,8 +99,6 @@ Measurement notify() {
     });
 }
 
-}  // namespace
-
 std::vector<Case> schedulerCases() {
     std::vector<Case> cases;
     for (const int pending : {1000, 100'000, 1'000'000}) {
@@ -125,4 +123,7 @@ std::vector<Case> schedulerCases() {
     return cases;
 }
 
+const CaseList schedulerList(&schedulerCases);
+
+}  // namespace
 }  // namespace bench

@@ -1,9 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(vtb_program ${sources})
 set_target_properties(vtb_program PROPERTIES OUTPUT_NAME vtb)
-target_link_libraries(vtb_program PRIVATE vtb CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
-# These run once, and unoptimised they compile in half the time.
-set_source_files_properties(arguments.cpp json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_link_libraries(vtb_program PRIVATE vtb fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+# It runs once, and unoptimised it compiles in half the time.
+set_source_files_properties(json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(vtb_manifest manifest/main.cpp)
 add_executable(vtb::manifest ALIAS vtb_manifest)

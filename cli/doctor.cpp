@@ -42,7 +42,9 @@ std::string keysOf(const Runtime& runtime, std::string_view point) {
 
 }  // namespace
 
-int runDoctor(Runtime& runtime) {
+int runDoctor(Call& call) {
+    if (!call.parse()) return exitDone;
+    Runtime& runtime = call.runtime;
     std::string text = fmt::format("vtb {}, plugin API {}, in {}\n  Plugin path   {}\n  Library path  {}\n\nPlugins\n",
                                    libraryVersion(), pluginApiVersion, installationFolder(),
                                    join(defaultPluginPath(), ":"), join(libraryPath(), ":"));

@@ -1,5 +1,6 @@
 #include "json.hpp"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace vtb::cli {
@@ -11,7 +12,7 @@ std::string textOf(const Json& json) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-Json describe(Node& node) {
+Json describeNode(Node& node) {
     Json parameters = Json::object();
     Json ports = Json::array();
     for (const Member& member : node.classInfo().members()) {
@@ -31,12 +32,67 @@ Json describe(Node& node) {
             {"ports", std::move(ports)}};
 }
 
+std::string plainText(const Json& value) {
+    if (!value.is_array()) return value.is_string() ? value.get<std::string>() : value.dump();
+    std::string text;
+    for (const Json& each : value) text += (text.empty() ? "" : ", ") + plainText(each);
+    return text.empty() ? "none" : text;
+}
+
+std::string textOf(const Json& facts, bool json) {
+    if (json) return textOf(facts);
+    std::string text;
+    for (const auto& fact : facts.items()) text += fmt::format("{:<14}{}\n", fact.key(), plainText(fact.value()));
+    return text;
+}
+
+Json listOf(const std::vector<Override>& overrides) {
+    Json list = Json::array();
+    for (const Override& each : overrides) list.push_back(each.path + "=" + each.text);
+    return list;
+}
+
 }  // namespace
 
-std::string toJson(const Summary& summary) {
+std::string describe(const Snapshot& snapshot, bool json) {
+    const Snapshot::Facts facts = snapshot.facts();
+    return textOf({{"kind", "snapshot"},
+                   {"format", facts.format},
+                   {"vtb", facts.writtenBy},
+                   {"model", facts.model},
+                   {"time_s", seconds(facts.time)},
+                   {"state_time_s", seconds(facts.stateTime)},
+                   {"nodes", facts.nodes},
+                   {"events", facts.events},
+                   {"commands", facts.commands},
+                   {"overrides", listOf(snapshot.overrides())},
+                   {"programs", facts.programs}},
+                  json);
+}
+
+std::string describe(const Journal& journal, bool json) {
+    const std::vector<Journal::Entry> entries = journal.entries();
+    return textOf({{"kind", "journal"},
+                   {"commands", entries.size()},
+                   {"last_s", entries.empty() ? Json() : Json(seconds(entries.back().time))},
+                   {"end_s", journal.end() ? Json(seconds(journal.end()->time)) : Json()},
+                   {"hash", journal.end() ? Json(fmt::format("{:016x}", journal.end()->hash)) : Json()},
+                   {"cut_off", journal.isCutOff()},
+                   {"overrides", listOf(journal.overrides())}},
+                  json);
+}
+
+std::string toJson(const RunSummary& summary) {
     Json json{{"status", summary.status},      {"simulated_s", seconds(summary.simulated)},
               {"wall_s", summary.wallSeconds}, {"events", summary.events},
               {"hash", summary.hash},          {"checks", Json::array()}};
+    for (const Verdict& verdict : summary.checks) {
+        Json& check = json["checks"].emplace_back(Json{{"name", verdict.name}, {"passed", nullptr}});
+        if (!verdict.passed) continue;
+        check["passed"] = *verdict.passed;
+        check["time_s"] = seconds(verdict.time);
+        if (!verdict.reason.empty()) check["message"] = verdict.reason;
+    }
     if (!summary.message.empty()) json["message"] = summary.message;
     return textOf(json);
 }
@@ -45,7 +101,7 @@ std::string toJson(const BuiltModel& model) {
     Model& root = model.database->root();
     Json nodes = Json::array();
     for (Node* node = root.firstChild(); node != nullptr; node = node->nextUnder(root))
-        nodes.push_back(describe(*node));
+        nodes.push_back(describeNode(*node));
     return textOf({{"name", root.name()},
                    {"stop_s", root.stop() == Time::never() ? Json() : Json(seconds(root.stop()))},
                    {"seed", root.seed()},

@@ -1,20 +1,14 @@
 #pragma once
 
-#include <vtb/model.hpp>
+#include <vtb/run_option.hpp>
 
 /// The JSON that the commands write. The JSON library is slow to compile, so it stays behind this.
 namespace vtb::cli {
 
-struct Summary {
-    std::string status;  ///< "completed", "interrupted" or "failed".
-    std::string message;
-    Time simulated;
-    double wallSeconds = 0;
-    std::uint64_t events = 0;
-    std::string hash;
-};
-
-std::string toJson(const Summary& summary);
+std::string toJson(const RunSummary& summary);
 std::string toJson(const BuiltModel& model);
+/// As JSON, or else with a line for each of its keys.
+std::string describe(const Snapshot& snapshot, bool json);
+std::string describe(const Journal& journal, bool json);
 
 }  // namespace vtb::cli

@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <csignal>
 
 namespace vtb::cli {
@@ -18,34 +17,61 @@ void print(std::string_view text) {
     writeFileAtomically("-", text);
 }
 
+bool Call::parse() {
+    const std::optional<std::string> help = line.parse(words);
+    if (help) print(*help);
+    return !help;
+}
+
 namespace {
 
-int dispatch(int argc, char** argv) {
-    Runtime runtime;
-    const std::vector<std::string> words(argv + 1, argv + argc);
-    const std::vector<PluginManifest::Extension> added = runtime.extensions(Subcommand::point);
-    const std::vector<std::string>& builtIn = commandNames();
-    if (!words.empty() && !words[0].starts_with('-') &&
-        std::find(builtIn.begin(), builtIn.end(), words[0]) == builtIn.end()) {
-        if (const auto* command = runtime.extension<Subcommand>(words[0]))
-            return command->run(runtime, {words.begin() + 1, words.end()});
-        NearestName nearest(words[0]);
-        for (const std::string& name : builtIn) nearest.consider(name);
-        for (const PluginManifest::Extension& command : added) nearest.consider(command.key);
-        throw Error(fmt::format("there is no command '{}'{}", words[0],
-                                nearest.best().empty() ? "; see 'vtb --help'" : nearest.hint()));
+struct BuiltIn {
+    const char* name;
+    const char* help;
+    int (*run)(Call& call);
+};
+
+constexpr std::array builtIns{
+    BuiltIn{"run", "Run a model", &runModel},
+    BuiltIn{"check", "Report every error in a model, without running anything", &checkModel},
+    BuiltIn{"convert", "Import a file as a model, or rewrite a model", &convertModel},
+    BuiltIn{"inspect", "Describe a model, a snapshot, a journal, an FMU or a modelDescription.xml", &inspectFile},
+    BuiltIn{"classes", "List the classes, or describe one", &listClasses},
+    BuiltIn{"doctor", "Show which plugins and tools are there, and how to get the rest", &runDoctor},
+};
+
+std::string overview(const Runtime& runtime) {
+    std::string text =
+        "The Virtual Testbed: co-simulation on one clock.\nUsage: vtb COMMAND [ARGUMENTS]\n\nCommands:\n";
+    for (const BuiltIn& command : builtIns) text += fmt::format("  {:<12}{}\n", command.name, command.help);
+    for (const PluginManifest::Extension& command : runtime.extensions(Subcommand::point)) {
+        text += fmt::format("  {:<12}{}\n", command.key, command.help);
     }
-    std::string footer = added.empty() ? "" : "From plugins:\n";
-    for (const PluginManifest::Extension& command : added)
-        footer += fmt::format("  {:<28}{}\n", command.key, command.help);
-    const std::optional<Arguments> arguments = parseArguments(argc, argv, std::string(libraryVersion()), footer);
-    if (!arguments) return exitDone;
-    if (arguments->command == "run") return runModel(runtime, *arguments);
-    if (arguments->command == "check") return checkModel(runtime, *arguments);
-    if (arguments->command == "convert") return convertModel(runtime, *arguments);
-    if (arguments->command == "inspect") return inspectFile(runtime, *arguments);
-    if (arguments->command == "classes") return listClasses(runtime, *arguments);
-    return runDoctor(runtime);
+    return text + "\n'vtb COMMAND --help' lists a command's arguments, and 'vtb --version' gives the version.";
+}
+
+int dispatch(const std::vector<std::string>& words) {
+    Runtime runtime;
+    if (words.empty()) throw Error(overview(runtime));
+    const std::string& name = words.front();
+    if (name == "--help" || name == "-h" || name == "--version") {
+        print((name == "--version" ? "vtb " + std::string(libraryVersion()) : overview(runtime)) + "\n");
+        return exitDone;
+    }
+    NearestName nearest(name);
+    for (const BuiltIn& command : builtIns) {
+        nearest.consider(command.name);
+        if (name != command.name) continue;
+        CommandLine line(name, command.help);
+        Call call{runtime, line, {words.begin() + 1, words.end()}};
+        return command.run(call);
+    }
+    if (const auto* command = runtime.extension<Subcommand>(name))
+        return command->run(runtime, {words.begin() + 1, words.end()});
+    for (const PluginManifest::Extension& command : runtime.extensions(Subcommand::point))
+        nearest.consider(command.key);
+    throw Error(fmt::format("there is no command '{}'{}", name,
+                            nearest.best().empty() ? "; see 'vtb --help'" : nearest.hint()));
 }
 
 }  // namespace
@@ -55,7 +81,7 @@ int main(int argc, char** argv) {
     using namespace vtb::cli;
     std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then a failed write, which keeps the results so far
     try {
-        return dispatch(argc, argv);
+        return dispatch({argv + 1, argv + argc});
     } catch (const vtb::ModelError& error) {
         report(error.diagnostics());
         return exitBadInput;

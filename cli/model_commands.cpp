@@ -44,56 +44,89 @@ std::string outline(Node& root) {
 
 }  // namespace
 
-std::vector<Override> overridesOf(const Arguments& arguments) {
-    std::vector<Override> overrides;
-    std::transform(arguments.sets.begin(), arguments.sets.end(), std::back_inserter(overrides), parseSet);
-    if (arguments.until) overrides.push_back({":stop", *arguments.until, "--until"});
-    if (arguments.seed) overrides.push_back({":seed", *arguments.seed, "--seed"});
-    return overrides;
+void ModelArguments::addTo(CommandLine& line) {
+    line.add("MODEL", file, "A model file, or a file that a plugin imports, such as an FMU");
+    line.add("--until T", until, "Stop at this time, such as 10 or '500 ms'");
+    line.add("--seed N", seed, "Seed of the random streams");
+    line.add("--set PATH=VALUE", sets, "Override a parameter; repeats");
+    line.add("--threads N", threads, "Let this many tasks calculate at once; 0 for one on each core");
 }
 
-int checkModel(Runtime& runtime, const Arguments& arguments) {
-    const BuiltModel model = buildModel(runtime, openModel(runtime, arguments.file), overridesOf(arguments));
+std::vector<Override> ModelArguments::changes() const {
+    std::vector<Override> list;
+    std::transform(sets.begin(), sets.end(), std::back_inserter(list), parseSet);
+    if (seed) list.push_back({":seed", *seed, "--seed"});
+    return list;
+}
+
+std::vector<Override> ModelArguments::overrides() const {
+    std::vector<Override> list = changes();
+    if (until) list.push_back({":stop", *until, "--until"});
+    if (threads) list.push_back({":threads", *threads, "--threads"});
+    return list;
+}
+
+int checkModel(Call& call) {
+    ModelArguments arguments;
+    arguments.addTo(call.line);
+    if (!call.parse()) return exitDone;
+    const BuiltModel model = buildModel(call.runtime, openModel(call.runtime, arguments.file), arguments.overrides());
     report(model.diagnostics);
     if (hasErrors(model.diagnostics)) return exitBadInput;
     print(fmt::format("{}: no errors in {} nodes\n", arguments.file, model.database->size() - 1));
     return exitDone;
 }
 
-int convertModel(Runtime& runtime, const Arguments& arguments) {
-    if (arguments.target != "-" && extensionOf(arguments.target) != ".xml") {
-        throw Error({arguments.target}, "no installed plugin writes this kind of file; a model file ends in .xml");
+int convertModel(Call& call) {
+    std::string file;
+    std::string target;
+    call.line.add("FROM", file, "The file to read");
+    call.line.add("TO", target, "The model file to write");
+    if (!call.parse()) return exitDone;
+    Runtime& runtime = call.runtime;
+    if (target != "-" && extensionOf(target) != ".xml") {
+        throw Error({target}, "no installed plugin writes this kind of file; a model file ends in .xml");
     }
-    const Document document = openModel(runtime, arguments.file, arguments.target);
+    const Document document = openModel(runtime, file, target);
     if (document.root().tag() != "Model") {
         throw Error(
             document.locate(document.root().tag()),
             fmt::format("this is not a model file: its root element is '{}', not 'Model'", document.root().tag()));
     }
-    document.save(arguments.target);
-    if (arguments.target == "-") return exitDone;
+    document.save(target);
+    if (target == "-") return exitDone;
     // The text is kept as it is, so a file that it names may not be found from the new place.
     const auto errorsIn = [&](const Document& model) { return buildModel(runtime, model).diagnostics; };
-    Diagnostics found = hasErrors(errorsIn(document)) ? Diagnostics() : errorsIn(Document::read(arguments.target));
+    Diagnostics found = hasErrors(errorsIn(document)) ? Diagnostics() : errorsIn(Document::read(target));
     for (Diagnostic& each : found) each.severity = Severity::Warning;
     report(found);
     return exitDone;
 }
 
-int inspectFile(Runtime& runtime, const Arguments& arguments) {
-    const Inspector* inspector = runtime.extension<Inspector>(extensionOf(arguments.file));
+int inspectFile(Call& call) {
+    std::string file;
+    bool json = false;
+    call.line.add("FILE", file, "The file to describe");
+    call.line.add("--json", json, "Print JSON");
+    if (!call.parse()) return exitDone;
+    Runtime& runtime = call.runtime;
+    if (Snapshot::isOne(file) || Journal::isOne(file)) {
+        print(Snapshot::isOne(file) ? describe(Snapshot::read(file), json) : describe(Journal::read(file), json));
+        return exitDone;
+    }
+    const Inspector* inspector = runtime.extension<Inspector>(extensionOf(file));
     if (inspector == nullptr) {
-        const Document document = openModel(runtime, arguments.file);
+        const Document document = openModel(runtime, file);
         inspector = runtime.extension<Inspector>(fmt::format("<{}>", document.root().tag()));
         if (inspector == nullptr) {
             const BuiltModel model = buildModel(runtime, document);
             report(model.diagnostics);
             if (hasErrors(model.diagnostics)) return exitBadInput;
-            print(arguments.json ? toJson(model) : outline(model.database->root()));
+            print(json ? toJson(model) : outline(model.database->root()));
             return exitDone;
         }
     }
-    print(inspector->inspect(arguments.file, arguments.json));
+    print(inspector->inspect(file, json));
     return exitDone;
 }
 

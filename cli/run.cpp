@@ -1,161 +1,193 @@
-#include "commands.hpp"
+#include "earlier_run.hpp"
+#include "interruption.hpp"
 #include "json.hpp"
 #include "progress_bar.hpp"
 
 #include <vtb/atomic_file.hpp>
-#include <vtb/simulation.hpp>
+#include <vtb/verify.hpp>
 
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <csignal>
-#include <filesystem>
-#include <set>
+#include <algorithm>
 
 namespace vtb::cli {
 namespace {
-
-/// While it lives, Ctrl-C and its kin end the run in good order. A later one ends the program, in case a model hangs.
-class Interruption {
-public:
-    explicit Interruption(Simulation& simulation) {
-        running = &simulation;
-        for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-            if (std::signal(number, &handle) == SIG_IGN && number == SIGHUP)
-                std::signal(number, SIG_IGN);  // under nohup
-        }
-        std::signal(SIGPIPE, SIG_IGN);  // a reader that leaves is then a failed write, and the run cleans up
-    }
-    ~Interruption() { running = nullptr; }
-    Interruption(const Interruption&) = delete;
-    Interruption& operator=(const Interruption&) = delete;
-
-private:
-    static void handle(int /*number*/) {
-        timespec now{};
-        clock_gettime(CLOCK_MONOTONIC, &now);
-        // Tools such as timeout send one signal twice, so only one that comes clearly later counts as a second.
-        const std::int64_t milliseconds = (now.tv_sec * 1000) + (now.tv_nsec / 1'000'000);
-        std::int64_t first = 0;
-        if (!firstAt.compare_exchange_strong(first, milliseconds) && milliseconds - first > 1000)
-            _exit(exitInterrupted);
-        if (Simulation* const simulation = running) simulation->interrupt();
-    }
-
-    static inline std::atomic<Simulation*> running = nullptr;
-    static inline std::atomic<std::int64_t> firstAt = 0;
-};
 
 /// Takes rows and drops them, so that the patterns of a run without --out are still checked.
 class NoResults final : public ResultWriter {
 public:
     void begin(std::span<const ResultColumn> /*columns*/) override {}
     void row(Time /*time*/, std::span<const void* const> /*values*/) override {}
+    void discardFrom(Time /*time*/) override {}
     void finish() override {}
 };
 
-RecordOptions recordOptionsOf(const Arguments& arguments) {
-    try {
-        return {arguments.records, arguments.every ? parsePeriod(*arguments.every) : Period()};
-    } catch (const Error& error) {
-        throw Error({"--every"}, error.what());
-    }
+std::size_t countOf(const std::vector<Verdict>& checks, std::optional<bool> outcome) {
+    return std::count_if(checks.begin(), checks.end(), [&](const Verdict& each) { return each.passed == outcome; });
 }
 
-void refuseClashingFiles(const Arguments& arguments, Node& root) {
-    const auto same = [](const std::string& a, const std::string& b) {
-        std::error_code absent;
-        if (a.empty() || b.empty() || a == "/dev/null") return false;
-        return std::filesystem::absolute(a).lexically_normal() == std::filesystem::absolute(b).lexically_normal() ||
-               std::filesystem::equivalent(a, b, absent);
-    };
-    if (same(arguments.out, arguments.file) || same(arguments.summary, arguments.file))
-        throw Error({arguments.file}, "is the model, so it cannot be an output too");
-    std::set<std::string> inputs;
-    for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
-        for (const Member& member : node->classInfo().members()) {
-            if (member.textUse == TextUse::InputFile) inputs.insert(node->property(member).get().as<std::string>());
+class Run {
+public:
+    Run(Runtime& runtime, const RunArguments& arguments, const std::vector<std::string>& words)
+        : runtime_(runtime),
+          arguments_(arguments),
+          request_{arguments.file, {"vtb", "run"}, arguments.recordOptions()},
+          earlier_(arguments) {
+        request_.commandLine.insert(request_.commandLine.end(), words.begin(), words.end());
+        const Document model = openModel(runtime, arguments.file);
+        simulation_.emplace(runtime, model, earlier_.overrides());
+        for (const Diagnostic& warning : simulation_->warnings()) say(warning);
+        log_ = simulation_->onLog([this](const Diagnostic& message) { say(message); });
+        arguments.refuseClashingFiles(root());
+        earlier_.prepare(*simulation_, model);
+        if (root().stop() == Time::never()) {
+            throw Error({arguments.file},
+                        "the model has no stop time; give it one, such as stop=\"10 s\", or run it with --until");
+        }
+        if (!arguments.save.empty() || arguments.verify) simulation_->checkSaveable();
+    }
+
+    int perform() {
+        const Interruption interruption(*simulation_);
+        openOutputs();
+        // FMUs print where they like, which must not land among the results.
+        const bool onTerminal = isatty(STDERR_FILENO) != 0 && (arguments_.out != "-" || isatty(STDOUT_FILENO) == 0);
+        if (arguments_.writesToStandardOutput()) dup2(STDERR_FILENO, STDOUT_FILENO);
+
+        const auto started = std::chrono::steady_clock::now();
+        if (!earlier_.resume(*simulation_)) return exitInterrupted;
+        progress_.emplace(onTerminal && !arguments_.quiet ? simulation_->view() : nullptr, root().stop());
+        simulate();
+        summary_.wallSeconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+        progress_.reset();
+        for (const auto& attachment : attachments_) attempt([&] { attachment->finish(summary_); });
+        if (summaryFile_) {
+            summaryFile_->write(toJson(summary_));
+            summaryFile_->commit();
+        }
+        return conclude();
+    }
+
+private:
+    Model& root() { return simulation_->database().root(); }
+
+    void say(const Diagnostic& message) {
+        constexpr std::size_t mostKept = 200;
+        if (summary_.log.size() < mostKept) summary_.log.push_back(message);
+        if (progress_) {
+            progress_->say(message.text());
+        } else {
+            report({message});
         }
     }
-    for (const std::string& input : inputs) {
-        if (same(arguments.out, input) || same(arguments.summary, input))
-            throw Error({input}, "is read by the model, so it cannot be an output too");
-    }
-    if (arguments.out != "-" && same(arguments.out, arguments.summary))
-        throw Error({arguments.out}, "cannot take both the results and the summary");
-}
 
-void setUpRecording(Runtime& runtime, Simulation& simulation, const Arguments& arguments) {
-    const RecordOptions options = recordOptionsOf(arguments);
-    if (arguments.out.empty() && options.patterns.empty()) return;
-    auto writer = arguments.out.empty() ? std::make_unique<NoResults>() : openResults(runtime, arguments.out);
-    try {
-        simulation.record(std::move(writer), options);
-    } catch (const Error& error) {
-        throw Error({"--record"}, error.what(), error.code());
-    }
-}
-
-Summary execute(Simulation& simulation, bool showProgress) {
-    const auto started = std::chrono::steady_clock::now();
-    Summary summary{"completed"};
-    ProgressBar progress(showProgress ? simulation.view() : nullptr, simulation.database().root().stop());
-    const Listener log = simulation.onLog([&](const Diagnostic& message) { progress.say(message.text()); });
-    const auto attempt = [&](const auto& step) {
+    template <class Step>
+    void attempt(const Step& step) {
         try {
             step();
         } catch (const std::exception& error) {
-            if (summary.message != error.what()) progress.say(error.what());
-            if (std::exchange(summary.status, "failed") != "failed") summary.message = error.what();
+            if (summary_.message != error.what()) say({Severity::Error, {}, error.what()});
+            if (std::exchange(summary_.status, "failed") != "failed") summary_.message = error.what();
         }
-    };
-    attempt([&] {
-        const RunStatus status = simulation.run();
-        if (status == RunStatus::Interrupted) summary.status = "interrupted";
-        if (status == RunStatus::Stopped) summary.message = simulation.scheduler().stopReason();
-    });
-    summary.simulated = simulation.now();
-    summary.events = simulation.scheduler().eventCount();
-    summary.hash = fmt::format("{:016x}", simulation.hash());
-    attempt([&] { simulation.finish(); });
-    summary.wallSeconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-    return summary;
-}
+    }
+
+    void openOutputs() {
+        if (!arguments_.out.empty() || !request_.recording.patterns.empty()) {
+            auto writer =
+                arguments_.out.empty() ? std::make_unique<NoResults>() : openResults(runtime_, arguments_.out);
+            try {
+                simulation_->record(std::move(writer), request_.recording);
+            } catch (const Error& error) {
+                throw Error({"--record"}, error.what(), error.code());
+            }
+        }
+        if (!arguments_.summary.empty()) summaryFile_.emplace(arguments_.summary);
+        if (!arguments_.save.empty()) snapshotFile_.emplace(arguments_.save);
+        if (!arguments_.journal.empty()) simulation_->keepJournal(arguments_.journal);
+        for (const auto& [usage, value] : arguments_.ofPlugins) {
+            if (!value) continue;
+            if (value->empty() && usage.ends_with(" FILE")) throw Error(usage + " is empty");
+            if (auto attachment = runtime_.extension<RunOption>(usage)->attach(*simulation_, request_, *value))
+                attachments_.push_back(std::move(attachment));
+        }
+    }
+
+    void simulate() {
+        attempt([&] {
+            if (arguments_.verify) verification_ = verify(*simulation_, root().stop());
+            const RunStatus status = verification_ ? verification_->status : simulation_->run();
+            if (status == RunStatus::Interrupted) summary_.status = "interrupted";
+            if (status == RunStatus::Stopped) summary_.message = simulation_->scheduler().stopReason();
+            if (const auto warning = earlier_.divergence(*simulation_)) say(*warning);
+            if (!snapshotFile_) return;
+            snapshotFile_->write(simulation_->snapshot().bytes());
+            snapshotFile_->commit();
+        });
+        summary_.simulated = simulation_->now();
+        summary_.events = simulation_->scheduler().eventCount();
+        summary_.hash = fmt::format("{:016x}", simulation_->hash());
+        attempt([&] { simulation_->finish(); });
+        summary_.checks = simulation_->verdicts();
+        if (verification_ && verification_->difference) {
+            const Difference& difference = *verification_->difference;
+            summary_.checks.push_back({"--verify", "a second run, restored on the way, is the same", false,
+                                       difference.time, difference.message});
+        }
+    }
+
+    std::string closingLine() const {
+        std::string line =
+            fmt::format("{} at {}{}, after {} events in {:.3g} s; hash {}", summary_.status,
+                        toString(summary_.simulated), summary_.message.empty() ? "" : " (" + summary_.message + ")",
+                        summary_.events, summary_.wallSeconds, summary_.hash);
+        if (!summary_.checks.empty())
+            line += fmt::format("; {} of {} checks passed", countOf(summary_.checks, true), summary_.checks.size());
+        if (const std::size_t open = countOf(summary_.checks, std::nullopt); open != 0)
+            line += fmt::format(", {} undecided", open);
+        if (verification_ && !verification_->difference)
+            line += fmt::format("; a second run with {} restores is the same", verification_->restores);
+        if (!arguments_.out.empty() && arguments_.out != "-") line += "; results in " + arguments_.out;
+        for (const auto& [usage, value] : arguments_.ofPlugins) {
+            if (value && *value != "-" && usage.ends_with(" FILE"))
+                line += fmt::format("; {} in {}", usage.substr(2, usage.find(' ') - 2), *value);
+        }
+        return line;
+    }
+
+    int conclude() const {
+        for (const Verdict& check : summary_.checks) {
+            if (check.passed != false) continue;
+            report({{Severity::Error,
+                     {},
+                     fmt::format("check '{}' failed at {}: {}", check.name, toString(check.time), check.reason)}});
+        }
+        if (summary_.status == "failed") return exitRunFailed;
+        if (!arguments_.quiet) report({{Severity::Info, {}, closingLine()}});
+        if (summary_.status == "interrupted") return exitInterrupted;
+        return countOf(summary_.checks, false) != 0 ? exitCheckFailed : exitDone;
+    }
+
+    Runtime& runtime_;
+    const RunArguments& arguments_;
+    RunRequest request_;
+    EarlierRun earlier_;
+    RunSummary summary_{"completed"};
+    std::optional<Verification> verification_;
+    std::optional<AtomicFile> summaryFile_;
+    std::optional<AtomicFile> snapshotFile_;
+    std::optional<Simulation> simulation_;
+    std::vector<std::unique_ptr<RunAttachment>> attachments_;
+    std::optional<ProgressBar> progress_;
+    Listener log_;
+};
 
 }  // namespace
 
-int runModel(Runtime& runtime, const Arguments& arguments) {
-    Simulation simulation(runtime, openModel(runtime, arguments.file), overridesOf(arguments));
-    report(simulation.warnings());
-    refuseClashingFiles(arguments, simulation.database().root());
-    if (simulation.database().root().stop() == Time::never()) {
-        throw Error({arguments.file},
-                    "the model has no stop time; give it one, such as stop=\"10 s\", or run it with --until");
-    }
-    const Interruption interruption(simulation);
-    setUpRecording(runtime, simulation, arguments);
-    std::optional<AtomicFile> summaryFile;
-    if (!arguments.summary.empty()) summaryFile.emplace(arguments.summary);
-    // FMUs print where they like, which must not land among the results.
-    const bool usesOutput = arguments.out == "-" || arguments.summary == "-";
-    const bool onTerminal = isatty(STDERR_FILENO) != 0 && (arguments.out != "-" || isatty(STDOUT_FILENO) == 0);
-    if (usesOutput) dup2(STDERR_FILENO, STDOUT_FILENO);
-
-    const Summary summary = execute(simulation, onTerminal && !arguments.quiet);
-    if (summaryFile) {
-        summaryFile->write(toJson(summary));
-        summaryFile->commit();
-    }
-    if (summary.status == "failed") return exitRunFailed;
-    if (!arguments.quiet) {
-        report({{Severity::Info,
-                 {},
-                 fmt::format("{} at {}{}, after {} events in {:.3g} s; hash {}{}", summary.status,
-                             toString(summary.simulated), summary.message.empty() ? "" : " (" + summary.message + ")",
-                             summary.events, summary.wallSeconds, summary.hash,
-                             arguments.out.empty() || arguments.out == "-" ? "" : "; results in " + arguments.out)}});
-    }
-    return summary.status == "interrupted" ? exitInterrupted : exitDone;
+int runModel(Call& call) {
+    RunArguments arguments;
+    arguments.addTo(call.line, call.runtime);
+    return call.parse() ? Run(call.runtime, arguments, call.words).perform() : exitDone;
 }
 
 }  // namespace vtb::cli

@@ -1,10 +1,24 @@
-# vtb_add_bundled_plugin(NAME [LIBRARIES target...] [PACKAGES debian-package...])
+# Adds plugins/NAME to the build, unless that has been done.
+function(vtb_add_plugin_folder name)
+    get_property(added GLOBAL PROPERTY VTB_PLUGIN_FOLDERS)
+    if(NOT name IN_LIST added)
+        set_property(GLOBAL APPEND PROPERTY VTB_PLUGIN_FOLDERS ${name})
+        add_subdirectory(${PROJECT_SOURCE_DIR}/plugins/${name} ${PROJECT_BINARY_DIR}/plugins/${name})
+    endif()
+endfunction()
+
+# vtb_add_bundled_plugin(NAME [LIBRARIES target...] [PLUGINS name...] [PACKAGES debian-package...])
 #
 # Builds the sources of the current folder as one of the product's own plugins. If a library is absent, the plugin is
-# left out, and its manifest tells users which packages to install.
+# left out, and its manifest tells users which packages to install. Headers under include/ are its public API, which
+# the plugins that name it under PLUGINS can use.
 function(vtb_add_bundled_plugin name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES;PACKAGES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES;PLUGINS;PACKAGES")
     list(JOIN arg_PACKAGES " " packages)
+    foreach(plugin IN LISTS arg_PLUGINS)
+        vtb_add_plugin_folder(${plugin})
+        list(APPEND arg_LIBRARIES vtb_plugin_${plugin})
+    endforeach()
     foreach(library IN LISTS arg_LIBRARIES)
         if(TARGET ${library})
             continue()
@@ -18,5 +32,9 @@ function(vtb_add_bundled_plugin name)
     file(GLOB sources CONFIGURE_DEPENDS *.cpp)
     vtb_add_plugin(${name} SOURCES ${sources} LIBRARIES fmt::fmt ${arg_LIBRARIES} FOLDER ${VTB_PLUGIN_DIRECTORY})
     target_compile_definitions(vtb_plugin_${name} PRIVATE VTB_VERSION="${PROJECT_VERSION}")
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
+        target_include_directories(vtb_plugin_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+        set_property(GLOBAL APPEND PROPERTY VTB_PUBLIC_PLUGINS vtb_plugin_${name})
+    endif()
     add_dependencies(vtb_program vtb_plugin_${name})
 endfunction()

@@ -1,5 +1,6 @@
 # Lets other projects build plugins against this build tree: through find_package(vtb), or through pkg-config.
-export(TARGETS vtb vtb_manifest NAMESPACE vtb:: FILE ${PROJECT_BINARY_DIR}/lib/cmake/vtb/vtbTargets.cmake)
+get_property(public_plugins GLOBAL PROPERTY VTB_PUBLIC_PLUGINS)
+export(TARGETS vtb vtb_manifest ${public_plugins} NAMESPACE vtb:: FILE ${PROJECT_BINARY_DIR}/lib/cmake/vtb/vtbTargets.cmake)
 configure_file(cmake/vtbPlugin.cmake lib/cmake/vtb/vtbPlugin.cmake COPYONLY)
 file(CONFIGURE OUTPUT lib/cmake/vtb/vtbConfig.cmake @ONLY CONTENT [[
 include(${CMAKE_CURRENT_LIST_DIR}/vtbTargets.cmake)

@@ -19,10 +19,12 @@ endmacro()
 
 vtb_add_layer(base Boost::headers muparser::muparser PkgConfig::udunits)
 vtb_add_layer(vsd)
-vtb_add_layer(scheduler Boost::headers)
+vtb_add_layer(scheduler Boost::headers Threads::Threads)
 vtb_add_layer(plugin pugixml::pugixml ${CMAKE_DL_LIBS})
 vtb_add_layer(io PkgConfig::libzip)
 vtb_add_layer(model Boost::headers pugixml::pugixml)
-vtb_add_layer(run Boost::headers Threads::Threads)
+vtb_add_layer(run Boost::headers CLI11::CLI11 Threads::Threads)
 
 set_source_files_properties(plugin/plugins.cpp PROPERTIES COMPILE_DEFINITIONS VTB_VERSION="${PROJECT_VERSION}")
+# It runs once, and unoptimised it compiles in half the time.
+set_source_files_properties(run/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -65,8 +65,9 @@ AtomicFile::AtomicFile(std::string file) : file_(std::move(file)) {
         }
         fs::create_directories(target.parent_path(), ignored);
         target_ = target.string();
-        descriptor_ = claim(target.parent_path(), "." + target.filename().string().substr(0, 200) + ".vtb-", temporary_,
-                            [](const char* path) { return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666); });
+        descriptor_ =
+            claim(target.parent_path(), "." + target.filename().string().substr(0, 200) + ".vtb-", temporary_,
+                  [](const char* path) { return open(path, O_RDWR | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0666); });
         if (exists && descriptor_ >= 0) fchmod(descriptor_, old.st_mode & 07777U);
     }
     if (descriptor_ < 0) throw systemError(file_, "cannot be written");
@@ -86,22 +87,47 @@ void AtomicFile::write(std::string_view bytes) {
 }
 
 void AtomicFile::flush() {
-    for (std::string_view rest = buffer_; !rest.empty() && failure_.empty();) {
-        const ssize_t count = ::write(descriptor_, rest.data(), rest.size());
-        if (count >= 0) {
-            rest.remove_prefix(static_cast<std::size_t>(count));
-        } else if (errno != EINTR) {
-            failure_ = systemError(file_, "cannot be written").what();
-            if (!temporary_.empty() && ftruncate(descriptor_, static_cast<off_t>(written_)) != 0) written_ = 0;
-        }
+    if (failure_.empty() && !writeAll(descriptor_, buffer_)) {
+        failure_ = systemError(file_, "cannot be written").what();
+        if (!temporary_.empty() && ftruncate(descriptor_, static_cast<off_t>(written_)) != 0) written_ = 0;
     }
     if (failure_.empty()) written_ += buffer_.size();
     buffer_.clear();
 }
 
+const std::string& AtomicFile::temporaryPath() const {
+    if (temporary_.empty())
+        throw Error({file_}, "is not a regular file, so it can take only rows that follow each other");
+    return temporary_;
+}
+
+std::string AtomicFile::read(std::size_t from, std::size_t count) {
+    temporaryPath();
+    flush();
+    if (!failure_.empty()) throw Error(failure_, ErrorCode::RunFailed);
+    std::string bytes(count, '\0');
+    if (pread(descriptor_, bytes.data(), count, static_cast<off_t>(from)) != static_cast<ssize_t>(count)) {
+        throw systemError(file_, "cannot be read back", ErrorCode::RunFailed);
+    }
+    return bytes;
+}
+
+void AtomicFile::truncate(std::size_t size) {
+    temporaryPath();
+    flush();
+    if (!failure_.empty()) throw Error(failure_, ErrorCode::RunFailed);
+    if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0)
+        throw systemError(file_, "cannot be written", ErrorCode::RunFailed);
+    written_ = size;
+}
+
 void AtomicFile::commit() {
     flush();
     if (!temporary_.empty() && (failure_.empty() || written_ != 0)) {
+        if (!failure_.empty() && access(target_.c_str(), F_OK) == 0) {
+            target_ = fs::path(target_).replace_extension(".partial" + fs::path(target_).extension().string()).string();
+            failure_ += "; the old file stays, and what could be written is in " + target_;
+        }
         if ((fdatasync(descriptor_) != 0 && errno != EINVAL) || rename(temporary_.c_str(), target_.c_str()) != 0) {
             throw systemError(file_, "cannot be written", ErrorCode::RunFailed);
         }

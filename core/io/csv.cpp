@@ -4,10 +4,12 @@
 #include <vtb/csv.hpp>
 #include <vtb/files.hpp>
 #include <vtb/text.hpp>
+#include <vtb/unit.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace vtb {
@@ -81,13 +83,16 @@ void dropTextColumns(CsvTable& table, std::vector<CsvRecord>& records) {
             // "20 K" or "1.2.3" is a mistyped number, but "2nd try" a remark.
             const std::string ending = cell.substr(std::min(cell.find_first_not_of("0123456789"), cell.size()), 2);
             const bool isOrdinal = ending == "st" || ending == "nd" || ending == "rd" || ending == "th";
-            return isNumber(cell) || (isDigit(cell.front()) && !isOrdinal) || cell == "true" || cell == "false";
+            const std::vector<std::string_view> words = split(cell);
+            const bool isList = words.size() > 1 && std::all_of(words.begin(), words.end(), isNumber);
+            return isNumber(cell) || (isDigit(cell.front()) && !isOrdinal && !isList) || cell == "true" ||
+                   cell == "false";
         });
         if (hasValue || !hasText || table.header[column].empty()) continue;
-        table.textColumns.push_back(std::exchange(table.header[column], {}));
-        for (CsvRecord& record : records) {
-            if (column < record.cells.size()) record.cells[column].clear();
-        }
+        CsvTable::TextColumn& texts =
+            table.textColumns.emplace_back(CsvTable::TextColumn{std::exchange(table.header[column], {})});
+        for (CsvRecord& record : records)
+            texts.cells.push_back(column < record.cells.size() ? std::exchange(record.cells[column], {}) : "");
     }
 }
 
@@ -126,6 +131,23 @@ void appendCsvText(std::string& out, std::string_view text) {
     if (guarded) out += '\'';
     for (const char c : text) out.append(c == '"' ? 2 : 1, c);
     if (quoted) out += '"';
+}
+
+Time timeOf(const CsvTable::Row& row, const CsvTable& table, const std::string& file) {
+    try {
+        if (row.numbers.front().empty()) throw Error("this row has no time");
+        const bool unitKnown = Unit(table.units.front()).definition().has_value();
+        if (!unitKnown && !table.units.front().empty())
+            throw Error(fmt::format("'{}' is not a unit of time", table.units.front()));
+        if (!table.units.front().empty() && isDigit(table.units.front().front())) {
+            throw Error(fmt::format("times in '{}' are not read; give them in a plain unit", table.units.front()));
+        }
+        // Rounding noise from another program, such as 1e-17, is time 0.
+        if (std::abs(parseNumber(row.numbers.front()).value_or(0)) < 1e-12) return {};
+        return Time() + parseDuration(row.numbers.front() + " " + table.units.front());
+    } catch (const Error& error) {
+        throw Error({file, row.line}, error.what());
+    }
 }
 
 CsvTable readCsvTable(const std::string& file, DecimalMark mark) {

@@ -28,6 +28,16 @@ private:
     int number_;
 };
 
+/// False, with errno, if it fails.
+inline bool writeAll(int descriptor, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+        if (count < 0 && errno != EINTR) return false;
+        if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+    }
+    return true;
+}
+
 /// "FILE: what: the reason in errno".
 inline Error systemError(const std::string& file, const char* what, ErrorCode code = ErrorCode::BadInput) {
     const int number = errno;

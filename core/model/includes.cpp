@@ -32,6 +32,15 @@ Document openModel(Plugins& plugins, const std::string& file, const std::string&
     return Document::parse(importer->import(file, name.string()), savedAs);
 }
 
+std::optional<Time> stopTimeIn(const Document& model) {
+    try {
+        const Time stop = Time() + parseDuration(model.root().attribute("stop").value_or("never"));
+        return stop != Time::never() ? std::optional(stop) : std::nullopt;
+    } catch (const Error&) {
+        return std::nullopt;  // building the model reports it
+    }
+}
+
 bool Includes::isModel(const Document& document) {
     const Element& root = document.root();
     const Origin origin{&document, root.tag()};
@@ -42,8 +51,8 @@ bool Includes::isModel(const Document& document) {
     }
     for (const ElementAttribute& attribute : root.attributes()) {
         // The outermost model's are checked as its node is made.
-        const bool known =
-            isReservedAttribute(attribute.name, true) || attribute.name == "stop" || attribute.name == "seed";
+        const bool known = isReservedAttribute(attribute.name, true) || attribute.name == "stop" ||
+                           attribute.name == "seed" || attribute.name == "threads";
         if (!known && !chain_.empty())
             findings_.error({&document, attribute.name}, fmt::format("Model has no member '{}'", attribute.name));
     }

@@ -196,7 +196,7 @@ void Outline::set(std::string_view path, Draft& start, Assignment assignment, in
     if (target.element->tag() == "Include" && *member == "file")
         throw Error("an Include's file cannot be set; use Replace with another Include");
     const bool ofIncludedModel = target.element->tag() == "Include" && assignment.level > target.level;
-    if (ofIncludedModel && (*member == "stop" || *member == "seed")) return;
+    if (ofIncludedModel && (*member == "stop" || *member == "seed" || *member == "threads")) return;
     assignment.member = *member;
     target.overrides.push_back(assignment);
 }

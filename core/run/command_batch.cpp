@@ -1,5 +1,7 @@
 #include "command_batch.hpp"
 
+#include "packing.hpp"
+
 #include <vtb/catalog.hpp>
 #include <vtb/connector.hpp>
 #include <vtb/files.hpp>
@@ -34,7 +36,7 @@ public:
         for (Node* node : changed_) {
             if (!node->isAlive()) continue;
             database_.prepare(*node);
-            validate(*node);
+            Database::validate(*node);
         }
         scheduler_.checkConnections();
     }
@@ -49,26 +51,8 @@ public:
     }
 
 private:
-    /// A task is judged on the values that it will load next, without loading them early.
-    static void validate(Node& node) {
-        std::vector<std::pair<Property*, Value>> loaded;
-        for (const Member& member : node.classInfo().members()) {
-            if (member.role != Role::Parameter || !node.property(member).isLatched()) continue;
-            Property& property = node.property(member);
-            loaded.emplace_back(&property, Value::copyOf(member.type(), property.workingData()));
-            property.latch();
-        }
-        std::exception_ptr refusal;
-        try {
-            node.validate();
-        } catch (const Error&) {
-            refusal = std::current_exception();
-        }
-        for (const auto& [property, value] : loaded) value.assignTo(property->member().type(), property->workingData());
-        if (refusal) std::rethrow_exception(refusal);
-    }
-
     Value valueFor(const Member& member, const Value& given) const {
+        if (isPacked(given)) return resolve(given, member.format.type);
         if (given.kind() != Kind::Text || (member.format.type != nullptr && member.type().kind == Kind::Text))
             return given;
         return database_.parse(member, given.as<std::string>(), database_.root());
@@ -120,21 +104,10 @@ private:
     }
 
     void disconnect(const Command& command) {
-        const std::vector<MemberRef> from = database_.resolveEndpoint(command.path, database_.root()).members();
-        const std::vector<MemberRef> to =
-            database_.resolveEndpoint(command.value.as<std::string>(), database_.root()).members();
-        const auto joins = [&](Connector* connector) {
-            const auto endOf = [&](const char* end) {
-                return database_.resolveEndpoint(connector->get(end).as<std::string>(), *connector->parent()).members();
-            };
-            return (endOf("from") == from && endOf("to") == to) || (endOf("from") == to && endOf("to") == from);
-        };
-        const std::vector<Connector*> candidates =
-            from.empty() ? std::vector<Connector*>() : database_.connectorsOf(*from.front().node);
-        const auto found = std::find_if(candidates.begin(), candidates.end(), joins);
-        if (found == candidates.end())
-            throw Error(fmt::format("{} is not connected to {}", command.path, command.value.as<std::string>()));
-        Connector& connector = **found;
+        const auto& to = command.value.as<std::string>();
+        Connector* const found = database_.findConnector(command.path, to, database_.root());
+        if (found == nullptr) throw Error(fmt::format("{} is not connected to {}", command.path, to));
+        Connector& connector = *found;
         undo_.emplace_back([this, &parent = *connector.parent(), name = connector.name(), a = connector.get("from"),
                             b = connector.get("to")] {
             database_.prepare(database_.create<Connector>(parent, name, {{"from", a}, {"to", b}}));
@@ -181,7 +154,8 @@ private:
 
 }  // namespace
 
-CommandResult applyBatch(Database& database, Scheduler& scheduler, std::span<const Command> batch) {
+CommandResult applyBatch(Database& database, Scheduler& scheduler, std::span<const Command> batch,
+                         const std::function<void()>& accepted) {
     CommandResult result{scheduler.now()};
     Batch steps(database, scheduler);
     try {
@@ -194,6 +168,7 @@ CommandResult applyBatch(Database& database, Scheduler& scheduler, std::span<con
             throw;
         }
         result.applied = true;
+        if (accepted) accepted();
         result.value = steps.finish();
     } catch (const Error& error) {
         if (error.code() == ErrorCode::RunFailed) throw;

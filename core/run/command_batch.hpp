@@ -6,7 +6,8 @@
 namespace vtb {
 
 /// Applies commands as one: if any is refused, the others are taken back. Calls and removals cannot be taken back, so
-/// they are checked in their turn and carried out last. The caller then settles the instant.
-CommandResult applyBatch(Database& database, Scheduler& scheduler, std::span<const Command> batch);
+/// they are checked in their turn and carried out last, after `accepted`. The caller then settles the instant.
+CommandResult applyBatch(Database& database, Scheduler& scheduler, std::span<const Command> batch,
+                         const std::function<void()>& accepted = {});
 
 }  // namespace vtb

@@ -1,9 +1,7 @@
 #include "csv_writer.hpp"
 
-#include <vtb/atomic_file.hpp>
 #include <vtb/csv.hpp>
-#include <vtb/files.hpp>
-#include <vtb/plugins.hpp>
+#include <vtb/growing_files.hpp>
 #include <vtb/text.hpp>
 
 #include <charconv>
@@ -12,10 +10,13 @@
 namespace vtb {
 namespace {
 
-/// A vector or quaternion takes a column for each component.
-std::string_view componentsOf(const Type& type) {
-    if (type.kind == Kind::Vector) return "xyz";
-    return type.kind == Kind::Quaternion ? "wxyz" : "";
+std::size_t bytesBefore(std::string_view rows, Time time) {
+    std::size_t at = 0;
+    while (at < rows.size() && Time() + parseDuration(rows.substr(at, rows.find_first_of(",\n", at) - at)) < time) {
+        for (bool quoted = false; rows[at] != '\n' || quoted; ++at) quoted = quoted != (rows[at] == '"');
+        ++at;
+    }
+    return at;
 }
 
 class CsvWriter final : public ResultWriter {
@@ -31,11 +32,12 @@ public:
                 appendCsvText(line_, components.empty() ? column.path : column.path + "." + components[i]);
             }
         }
-        endLine();
+        file_.writeHead(line_ + '\n');
         line_.reserve(32 * (4 * columns.size() + 1));
     }
 
     void row(Time time, std::span<const void* const> values) override {
+        line_.clear();
         appendSeconds(line_, {time.ns});
         for (std::size_t i = 0; i < values.size(); ++i) {
             const Type& type = members_[i]->type();
@@ -49,7 +51,12 @@ public:
             line_ += ',';
             if (values[i] != nullptr) appendOther(*members_[i], values[i]);
         }
-        endLine();
+        line_ += '\n';
+        file_.writeRow(time, line_);
+    }
+
+    void discardFrom(Time time) override {
+        file_.discardFrom(time, [time](std::string_view rows) { return bytesBefore(rows, time); });
     }
 
     void finish() override { file_.commit(); }
@@ -74,13 +81,7 @@ private:
         }
     }
 
-    void endLine() {
-        line_ += '\n';
-        file_.write(line_);
-        line_.clear();
-    }
-
-    AtomicFile file_;
+    TimedFile file_;
     std::vector<const Member*> members_;
     std::string line_;
 };
@@ -89,15 +90,6 @@ private:
 
 std::unique_ptr<ResultWriter> openCsvWriter(const std::string& file) {
     return std::make_unique<CsvWriter>(file);
-}
-
-std::unique_ptr<ResultWriter> openResults(Plugins& plugins, const std::string& file) {
-    const std::string extension = extensionOf(file);
-    if (const auto* format = plugins.extension<ResultFormat>(extension.empty() ? ".csv" : extension))
-        return format->open(file);
-    std::vector<std::string> known;
-    for (const PluginManifest::Extension& format : plugins.extensions(ResultFormat::point)) known.push_back(format.key);
-    throw Error({file}, "no installed plugin writes results as " + extension + "; use " + join(known, " or "));
 }
 
 }  // namespace vtb

@@ -49,7 +49,7 @@ std::vector<Selection> Recorder::selection() const {
 
 Recording::Recording(Database& database, const RecordOptions& options, std::unique_ptr<ResultWriter> writer,
                      std::atomic<bool>& attention)
-    : writer_(std::move(writer)), attention_(attention) {
+    : writer_(std::move(writer)), attention_(attention), root_(database.root()) {
     Node& root = database.root();
     bool chosen = !options.patterns.empty();
     for (const std::string& patterns : options.patterns) add(selectAll(patterns, root), options.every);
@@ -80,19 +80,65 @@ void Recording::add(const std::vector<Selection>& selection, Period every) {
     for (const Selection& selected : selection) {
         const auto [entry, isNew] = columnOfPath_.emplace(selected.path, columns_.size());
         if (isNew) {
-            selected.property->subscribers();  // has an on-demand property kept up to date
             columns_.push_back({selected.path, &selected.property->member()});
-            properties_.push_back(selected.property);
-            values_.push_back(selected.property->data());
-            columnsOfNode_.emplace(&selected.property->owner(), entry->second);
+            properties_.emplace_back();
+            values_.emplace_back();
+            bind(entry->second, *selected.property);
         }
         if (!every) watch(entry->second);
     }
 }
 
+void Recording::bind(std::size_t column, Property& property) {
+    property.subscribers();  // has an on-demand property kept up to date
+    properties_[column] = &property;
+    values_[column] = property.data();
+    columnsOfNode_.emplace(&property.owner(), column);
+}
+
+void Recording::rebind(Database& database) {
+    std::vector<bool> found(columns_.size());
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+        if (values_[column] != nullptr) continue;
+        try {
+            Property& property = database.property(columns_[column].path);
+            found[column] = property.member().type().is(columns_[column].member->type());
+            if (found[column]) bind(column, property);
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its node is not there at this time
+        }
+    }
+    std::erase_if(subscriptions_, [](const Subscription& each) { return !each.isActive(); });
+    for (const Watched& watched : watched_) {
+        if (found[watched.column]) subscribe(watched.column);
+    }
+    touched_ = true;
+    next_ = {};
+}
+
+void Recording::discardFrom(Time time) {
+    try {
+        if (lastRow_ >= time) writer_->discardFrom(time);
+    } catch (const Error& error) {
+        if (error.code() == ErrorCode::RunFailed) throw;
+        root_.log(Severity::Warning, std::string("the results keep the rows of the abandoned course: ") + error.what());
+    }
+    lastRow_ = std::min(lastRow_, Time{time.ns - 1});
+    lastSample_ = std::min(lastSample_, Time{time.ns - 1});
+}
+
+void Recording::resume(Time time) {
+    discardFrom(time);
+    suspended_ = false;
+    next_ = {};
+}
+
 void Recording::watch(std::size_t column) {
     const Type& type = columns_[column].member->type();
     type.construct(watched_.emplace_back(Watched{column, std::vector<std::uint64_t>((type.size + 7) / 8)}).last.data());
+    subscribe(column);
+}
+
+void Recording::subscribe(std::size_t column) {
     subscriptions_.push_back(properties_[column]->subscribe([this](Property&) {
         touched_ = true;
         attention_.store(true, std::memory_order_relaxed);
@@ -114,11 +160,14 @@ bool Recording::hasChanged() {
 }
 
 void Recording::write(Time now) {
-    if (std::exchange(lastRow_, now) != now) writer_->row(now, values_);
+    if (now <= lastRow_ || suspended_) return;
+    lastRow_ = now;
+    writer_->row(now, values_);
 }
 
 void Recording::sample(Time now) {
-    if (hasChanged() || now >= next_) write(now);
+    if ((hasChanged() || now >= next_) && now > lastSample_) write(now);
+    lastSample_ = std::max(lastSample_, now);
     if (now < next_) return;
     next_ = Time::never();
     for (const Period grid : grids_) next_ = std::min(next_, grid.tickAfter(now));

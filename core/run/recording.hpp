@@ -37,6 +37,13 @@ public:
     void sample(Time now);
     /// When a row is next due for its time alone.
     Time nextSample() const { return next_; }
+    /// The run has gone back. Rows that have been written are not written again.
+    void rebind(Database& database);
+    /// Forgets that rows from `time` on have been written, and takes them out of the file.
+    void discardFrom(Time time);
+    /// Between these two it writes nothing. Then it starts afresh, with a row at `time`.
+    void suspend() { suspended_ = true; }
+    void resume(Time time);
     /// `complete` is false after a failure, when the present instant is only half done.
     void finish(Time now, bool complete);
 
@@ -48,7 +55,9 @@ private:
     };
 
     void add(const std::vector<Selection>& selection, Period every);
+    void bind(std::size_t column, Property& property);
     void watch(std::size_t column);
+    void subscribe(std::size_t column);
     bool hasChanged();
     void write(Time now);
 
@@ -64,6 +73,9 @@ private:
     std::unordered_multimap<const Node*, std::size_t> columnsOfNode_;
     Time next_;
     Time lastRow_{-1};
+    Time lastSample_{-1};
+    const Node& root_;
+    bool suspended_ = false;
     bool touched_ = true;
     bool lostColumn_ = false;
 };

@@ -7,12 +7,13 @@ namespace vtb {
 /// The signals of a run. Boost.Signals2 is slow to compile, so it stays behind this.
 class RunSignals {
 public:
-    /// One signal serves all four kinds of listener, each of which picks out its own.
+    /// One signal serves all kinds of listener, each of which picks out its own.
     struct Notice {
         const Diagnostic* message = nullptr;
         const std::vector<Command>* commands = nullptr;
         Time time;
         bool structureChanged = false;
+        bool restored = false;
         std::optional<bool> running;
     };
 

@@ -1,6 +1,7 @@
 #include "csv_writer.hpp"
 #include "recording.hpp"
 
+#include <vtb/judge.hpp>
 #include <vtb/model.hpp>
 #include <vtb/runtime.hpp>
 
@@ -9,6 +10,7 @@ namespace vtb {
 Runtime::Runtime(const std::vector<std::string>& pluginFolders) : Plugins(pluginFolders) {
     addModelClasses(*this);
     add<Recorder>("Recorder");
+    add<Judge>("Judge");
     const auto csv = std::make_shared<ResultFormat>(ResultFormat{"Comma-separated values", &openCsvWriter});
     provide({std::string(ResultFormat::point), ".csv", csv->help}, csv);
 }

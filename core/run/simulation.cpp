@@ -1,13 +1,11 @@
 #include "command_batch.hpp"
-#include "recording.hpp"
-#include "run_signals.hpp"
+#include "simulation_state.hpp"
+#include "snapshot_access.hpp"
 
 #include <vtb/digest.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
-
-#include <mutex>
 
 namespace vtb {
 namespace {
@@ -26,59 +24,84 @@ BuiltModel buildOrThrow(Runtime& runtime, const Document& model, const std::vect
     return built;
 }
 
+std::vector<Judge*> judgesOf(const Database& database) {
+    std::vector<Judge*> judges;
+    for (Node* node = &database.root(); node != nullptr; node = node->nextUnder(database.root())) {
+        if (auto* judge = node->classInfo().isObserver() ? dynamic_cast<Judge*>(node) : nullptr)
+            judges.push_back(judge);
+    }
+    return judges;
+}
+
 }  // namespace
 
 ModelError::ModelError(Diagnostics diagnostics)
     : Error(errorLines(diagnostics)), diagnostics_(std::make_shared<Diagnostics>(std::move(diagnostics))) {}
 
-struct Simulation::State {
-    struct Posted {
-        std::vector<Command> batch;
-        CommandCallback done;
-    };
+Simulation::State::State(Runtime& host, BuiltModel built, std::vector<Override> given)
+    : runtime(host),
+      warnings(std::move(built.diagnostics)),
+      overrides(std::move(given)),
+      database(std::move(built.database)),
+      scheduler(*database) {
+    database->setLogHandler([this](Diagnostic message, const Node* node) {
+        if (node != nullptr)
+            message.message = fmt::format("{} at {}: {}", node->path(), toString(scheduler.now()), message.message);
+        if (!catchingUp) signals.send({.message = &message});
+    });
+    subscriptions.push_back(database->onCreate([this](const Node& node) { noteStructure(&node); }));
+    subscriptions.push_back(database->onDelete([this](const Node&) { noteStructure(nullptr); }));
+}
 
-    explicit State(BuiltModel built)
-        : warnings(std::move(built.diagnostics)), database(std::move(built.database)), scheduler(*database) {
-        database->setLogHandler([this](Diagnostic message, const Node* node) {
-            if (node != nullptr)
-                message.message = fmt::format("{} at {}: {}", node->path(), toString(scheduler.now()), message.message);
-            signals.send({.message = &message});
-        });
+void Simulation::State::noteStructure(const Node* made) {
+    if (!started) return;
+    if (made != nullptr && made->classInfo().persistence() == Persistence::External && !replays && !isBranch &&
+        liveExternal.empty()) {
+        liveExternal = made->path();
     }
+    bindings.clear();
+    structureChanged = true;
+    attention->store(true, std::memory_order_relaxed);
+}
 
-    void noteStructure() {
-        structureChanged = true;
-        attention->store(true, std::memory_order_relaxed);
-    }
+void Simulation::State::warn(const std::string& message) {
+    const Diagnostic warning{Severity::Warning, {}, message};
+    signals.send({.message = &warning});
+}
 
-    RunSignals signals;
-    Diagnostics warnings;
-    /// The one flag that the scheduler looks at between instants. Views, which may outlive the run, share it.
-    std::shared_ptr<std::atomic<bool>> attention = std::make_shared<std::atomic<bool>>(false);
-    std::unique_ptr<Database> database;
-    Scheduler scheduler;
-    std::vector<std::unique_ptr<Recording>> recordings;
-    std::vector<std::weak_ptr<View>> views;
-    std::vector<Subscription> subscriptions;
-
-    std::mutex inboxMutex;
-    std::vector<Posted> inbox;
-    std::atomic<bool> hasMail = false;
-    std::atomic<bool> interrupted = false;
-    bool structureChanged = false;
-    bool started = false;
-    bool failed = false;
-    bool finished = false;
-};
+Simulation::Simulation(std::unique_ptr<State> state) : state_(std::move(state)) {
+    database().simulation_ = this;
+}
 
 Simulation::Simulation(Runtime& runtime)
-    : state_(std::make_unique<State>(BuiltModel{std::make_unique<Database>(runtime), {}})) {}
+    : Simulation(std::make_unique<State>(runtime, BuiltModel{std::make_unique<Database>(runtime), {}})) {}
 
 Simulation::Simulation(Runtime& runtime, const Document& model, const std::vector<Override>& overrides)
-    : state_(std::make_unique<State>(buildOrThrow(runtime, model, overrides))) {}
+    : Simulation(std::make_unique<State>(runtime, buildOrThrow(runtime, model, overrides), overrides)) {
+    state_->plannedStop = stopTimeIn(model).value_or(Time());
+}
 
-Simulation::~Simulation() = default;
+// Nodes finish while they can still reach their simulation.
+Simulation::~Simulation() {
+    try {
+        scheduler().finish();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): whoever wants to hear of it calls finish() first
+    }
+}
 
+Simulation& Simulation::of(const Node& node) {
+    if (node.database().simulation_ == nullptr) throw Error("this node is not in a run; wait for initialize()");
+    return *node.database().simulation_;
+}
+
+RunMode Simulation::mode() const {
+    if (state_->isBranch) return RunMode::Branch;
+    return state_->replays || state_->reliving || state_->catchingUp ? RunMode::Replaying : RunMode::Live;
+}
+
+Runtime& Simulation::runtime() const {
+    return state_->runtime;
+}
 Database& Simulation::database() const {
     return *state_->database;
 }
@@ -107,11 +130,12 @@ std::shared_ptr<View> Simulation::view(const std::vector<std::string>& patterns)
     return view;
 }
 
-void Simulation::publishViews(bool all) {
-    std::erase_if(state_->views, [](const std::weak_ptr<View>& view) { return view.expired(); });
-    for (const std::weak_ptr<View>& held : state_->views) {
+void Simulation::State::publishViews(bool all) {
+    std::erase_if(views, [](const std::weak_ptr<View>& view) { return view.expired(); });
+    for (const std::weak_ptr<View>& held : views) {
         const std::shared_ptr<View> view = held.lock();
-        if (view && (view->wanted_.exchange(false) || all)) view->publish(database(), now(), scheduler().eventCount());
+        if (view && (view->wanted_.exchange(false) || all))
+            view->publish(*database, scheduler.now(), scheduler.eventCount());
     }
 }
 
@@ -127,58 +151,127 @@ void Simulation::interrupt() noexcept {
     state_->attention->store(true);
 }
 
-void Simulation::applyCommands() {
-    State& state = *state_;
-    if (!state.hasMail.load()) return;
-    std::vector<State::Posted> mail;
-    {
-        const std::scoped_lock lock(state.inboxMutex);
-        mail.swap(state.inbox);
-        state.hasMail.store(false);
+void Simulation::keepJournal(const std::string& file) {
+    if (state_->started && !state_->liveExternal.empty())
+        throw Error("the journal of a run with external nodes must be kept from its start");
+    state_->journalFile.emplace(file, state_->overrides);
+}
+
+void Simulation::replay(const Journal& journal) {
+    if (state_->started) throw Error("a journal can be replayed only by a run that has not started");
+    state_->journal = journal.records_;
+    state_->replays = true;
+}
+
+void Simulation::State::applyRecorded() {
+    while (timeOfRecord(future()) <= scheduler.now()) {
+        const std::vector<Command> batch = batchOfRecord(future());
+        journalAt += sizeOfRecord(future());
+        pristine = false;
+        const CommandResult result = applyBatch(*database, scheduler, batch);
+        if (!result.applied) {
+            throw Error(fmt::format("the journal does not fit this model: its command at {} is refused: {}",
+                                    toString(result.time), result.error),
+                        ErrorCode::RunFailed);
+        }
+        scheduler.settle();
+        if (!catchingUp) signals.send({.commands = &batch, .time = result.time});
     }
-    for (const State::Posted& posted : mail) {
-        const CommandResult result = applyBatch(database(), scheduler(), posted.batch);
-        scheduler().settle();
-        if (result.applied) state.signals.send({.commands = &posted.batch, .time = result.time});
+}
+
+void Simulation::State::discardFuture() {
+    const Time now = scheduler.now();
+    journal.resize(journalAt);
+    if (journalFile) journalFile->cut(journalAt);
+    history.discardAfter(now, journalAt);
+    for (const auto& recording : recordings) recording->discardFrom(now);
+    frontier = now;
+    reliving = false;
+}
+
+void Simulation::State::journalize(const std::string& record) {
+    journalAt = journal.append(record).size();
+    if (journalFile) journalFile->update(journal);
+    if (liveExternal.empty()) return;
+    // No snapshot can need it, and a bench run may last for days.
+    if (journalFile) journalFile->forget();
+    journal.clear();
+    journalAt = 0;
+}
+
+void Simulation::State::applyPosted() {
+    std::vector<Posted> mail;
+    {
+        const std::scoped_lock lock(inboxMutex);
+        mail.swap(inbox);
+        hasMail.store(false);
+    }
+    for (const Posted& posted : mail) {
+        pristine = false;
+        // It is journalled before it takes its effect, so that a replay meets a failure or a crash that it causes.
+        const CommandResult result = applyBatch(*database, scheduler, posted.batch, [&] {
+            if (reliving || !future().empty()) discardFuture();
+            journalize(journalRecord(*database, scheduler.now(), posted.batch));
+        });
+        scheduler.settle();
+        if (result.applied) signals.send({.commands = &posted.batch, .time = result.time});
         if (posted.done) {
             posted.done(result);
         } else if (!result.error.empty()) {
-            const Diagnostic message{
-                Severity::Warning, {}, fmt::format("a command at {} is refused: {}", toString(now()), result.error)};
-            state.signals.send({.message = &message});
+            warn(fmt::format("a command at {} is refused: {}", toString(result.time), result.error));
         }
     }
 }
 
-void Simulation::start() {
-    State& state = *state_;
-    if (state.failed || state.finished) throw Error("this run is over, so it cannot go on");
-    if (state.started) return;
-    state.failed = true;  // unless it gets through
-    scheduler().initialize();
-    state.failed = false;
-    state.started = true;
-    state.subscriptions.push_back(database().onCreate([&state](Node&) { state.noteStructure(); }));
-    state.subscriptions.push_back(database().onDelete([&state](Node&) { state.noteStructure(); }));
+void Simulation::State::refuseIfOver() const {
+    if (failed || finished) throw Error("this run is over, so it cannot go on");
 }
 
-RunStatus Simulation::advance(Time until) {
-    State& state = *state_;
-    scheduler().settle();
+void Simulation::State::start() {
+    if (!origin) takeOrigin();
+    failed = true;  // unless it gets through
+    scheduler.initialize();
+    failed = false;
+    started = pristine = true;
+    preparedAtStart = SnapshotAccess::preparedCount(*database);
+}
+
+void Simulation::start() {
+    state_->refuseIfOver();
+    if (!state_->started) state_->start();
+}
+
+/// Lets everything look that wants to, and returns how far the scheduler may go before it is wanted again.
+Time Simulation::State::leaveInstant(Time until) {
+    const Time now = scheduler.now();
+    pristine = false;
+    if (now >= history.nextTime() && liveExternal.empty()) history.add(now, checkpoint());
+    if (!views.empty() && !catchingUp) publishViews(false);
+    scheduler.sample();
+    Time limit = std::min({until, timeOfRecord(future()), reliving && frontier > now ? frontier : Time::never()});
+    if (liveExternal.empty()) limit = std::min(limit, history.nextTime());
+    for (const auto& recording : recordings) {
+        recording->sample(now);
+        limit = std::min(limit, recording->nextSample());
+    }
+    return limit;
+}
+
+RunStatus Simulation::State::advance(Time until) {
+    scheduler.settle();
+    if (journalFile && !catchingUp) journalFile->update(journal);
     while (true) {
-        if (state.attention->load(std::memory_order_relaxed)) state.attention->exchange(false);
-        applyCommands();
-        if (std::exchange(state.structureChanged, false)) state.signals.send({.structureChanged = true});
-        if (scheduler().stopRequested()) return RunStatus::Stopped;
-        if (now() >= until) return RunStatus::Reached;
-        if (state.interrupted.load() && state.interrupted.exchange(false)) return RunStatus::Interrupted;
-        if (!state.views.empty()) publishViews(false);
-        Time limit = until;
-        for (const auto& recording : state.recordings) {
-            recording->sample(now());
-            limit = std::min(limit, recording->nextSample());
+        if (attention->load(std::memory_order_relaxed)) attention->exchange(false);
+        if (journalAt != journal.size()) applyRecorded();
+        if (reliving && scheduler.now() >= frontier && (future().empty() || replays)) reliving = false;
+        if (!catchingUp) {
+            if (hasMail.load()) applyPosted();
+            if (std::exchange(structureChanged, false)) signals.send({.structureChanged = true});
         }
-        scheduler().advance(limit, *state.attention);
+        if (scheduler.stopRequested()) return RunStatus::Stopped;
+        if (scheduler.now() >= until) return RunStatus::Reached;
+        if (interrupted.load() && interrupted.exchange(false)) return RunStatus::Interrupted;
+        scheduler.advance(leaveInstant(until), *attention);
     }
 }
 
@@ -186,8 +279,8 @@ RunStatus Simulation::runUntil(Time until) {
     start();
     state_->signals.send({.running = true});
     try {
-        const RunStatus status = advance(until);
-        publishViews(true);
+        const RunStatus status = state_->advance(until);
+        state_->publishViews(true);
         state_->signals.send({.running = false});
         return status;
     } catch (...) {
@@ -201,7 +294,7 @@ bool Simulation::step() {
     runUntil(now());
     // The next time may be that of a cancelled event, and a runner names its stop only as it sets off.
     for (const std::uint64_t before = scheduler().eventCount(); scheduler().eventCount() == before;) {
-        const Time next = scheduler().nextTime();
+        const Time next = std::min(scheduler().nextTime(), timeOfRecord(state_->future()));
         if (next == Time::never() || runUntil(next) != RunStatus::Reached) return scheduler().eventCount() != before;
     }
     return true;
@@ -218,11 +311,32 @@ void Simulation::finish() {
             if (!failure) failure = std::current_exception();
         }
     };
+    if (state.started && !state.failed) {
+        attempt([&] {
+            scheduler().sample();
+            if (now() < database().root().stop() && !scheduler().stopRequested()) return;
+            for (Judge* judge : judgesOf(database()))
+                judge->conclude(now() < state.plannedStop && !scheduler().stopRequested());
+        });
+    }
     for (const auto& recording : state.recordings) {
         if (state.started) attempt([&] { recording->finish(now(), !state.failed); });
     }
+    if (state.started && state.journalFile) {
+        attempt([&] {
+            state.journalFile->update(state.journal);
+            const bool endsHere = !state.failed && state.future().empty();
+            state.journalFile->close(endsHere ? std::optional(Journal::End{now(), hash()}) : std::nullopt);
+        });
+    }
     attempt([&] { scheduler().finish(); });
     if (failure) std::rethrow_exception(failure);
+}
+
+std::vector<Verdict> Simulation::verdicts() const {
+    std::vector<Verdict> list;
+    for (const Judge* judge : judgesOf(database())) list.push_back(judge->verdict());
+    return list;
 }
 
 std::uint64_t Simulation::hash() const {
@@ -261,6 +375,12 @@ Listener Simulation::onCommands(std::function<void(Time, const std::vector<Comma
 Listener Simulation::onStructureChanged(std::function<void()> listener) {
     return state_->signals.listen([call = std::move(listener)](const RunSignals::Notice& notice) {
         if (notice.structureChanged) call();
+    });
+}
+
+Listener Simulation::onRestored(std::function<void()> listener) {
+    return state_->signals.listen([call = std::move(listener)](const RunSignals::Notice& notice) {
+        if (notice.restored) call();
     });
 }
 

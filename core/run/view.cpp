@@ -10,6 +10,17 @@ const Frame& View::latest() {
     return frames_[reading_];
 }
 
+void View::rebind(const Database& database) {
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+        if (database.find(sources_[i].node) != nullptr) continue;
+        try {
+            const Property& property = database.property(paths_[i]);
+            sources_[i] = {property.owner().id(), property.member().index};
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its node is not there at this time
+        }
+    }
+}
+
 void View::publish(const Database& database, Time time, std::uint64_t events) {
     Frame& frame = frames_[writing_];
     frame.time = time;

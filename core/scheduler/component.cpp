@@ -18,6 +18,9 @@ bool Component::cancel(EventHandle event) {
 void Component::requestSettle() {
     scheduler().requestSettle(*this);
 }
+void Component::requestSample() {
+    scheduler().requestSample(*this);
+}
 void Component::requestStop(const std::string& reason) {
     scheduler().requestStop(*this, reason);
 }

@@ -39,6 +39,32 @@ void EventStore::forgetDeletedNodes() {
     }
 }
 
+void EventStore::clear(std::int64_t lastTicket) {
+    *this = EventStore();
+    lastTicket_ = lastTicket;
+}
+
+Event& EventStore::put(EventHandle handle, Time time, Time now, Component& target) {
+    while (handle.slot >= capacity()) grow();
+    Event& event = at(handle.slot);
+    if (event.ticket != 0 || handle.ticket <= 0) throw Error("two saved events claim one place");
+    event.ticket = handle.ticket;
+    event.time = time;
+    event.target = &target;
+    enqueue(event, now);
+    return event;
+}
+
+void EventStore::collectFreeSlots() {
+    free_ = nullptr;
+    for (auto slot = static_cast<std::uint32_t>(capacity()); slot-- > 0;) {
+        Event& event = at(slot);
+        if (event.ticket != 0) continue;
+        event.nextFree = free_ != nullptr ? free_->slot : noSlot;
+        free_ = &event;
+    }
+}
+
 // A deleted node has no place in the model any more, so what it scheduled goes last.
 void EventStore::sortRound() {
     const auto sourceOf = [](const Event* event) {

@@ -62,6 +62,20 @@ public:
     /// Cancels the events for deleted nodes, and forgets deleted sources.
     void forgetDeletedNodes();
 
+    std::int64_t lastTicket() const { return lastTicket_; }
+    template <class Visit>
+    void forEachPending(Visit visit) const {
+        for (const auto& block : blocks_) {
+            for (const Event& event : *block) {
+                if (event.ticket != 0 && event.target != nullptr) visit(event);
+            }
+        }
+    }
+    /// To restore a snapshot: `clear`, `put` each event where its handle says, then `collectFreeSlots`.
+    void clear(std::int64_t lastTicket);
+    Event& put(EventHandle handle, Time time, Time now, Component& target);
+    void collectFreeSlots();
+
     std::size_t capacity() const { return blocks_.size() * blockSize; }
     /// May be the time of a cancelled event.
     Time earliest() const { return {queue_.earliest()}; }

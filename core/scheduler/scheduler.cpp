@@ -1,7 +1,5 @@
-#include "event_store.hpp"
+#include "engine.hpp"
 #include "failure.hpp"
-#include "task_groups.hpp"
-#include "waves.hpp"
 
 #include <vtb/catalog.hpp>
 #include <vtb/connector.hpp>
@@ -12,8 +10,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <mutex>
-#include <set>
+#include <thread>
 
 namespace vtb {
 namespace {
@@ -27,33 +24,7 @@ bool comesLater(const Node* a, const Node* b) {
     return b->precedes(*a);
 }
 
-[[noreturn, gnu::noinline]] void refusePast(Time time) {
-    throw Error(fmt::format("an event cannot be scheduled for {}, which has passed", toString(time)));
-}
-
 }  // namespace
-
-struct Scheduler::Engine {
-    explicit Engine(Database& model) : database(model) {}
-
-    Database& database;
-    std::uint64_t eventCount = 0;
-    std::uint64_t rounds = 0;  // in this instant
-    Component* sender = nullptr;
-    bool structureChanged = false;
-    bool orderStale = false;
-    bool initialized = false;
-    std::vector<Component*> settling;  // a heap: the first in the model comes first
-    std::vector<Runner*> stoppedRunners;
-    std::vector<NodeId> newNodes;
-    TaskGroups tasks;
-    Waves waves;
-    EventStore events;
-    std::set<std::string> loopingNodes;
-    std::vector<Subscription> subscriptions;
-    std::mutex stopMutex;
-    std::string stopReason;
-};
 
 void addSchedulerClasses(Catalog& catalog) {
     const auto addBase = [&](auto described, std::string_view help) {
@@ -90,6 +61,8 @@ void Scheduler::initialize() {
     for (Node* node = &database.root(); node != nullptr; node = node->nextUnder(database.root()))
         engine.newNodes.push_back(node->id());
     engine.structureChanged = true;
+    const int threads = database.root().threads();
+    engine.tasks.useThreads(threads != 0 ? static_cast<unsigned>(threads) : std::thread::hardware_concurrency());
     engine.subscriptions.push_back(database.onCreate([&engine](const Node& node) {
         engine.newNodes.push_back(node.id());
         engine.structureChanged = true;
@@ -112,7 +85,7 @@ void Scheduler::activate(Component& component) {
         component.initialize();
         component.publishOutputs();
         if (auto* task = dynamic_cast<TaskStep*>(&component)) engine_->tasks.add(*task, now_);
-        if (auto* runner = dynamic_cast<Runner*>(&component)) runner->begin();
+        if (auto* runner = dynamic_cast<Runner*>(&component)) engine_->runners.emplace_back(runner)->begin();
     });
 }
 
@@ -120,6 +93,7 @@ void Scheduler::activateNewNodes() {
     Engine& engine = *engine_;
     Database& database = engine.database;
     engine.structureChanged = false;
+    const Database::Deriving deriving(database);
     const std::vector<NodeId> ids = std::exchange(engine.newNodes, {});
     const auto forEachNew = [&](auto action) {
         for (const NodeId id : ids) {
@@ -166,7 +140,11 @@ void Scheduler::forget(Node& node) {
     auto* const component = dynamic_cast<Component*>(&node);
     if (component == nullptr || component->scheduler_ == nullptr) return;
     if (auto* task = dynamic_cast<TaskStep*>(component)) relist(*task);
-    if (auto* runner = dynamic_cast<Runner*>(component)) std::erase(engine.stoppedRunners, runner);
+    if (auto* runner = dynamic_cast<Runner*>(component)) {
+        std::erase(engine.runners, runner);
+        std::erase(engine.stoppedRunners, runner);
+    }
+    if (component->sampleRequested_) std::erase(engine.sampling, component);
     if (component->settleRequested_) {
         std::erase(engine.settling, component);
         std::make_heap(engine.settling.begin(), engine.settling.end(), comesLater);
@@ -177,6 +155,7 @@ void Scheduler::forget(Node& node) {
 void Scheduler::finish() {
     Engine& engine = *engine_;
     engine.subscriptions.clear();
+    calculating_ = false;  // a task may have failed
     std::exception_ptr failure;
     Node& root = engine.database.root();
     std::vector<Node*> nodes;  // listed first, because a hook may delete some
@@ -194,8 +173,14 @@ void Scheduler::finish() {
     if (failure) std::rethrow_exception(failure);
 }
 
+[[gnu::cold, gnu::noinline]] void Scheduler::refuseScheduling(Time time) const {
+    if (calculating_)
+        throw Error("calculate() may run on another thread, so it cannot schedule, send or cancel; do that in save()");
+    throw Error(fmt::format("an event cannot be scheduled for {}, which has passed", toString(time)));
+}
+
 EventHandle Scheduler::schedule(Time time, Component& source, Component& target, const Member& member, Value&& value) {
-    if (time < now_) refusePast(time);
+    if (time < now_ || calculating_) refuseScheduling(time);
     if (time == Time::never()) return {};
     Event& event = engine_->events.add(time, now_, target);
     event.source = &source;
@@ -205,6 +190,7 @@ EventHandle Scheduler::schedule(Time time, Component& source, Component& target,
 }
 
 bool Scheduler::cancel(EventHandle event) {
+    if (calculating_) refuseScheduling(now_);
     Event* const pending = engine_->events.find(event);
     if (pending != nullptr) engine_->events.cancel(*pending);
     return pending != nullptr;
@@ -329,6 +315,16 @@ void Scheduler::settle() {
     runInstant();
 }
 
+void Scheduler::sample() {
+    std::vector<Component*>& sampling = engine_->sampling;
+    while (!sampling.empty()) {
+        Component& component = *sampling.back();
+        sampling.pop_back();
+        component.sampleRequested_ = false;
+        runHook(component, now_, [&] { component.sample(); });
+    }
+}
+
 void Scheduler::discardConsequences() {
     Engine& engine = *engine_;
     engine.waves.discard();
@@ -363,30 +359,39 @@ void Scheduler::advance(Time limit, const std::atomic<bool>& attention) {
     Engine& engine = *engine_;
     initialize();
     runInstant();
+    if (now_ < limit) sample();
     while (now_ < limit && !stopRequested()) {
         if (engine.database.garbage() != 0) collectGarbage();
         while (engine.tasks.hasLoadsDue() || !engine.stoppedRunners.empty()) {
             engine.tasks.load(now_);
             runRunners();
             runInstant();  // a load hook may have caused something
+            if (!engine.sampling.empty()) sample();
         }
         const Time next = std::min(limit, engine.tasks.nextTick());
         now_ = std::min(next, engine.events.earliest());
         if (now_ < next) {
             runEvents();
-            if (attention.load(std::memory_order_relaxed)) return;
+            if (attention.load(std::memory_order_relaxed) || !engine.sampling.empty()) return;
             continue;
         }
         if (now_ == Time::never()) return;
         engine.events.reach(now_);
-        if (engine.tasks.nextTick() == now_) engine.tasks.finishIntervals(now_);
+        if (engine.tasks.nextTick() == now_) {
+            calculating_ = true;
+            engine.tasks.calculate(now_);
+            calculating_ = false;
+            engine.tasks.save(now_);
+        }
         runInstant();
-        if (attention.load(std::memory_order_relaxed)) return;
+        if (attention.load(std::memory_order_relaxed) || !engine.sampling.empty()) return;
     }
 }
 
 void Scheduler::advance(Time limit) {
-    advance(limit, std::atomic<bool>(false));
+    do {
+        advance(limit, std::atomic<bool>(false));
+    } while (now_ < limit && !stopRequested());
 }
 
 Time Scheduler::nextTime() {
@@ -399,14 +404,25 @@ std::uint64_t Scheduler::eventCount() const {
 }
 
 void Scheduler::requestSettle(Component& component) {
+    if (calculating_) refuseScheduling(now_);
     if (!component.isAlive() || std::exchange(component.settleRequested_, true)) return;
     engine_->settling.push_back(&component);
     std::push_heap(engine_->settling.begin(), engine_->settling.end(), comesLater);
 }
 
+void Scheduler::requestSample(Component& component) {
+    if (calculating_) refuseScheduling(now_);
+    if (component.isAlive() && !std::exchange(component.sampleRequested_, true))
+        engine_->sampling.push_back(&component);
+}
+
 void Scheduler::requestStop(const Component& component, const std::string& reason) {
-    const std::scoped_lock lock(engine_->stopMutex);
-    if (!stopRequested_.exchange(true)) engine_->stopReason = component.path() + ": " + reason;
+    Engine& engine = *engine_;
+    const std::scoped_lock lock(engine.stopMutex);
+    // Of tasks that ask side by side, the first in the model is named.
+    if (stopRequested_.exchange(true) && !(calculating_ && component.precedes(*engine.stoppedBy))) return;
+    engine.stoppedBy = &component;
+    engine.stopReason = component.path() + ": " + reason;
 }
 
 std::string Scheduler::stopReason() const {

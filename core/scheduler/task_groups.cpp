@@ -32,21 +32,62 @@ void TaskGroups::add(TaskStep& task, Time now) {
     const Period period = task.period();
     const auto [entry, isNew] = groups_.try_emplace({period.numerator(), period.denominator()});
     Group& group = entry->second;
-    task.joined_ = now;
+    task.joined_ = group.lastJoined = now;
     group.members.push_back(&task);
     group.stale = true;
     if (!isNew) return;
     group.period = period;
+    place(group, now);
+}
+
+void TaskGroups::place(Group& group, Time now) {
+    const Period period = group.period;
     group.tick = period.ticksUntil(now);
     group.start = period.tick(group.tick);
     group.end = period.tick(group.tick + 1);
     if (group.start == now) {
-        due_.push_back(&group);
+        // In the order that `calculate` gives, so that load hooks run alike after a restore.
+        const auto key = [](const Group* each) {
+            return std::pair(each->period.numerator(), each->period.denominator());
+        };
+        due_.insert(std::find_if(due_.begin(), due_.end(), [&](const Group* each) { return key(each) > key(&group); }),
+                    &group);
     } else {
         running_.push_back(&group);
         std::push_heap(running_.begin(), running_.end(), endsLater);
     }
     nextTick_ = std::min(nextTick_, group.end);
+}
+
+std::vector<Agenda::Waiting> TaskGroups::waiting() const {
+    std::vector<Agenda::Waiting> found;
+    for (const auto& [period, group] : groups_) {
+        if (group.lastJoined <= group.start) continue;
+        for (const TaskStep* task : group.members) {
+            if (task->isAlive() && task->joined_ > group.start) found.push_back({task->id(), task->joined_});
+        }
+    }
+    return found;
+}
+
+void TaskGroups::restore(Time now, const std::vector<Agenda::Waiting>& waiting, const Database& database) {
+    running_.clear();
+    due_.clear();
+    nextTick_ = Time::never();
+    for (auto& [period, group] : groups_) {
+        place(group, now);
+        if (std::exchange(group.lastJoined, {}) == Time()) continue;
+        for (TaskStep* task : group.members) task->joined_ = {};
+        group.stale = true;
+    }
+    for (const Agenda::Waiting& each : waiting) {
+        auto* const task = dynamic_cast<TaskStep*>(database.find(each.node));
+        if (task == nullptr || task->steppedByAncestor_) continue;
+        Group& group = groups_.at({task->period().numerator(), task->period().denominator()});
+        task->joined_ = each.time;
+        group.lastJoined = std::max(group.lastJoined, each.time);
+        group.stale = true;
+    }
 }
 
 void TaskGroups::relist(const TaskStep& task) {
@@ -116,7 +157,7 @@ void TaskGroups::save(Group& group) {
     }
 }
 
-void TaskGroups::finishIntervals(Time now) {
+void TaskGroups::calculate(Time now) {
     while (!running_.empty() && running_.front()->end == now) {
         std::pop_heap(running_.begin(), running_.end(), endsLater);
         due_.push_back(running_.back());
@@ -124,9 +165,15 @@ void TaskGroups::finishIntervals(Time now) {
     }
     for (Group* group : due_) {
         if (group->stale) rebuild(*group);
-        callEach(group->stepped, now, [step = group->end - group->start](TaskStep& task) { task.calculate(step); });
         stepCount_ += group->stepped.size();
+        const Duration step = group->end - group->start;
+        if (!parallel_ || !parallel_->takes(group->stepped, step, group->cost, now))
+            calculateEach(group->stepped, step, now);
     }
+    if (parallel_) parallel_->finish(now);
+}
+
+void TaskGroups::save(Time now) {
     changed_.clear();
     nextTick_ = running_.empty() ? Time::never() : running_.front()->end;
     for (Group* group : due_) {

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <vtb/component.hpp>
+#include "parallel_tasks.hpp"
+
+#include <vtb/scheduler.hpp>
 
 #include <map>
 
@@ -18,8 +20,14 @@ public:
     Time nextTick() const { return nextTick_; }
     std::uint64_t stepCount() const { return stepCount_; }
 
-    /// Step 1 of an instant at `nextTick()`: calculate, save, notify.
-    void finishIntervals(Time now);
+    void useThreads(unsigned count) { parallel_ = count > 1 ? std::make_unique<ParallelTasks>(count) : nullptr; }
+    /// Those that have been made since their period's last tick.
+    std::vector<Agenda::Waiting> waiting() const;
+    void restore(Time now, const std::vector<Agenda::Waiting>& waiting, const Database& database);
+
+    /// Step 1 of an instant at `nextTick()` is these two: the second saves, and then notifies.
+    void calculate(Time now);
+    void save(Time now);
     bool hasLoadsDue() const { return !due_.empty(); }
     /// Step 4.
     void load(Time now);
@@ -34,6 +42,8 @@ private:
         std::int64_t tick = 0;  // at which the present interval starts
         Time start;
         Time end;
+        Time lastJoined;
+        TaskCost cost;
         bool stale = true;
         bool hasWaiting = false;         // some task joins at the next tick
         std::vector<TaskStep*> members;  // in model order
@@ -49,12 +59,14 @@ private:
     static void rebuild(Group& group);
     static void list(Group& group, TaskStep& task);
     static bool endsLater(const Group* a, const Group* b);
+    void place(Group& group, Time now);
     void save(Group& group);
 
     std::map<std::pair<std::int64_t, std::int64_t>, Group> groups_;
     std::vector<Group*> running_;  // a heap, by the end of the interval
     std::vector<Group*> due_;      // those whose interval starts now
     std::vector<Property*> changed_;
+    std::unique_ptr<ParallelTasks> parallel_;
     Time nextTick_ = Time::never();
     std::uint64_t stepCount_ = 0;
 };

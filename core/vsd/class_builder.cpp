@@ -124,6 +124,15 @@ void ClassBuilder::shape(ClassInfo::Shaper shaper) {
 void ClassBuilder::observer() {
     info_->observer_ = true;
 }
+void ClassBuilder::repeats() {
+    info_->persistence_ = Persistence::Repeats;
+}
+void ClassBuilder::external() {
+    info_->persistence_ = Persistence::External;
+}
+void ClassBuilder::calculatesAlone() {
+    info_->calculatesAlone_ = true;
+}
 void ClassBuilder::abstract() {
     info_->construct_ = nullptr;
 }

@@ -35,8 +35,13 @@ struct Database::Tables {
 
 void Model::describe(Class<Model>& c) {
     c.help("The root of a model file.");
-    c.parameter("stop", &Model::stop_, "When a run ends").atLeast(0).fixed();
+    c.parameter("stop", &Model::stop_, "When a run ends").atLeast(0).fixed().unhashed();
     c.parameter("seed", &Model::seed_, "What every random stream starts from");
+    c.parameter("threads", &Model::threads_, "How many tasks may calculate at once; 0 for one on each core")
+        .atLeast(0)
+        .atMost(1024)
+        .fixed()
+        .unhashed();
 }
 
 Database::Database(Catalog& catalog, std::string_view modelName)
@@ -133,6 +138,7 @@ Node& Database::create(Node& parent, const std::shared_ptr<const ClassInfo>& typ
 
     Node& node = allocate(shape(type, settings), name);
     node.isPort_ = isPort;
+    node.derived_ = deriving_ > 0;
     parent.attach(node);
     try {
         for (const Setting& setting : settings) node.set(setting.name, setting.value);
@@ -150,7 +156,9 @@ Node& Database::create(Node& parent, std::string_view className, std::string_vie
 }
 
 void Database::prepare(Node& node) {
-    if (std::exchange(node.prepared_, true)) return;
+    if (node.preparedAs_ != 0) return;
+    node.preparedAs_ = ++prepared_;
+    const Deriving deriving(*this);
     for (const Member& member : node.class_->members()) {
         if (member.required && !member.shaping &&
             member.type().equal(node.property(member).data(), member.defaultValue.data())) {
@@ -160,6 +168,29 @@ void Database::prepare(Node& node) {
     node.latchInputs();
     node.prepare();
     node.validate();
+}
+
+void Database::validate(Node& node) {
+    std::vector<std::pair<Property*, Value>> loaded;
+    for (const Member& member : node.classInfo().members()) {
+        if (member.role != Role::Parameter || !node.property(member).isLatched()) continue;
+        Property& property = node.property(member);
+        loaded.emplace_back(&property, Value::copyOf(member.type(), property.workingData()));
+        property.latch();
+    }
+    std::exception_ptr refusal;
+    try {
+        node.validate();
+    } catch (const Error&) {
+        refusal = std::current_exception();
+    }
+    for (const auto& [property, value] : loaded) value.assignTo(property->member().type(), property->workingData());
+    if (refusal) std::rethrow_exception(refusal);
+}
+
+void Database::moveToEnd(Node& node) {
+    node.parent_->detach(node);
+    node.parent_->attach(node);
 }
 
 void Database::remove(Node& node) {
@@ -231,6 +262,29 @@ std::vector<Connector*> Database::connectorsOf(const Node& node) const {
     return list;
 }
 
+Connector* Database::findConnector(std::string_view from, std::string_view to, Node& start) const {
+    // A bundle of Ports stands for no member, so its Port is compared.
+    using End = std::pair<std::vector<MemberRef>, const Port*>;
+    const auto endOf = [this](std::string_view path, Node& scope) {
+        const Endpoint end = resolveEndpoint(path, scope);
+        std::vector<MemberRef> members = end.members();
+        const Port* const bundle = members.empty() ? &end.port->origin() : nullptr;
+        return End(std::move(members), bundle);
+    };
+    const End first = endOf(from, start);
+    const End second = endOf(to, start);
+    std::vector<MemberRef> leaves = first.first;
+    for (const Node* part = first.second; part != nullptr && leaves.empty(); part = part->nextUnder(*first.second)) {
+        if (part->isPort_) leaves = static_cast<const Port*>(part)->targets();
+    }
+    for (Connector* connector : leaves.empty() ? std::vector<Connector*>() : connectorsOf(*leaves.front().node)) {
+        const End a = endOf(connector->get("from").as<std::string>(), *connector->parent());
+        const End b = endOf(connector->get("to").as<std::string>(), *connector->parent());
+        if ((a == first && b == second) || (a == second && b == first)) return connector;
+    }
+    return nullptr;
+}
+
 Wire* Database::wireInto(const Property& input) const {
     const MemberRef end{&input.owner(), &input.member()};
     for (Connector* connector : connectorsOf(input.owner())) {
@@ -253,6 +307,14 @@ void Database::setUuid(Node& node, const Uuid& uuid) {
 
 void Database::scopeUuids(Node& node) {
     node.extras().scopesUuids = true;
+}
+
+const Uuid* Database::givenUuid(const Node& node) {
+    return node.extras_ && node.extras_->givenUuid ? &*node.extras_->givenUuid : nullptr;
+}
+
+bool Database::scopesUuids(const Node& node) {
+    return node.extras_ && node.extras_->scopesUuids;
 }
 
 Node* Database::find(const Uuid& uuid) const {

@@ -37,7 +37,7 @@ void Database::checkReferences(const Property& holder, const Value& value) const
     }
 }
 
-void Database::referencesChanged(Property& holder, const Value& before) {
+void Database::referencesChanged(Property& holder, const Value& before, bool deleteOwned) {
     const Value value = holder.get();
     const std::span<const NodeId> now = idsIn(value);
     for (const NodeId id : now) {
@@ -50,7 +50,8 @@ void Database::referencesChanged(Property& holder, const Value& before) {
         std::vector<Property*>& referrers = target->extras().referrers;
         const auto entry = std::find(referrers.begin(), referrers.end(), &holder);
         if (entry != referrers.end()) referrers.erase(entry);
-        if (holder.member().owning && std::find(now.begin(), now.end(), id) == now.end()) remove(*target);
+        if (deleteOwned && holder.member().owning && std::find(now.begin(), now.end(), id) == now.end())
+            remove(*target);
     }
 }
 

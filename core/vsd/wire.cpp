@@ -94,16 +94,23 @@ void Wire::refresh() {
     if (isListed()) passAny(*this, source_);
 }
 
+Value Wire::converted(const Value& value) const {
+    const Type& type = input().member().type();
+    if (type.kind == Kind::Real) return conversion_.isIdentity() ? value.as<double>() : conversion_(value.as<double>());
+    if (conversion_.isIdentity()) return value;
+    if (type.kind == Kind::Vector) {
+        const auto& v = value.as<Vector3>();
+        return Vector3{conversion_(v.x), conversion_(v.y), conversion_(v.z)};
+    }
+    Array numbers = value.as<Array>();
+    std::transform(numbers.begin(), numbers.end(), numbers.begin(), conversion_);
+    return numbers;
+}
+
 void Wire::inject(const Value& value) {
     if (!isListed()) return;
-    const Type& type = input().member().type();
-    if (type.kind == Kind::Real) {
-        input().publish(conversion_.isIdentity() ? value.as<double>() : conversion_(value.as<double>()));
-    } else if (value.type().is(type)) {
-        deliver(value.data());
-    } else {
-        input().publish(value);
-    }
+    Value arriving = converted(value);
+    if (!interceptors_ || runInterceptors(arriving, Side::Input)) input().publish(arriving);
 }
 
 void Wire::deliver(const void* object) {
@@ -126,17 +133,18 @@ void Wire::deliver(const void* object) {
     }
 }
 
-bool Wire::runInterceptors(Value& value) {
+bool Wire::runInterceptors(Value& value, Side side) {
     Passage passage{value, *connector_};
-    interceptors_->notify(&passage);
+    interceptors_->at(static_cast<std::size_t>(side)).notify(&passage);
     return passage.admitted;
 }
 
-Subscription Wire::intercept(Interceptor interceptor) {
-    if (!interceptors_) interceptors_ = std::make_unique<SubscriberList>();
+Subscription Wire::intercept(Interceptor interceptor, Side side) {
+    if (!interceptors_) interceptors_ = std::make_unique<std::array<SubscriberList, 2>>();
     setCallback(&passAny);
     if (isListed()) static_cast<Property*>(source_)->shortcut_ = 0;
-    return Subscription::make<Passage>(*interceptors_, connector_->database().notificationDepth_,
+    return Subscription::make<Passage>(interceptors_->at(static_cast<std::size_t>(messages_ ? Side::Source : side)),
+                                       connector_->database().notificationDepth_,
                                        [call = std::move(interceptor)](Passage& passage) {
                                            passage.admitted = passage.admitted && call(passage.value);
                                        });

@@ -3,6 +3,7 @@
 #include <fmi2.hpp>
 
 #include <cmath>
+#include <cstring>
 
 using namespace vtb::fmi2;
 
@@ -47,6 +48,11 @@ Status set(Instance instance, const ValueReference* references, std::size_t coun
     Shell& shell = shellOf(instance);
     return access(shell, shell.variables.numbers, references, count,
                   [&](double& held, std::size_t i) { held = values[i]; });
+}
+
+/// A state is its own serialised form: the time and the numbers, then each text with a zero after it.
+std::string& bytesOf(State state) {
+    return *static_cast<std::string*>(state);
 }
 
 }  // namespace
@@ -144,6 +150,54 @@ Status fmi2SetString(Instance instance, const ValueReference* references, std::s
                   [&](std::string& held, std::size_t i) { held = values[i]; });
 }
 
+Status fmi2GetFMUstate(Instance instance, State* state) {
+    const Shell& shell = shellOf(instance);
+    std::vector<double> numbers = shell.variables.numbers;
+    numbers.push_back(shell.time);
+    if (*state == nullptr) *state = new std::string;
+    std::string& bytes =
+        bytesOf(*state).assign(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(double));
+    for (const std::string& text : shell.variables.texts) bytes.append(text).push_back('\0');
+    return Status::Ok;
+}
+
+Status fmi2SetFMUstate(Instance instance, State state) {
+    Shell& shell = shellOf(instance);
+    const std::string& bytes = bytesOf(state);
+    std::size_t at = shell.variables.numbers.size() * sizeof(double);
+    if (bytes.size() < at + sizeof shell.time)
+        return fail(shell, "a state is too short at", static_cast<double>(bytes.size()));
+    std::memcpy(shell.variables.numbers.data(), bytes.data(), at);
+    std::memcpy(&shell.time, bytes.data() + at, sizeof shell.time);
+    at += sizeof shell.time;
+    for (std::string& text : shell.variables.texts) {
+        text = at < bytes.size() ? bytes.c_str() + at : "";
+        at += text.size() + 1;
+    }
+    shell.terminated = false;
+    return Status::Ok;
+}
+
+Status fmi2FreeFMUstate(Instance /*instance*/, State* state) {
+    delete static_cast<std::string*>(*state);
+    *state = nullptr;
+    return Status::Ok;
+}
+
+Status fmi2SerializedFMUstateSize(Instance /*instance*/, State state, std::size_t* size) {
+    *size = bytesOf(state).size();
+    return Status::Ok;
+}
+
+Status fmi2SerializeFMUstate(Instance /*instance*/, State state, char* bytes, std::size_t size) {
+    return bytesOf(state).copy(bytes, size) == bytesOf(state).size() ? Status::Ok : Status::Error;
+}
+
+Status fmi2DeSerializeFMUstate(Instance /*instance*/, const char* bytes, std::size_t size, State* state) {
+    *state = new std::string(bytes, size);
+    return Status::Ok;
+}
+
 // The standard wants every function exported, also those that the model description does not offer. C lets a
 // function ignore its arguments.
 #define FMU_ANSWER(function, status) \
@@ -157,12 +211,6 @@ FMU_ANSWER(fmi2GetRealStatus, Discard)
 FMU_ANSWER(fmi2GetIntegerStatus, Discard)
 FMU_ANSWER(fmi2GetStringStatus, Discard)
 FMU_ANSWER(fmi2CancelStep, Error)
-FMU_ANSWER(fmi2GetFMUstate, Error)
-FMU_ANSWER(fmi2SetFMUstate, Error)
-FMU_ANSWER(fmi2FreeFMUstate, Error)
-FMU_ANSWER(fmi2SerializedFMUstateSize, Error)
-FMU_ANSWER(fmi2SerializeFMUstate, Error)
-FMU_ANSWER(fmi2DeSerializeFMUstate, Error)
 FMU_ANSWER(fmi2GetDirectionalDerivative, Error)
 FMU_ANSWER(fmi2SetRealInputDerivatives, Error)
 FMU_ANSWER(fmi2GetRealOutputDerivatives, Error)

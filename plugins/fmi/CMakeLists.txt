@@ -1,1 +1,2 @@
-vtb_add_bundled_plugin(fmi LIBRARIES nlohmann_json::nlohmann_json PACKAGES nlohmann-json3-dev)
+vtb_add_bundled_plugin(fmi LIBRARIES Boost::serialization nlohmann_json::nlohmann_json
+    PACKAGES libboost-serialization-dev nlohmann-json3-dev)

@@ -4,6 +4,8 @@
 
 #include <vtb/atomic_file.hpp>
 
+#include <atomic>
+
 namespace vtb::fmi {
 
 /// The archive entry of the FMU's library for this platform. Throws, with what the FMU has instead, if vtb cannot run
@@ -36,7 +38,7 @@ private:
     std::string file_;
     TemporaryFolder folder_;
     void* library_ = nullptr;
-    bool lost_ = false;
+    std::atomic<bool> lost_ = false;
 };
 
 }  // namespace vtb::fmi

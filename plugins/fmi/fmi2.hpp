@@ -37,6 +37,13 @@ using Get = Status(Instance, const ValueReference* references, std::size_t count
 template <class T>
 using Set = Status(Instance, const ValueReference* references, std::size_t count, const T* values);
 using DoStep = Status(Instance, double time, double step, Boolean noEarlierStateWillBeSet);
+using State = void*;
+/// Getting a state, and freeing one.
+using HandleState = Status(Instance, State* state);
+using SetState = Status(Instance, State state);
+using SerializedStateSize = Status(Instance, State state, std::size_t* size);
+using SerializeState = Status(Instance, State state, char* bytes, std::size_t size);
+using DeserializeState = Status(Instance, const char* bytes, std::size_t size, State* state);
 using GetBooleanStatus = Status(Instance, StatusKind kind, Boolean* value);
 
 }  // namespace vtb::fmi2

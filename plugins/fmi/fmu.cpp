@@ -20,6 +20,9 @@ void Fmu::describe(Class<Fmu>& c) {
     c.parameter("fmi.preload", &Fmu::preload_, "Libraries to load first, apart by colons, such as libpython3.11.so")
         .fixed();
     c.parameter("fmi.log", &Fmu::verbose_, "Turns on the FMU's debug log").fixed();
+    c.parameter("fmi.restore", &Fmu::restores_,
+                "Trusts its own saving of state; otherwise snapshots run it again from the start")
+        .shaping();
     c.shape([](Shape& shape) {
         const std::shared_ptr<FmuClass> fmu = addVariables(shape);
         shape.initialFeedThrough(fmu->inputs, fmu->outputsThatFollowInputs, &Fmu::exchange);
@@ -47,11 +50,17 @@ void Fmu::send(Property& property) {
     one.send(*instance_);
 }
 
+std::shared_ptr<Binary> Fmu::loadBinary() {
+    const std::scoped_lock lock(fmu().binaryMutex);
+    std::shared_ptr<Binary> binary = fmu().description.oncePerProcess ? nullptr : fmu().binary.lock();
+    if (binary && !binary->isLost()) return binary;
+    fmu().binary = binary = std::make_shared<Binary>(*file_, fmu().binaryEntry, split(*preload_, ":"));
+    return binary;
+}
+
 void Fmu::initialize() {
     const ModelDescription& description = fmu().description;
-    std::shared_ptr<Binary> binary = description.oncePerProcess ? nullptr : fmu().binary.lock();
-    if (!binary) fmu().binary = binary = std::make_shared<Binary>(*file_, fmu().binaryEntry, split(*preload_, ":"));
-    instance_.emplace(std::move(binary), description.guid, *this, *verbose_);
+    instance_.emplace(loadBinary(), description.guid, *this, *verbose_);
 
     for (const Member& member : variables()) {
         Property& variable = property(member);

@@ -17,6 +17,8 @@ public:
     void start() override;
     void calculate(Duration step) override;
     void finish() override;
+    bool saveState(PrivateState& state) override;
+    void restoreState(const PrivateState& state) override;
 
 private:
     /// A tunable parameter, with the value that the FMU has.
@@ -27,6 +29,8 @@ private:
 
     void save() override;
     void demand(Property& property) override;
+    std::shared_ptr<Binary> loadBinary();
+    std::string identity() const;
     void exchange();
     void sendTunables();
     void restartClock(Time start, Duration step);
@@ -57,6 +61,7 @@ private:
     Parameter<double> tolerance_;
     Parameter<std::string> preload_;
     Parameter<bool> verbose_;
+    Parameter<bool> restores_{true};
 };
 
 }  // namespace vtb::fmi

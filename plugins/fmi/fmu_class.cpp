@@ -48,11 +48,13 @@ void addVariable(Shape& shape, const Variable& variable, const std::string& name
 
 std::shared_ptr<FmuClass> addVariables(Shape& shape) {
     const std::string& file = shape.text("file");
-    auto fmu = std::make_shared<FmuClass>(FmuClass{readModelDescription(file)});
+    auto fmu = std::make_shared<FmuClass>(readModelDescription(file));
     ModelDescription& description = fmu->description;
     fmu->binaryEntry = findBinary(file, description);
     for (const Diagnostic& warning : description.warnings) shape.warn(warning.location, warning.message);
     if (!description.description.empty()) shape.help(description.description);
+
+    if (!description.serializesState || !shape.value("fmi.restore").as<bool>()) shape.repeats();
 
     std::unordered_set<std::string> taken;
     std::erase_if(description.variables, [&](const Variable& variable) {

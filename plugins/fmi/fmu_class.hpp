@@ -4,6 +4,8 @@
 
 #include <vtb/class_builder.hpp>
 
+#include <mutex>
+
 namespace vtb::fmi {
 
 /// What the nodes of one FMU file share.
@@ -12,6 +14,7 @@ struct FmuClass {
     std::string binaryEntry;
     std::vector<std::string> inputs;
     std::vector<std::string> outputsThatFollowInputs;  ///< Before time 0.
+    std::mutex binaryMutex;                            ///< Branches on other threads share the class.
     std::weak_ptr<Binary> binary;
 };
 

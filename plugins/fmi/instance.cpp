@@ -14,6 +14,7 @@ using fmi2::Status;
 
 Instance::Instance(std::shared_ptr<Binary> binary, const std::string& guid, const Node& node, bool verbose)
     : doStep_(binary->function<fmi2::DoStep>("fmi2DoStep")),
+      neverRestored_(node.classInfo().persistence() == Persistence::Repeats ? 1 : 0),
       binary_(std::move(binary)),
       free_(binary_->function<fmi2::FreeInstance>("fmi2FreeInstance")),
       terminate_(binary_->function<fmi2::ChangeMode>("fmi2Terminate")),
@@ -97,15 +98,31 @@ Value Instance::get(Kind kind, fmi2::ValueReference reference) {
 
 void Instance::enterInitialization(double startTime, double tolerance) {
     // No stop time: a run may be extended, and an FMU would refuse a last step that rounding puts past it.
-    check(binary_->function<fmi2::SetupExperiment>("fmi2SetupExperiment")(instance_, tolerance > 0 ? 1 : 0, tolerance,
-                                                                          startTime, 0, 0),
-          "fmi2SetupExperiment");
-    check(binary_->function<fmi2::ChangeMode>("fmi2EnterInitializationMode")(instance_), "fmi2EnterInitializationMode");
+    call<fmi2::SetupExperiment>("fmi2SetupExperiment", tolerance > 0 ? 1 : 0, tolerance, startTime, 0, 0.0);
+    call<fmi2::ChangeMode>("fmi2EnterInitializationMode");
 }
 
 void Instance::exitInitialization() {
-    check(binary_->function<fmi2::ChangeMode>("fmi2ExitInitializationMode")(instance_), "fmi2ExitInitializationMode");
+    call<fmi2::ChangeMode>("fmi2ExitInitializationMode");
     stepping_ = true;
+}
+
+std::string Instance::saveState() {
+    fmi2::State state = nullptr;
+    call<fmi2::HandleState>("fmi2GetFMUstate", &state);
+    std::size_t size = 0;
+    call<fmi2::SerializedStateSize>("fmi2SerializedFMUstateSize", state, &size);
+    std::string bytes(size, '\0');
+    call<fmi2::SerializeState>("fmi2SerializeFMUstate", state, bytes.data(), size);
+    call<fmi2::HandleState>("fmi2FreeFMUstate", &state);
+    return bytes;
+}
+
+void Instance::restoreState(const std::string& bytes) {
+    fmi2::State state = nullptr;
+    call<fmi2::DeserializeState>("fmi2DeSerializeFMUstate", bytes.data(), bytes.size(), &state);
+    call<fmi2::SetState>("fmi2SetFMUstate", state);
+    call<fmi2::HandleState>("fmi2FreeFMUstate", &state);
 }
 
 }  // namespace vtb::fmi

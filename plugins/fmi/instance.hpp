@@ -21,9 +21,12 @@ public:
     void exitInitialization();
     /// False if the FMU asks to end the simulation.
     bool step(double time, double length) {
-        const fmi2::Status status = doStep_(instance_, time, length, 1);
+        const fmi2::Status status = doStep_(instance_, time, length, neverRestored_);
         return status == fmi2::Status::Ok || judgeStep(status);
     }
+
+    std::string saveState();
+    void restoreState(const std::string& bytes);
 
     /// Calls one of the FMU's get or set functions.
     template <class Function, class Values>
@@ -41,6 +44,10 @@ private:
     void check(fmi2::Status status, const char* call) {
         if (status != fmi2::Status::Ok) judge(status, call);
     }
+    template <class Function, class... Argument>
+    void call(const char* name, Argument... arguments) {
+        check(binary_->function<Function>(name)(instance_, arguments...), name);
+    }
     template <class T>
     T getOne(const char* name, fmi2::ValueReference reference);
     [[gnu::cold]] void judge(fmi2::Status status, const char* call);
@@ -48,6 +55,7 @@ private:
 
     fmi2::Instance instance_ = nullptr;
     fmi2::DoStep* doStep_;
+    fmi2::Boolean neverRestored_;
     std::shared_ptr<Binary> binary_;
     fmi2::FreeInstance* free_;
     fmi2::ChangeMode* terminate_;

@@ -84,6 +84,8 @@ private:
         result_.hasModelExchange =
             isVersion('1') ? coSimulation == nullptr : childOf(root_, "ModelExchange") != nullptr;
         result_.oncePerProcess = isTrue(textOf(coSimulation, "canBeInstantiatedOnlyOncePerProcess"));
+        result_.serializesState = isTrue(textOf(coSimulation, "canGetAndSetFMUstate")) &&
+                                  isTrue(textOf(coSimulation, "canSerializeFMUstate"));
     }
 
     void readUnit(const Element& unit) {

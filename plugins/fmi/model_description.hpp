@@ -28,6 +28,7 @@ struct ModelDescription {
     std::string coSimulationIdentifier;  ///< Empty if it cannot co-simulate.
     bool hasModelExchange = false;
     bool oncePerProcess = false;
+    bool serializesState = false;
     std::optional<double> startTime;
     std::optional<double> stopTime;
     std::optional<double> stepSize;

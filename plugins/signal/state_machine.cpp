@@ -25,9 +25,9 @@ Field<double>& portOf(Node& machine, std::string_view name, bool outputsOnly) {
 }
 
 /// A formula over a machine's inputs and outputs.
-class Formula {
+class PortFormula {
 public:
-    Formula(std::string_view text, Node& machine) : expression_(text) {
+    PortFormula(std::string_view text, Node& machine) : expression_(text) {
         for (const std::string& operand : expression_.operands()) operands_.push_back(&portOf(machine, operand, false));
     }
     double evaluate() {
@@ -57,7 +57,7 @@ public:
             const std::size_t equals = assignment.find('=');
             if (equals == std::string_view::npos) throw Error(fmt::format("'{}' is not OUTPUT = FORMULA", assignment));
             assignments_.emplace_back(&portOf(machine, trim(assignment.substr(0, equals)), true),
-                                      Formula(assignment.substr(equals + 1), machine));
+                                      PortFormula(assignment.substr(equals + 1), machine));
         }
     }
     void enterAfresh() {
@@ -70,7 +70,7 @@ public:
 
 private:
     Parameter<std::string> set_;
-    std::vector<std::pair<Property*, Formula>> assignments_;
+    std::vector<std::pair<Property*, PortFormula>> assignments_;
 };
 
 class Transition final : public Node {
@@ -85,7 +85,7 @@ public:
             .fixed();
     }
     void prepare() override {
-        condition_ = std::make_unique<Formula>(*when_, machineOf(*this));
+        condition_ = std::make_unique<PortFormula>(*when_, machineOf(*this));
         for (const MachineState* end : {from_.target(), to_.target()}) {
             if (end != nullptr && end->parent() != parent())
                 throw Error(fmt::format("'{}' is a state of another machine", end->path()));
@@ -105,7 +105,7 @@ private:
     Reference<MachineState> to_;
     Parameter<std::string> when_{"true"};
     Parameter<Duration> after_;
-    std::unique_ptr<Formula> condition_;
+    std::unique_ptr<PortFormula> condition_;
 };
 
 class StateMachine final : public Component {

@@ -44,28 +44,12 @@ void addOutputs(Shape& shape, const CsvTable& table, const std::string& file, Se
     }
 }
 
-Time timeOf(const CsvTable::Row& row, const CsvTable& table, const std::string& file) {
-    try {
-        if (row.numbers.front().empty()) throw Error("this row has no time");
-        const bool unitKnown = Unit(table.units.front()).definition().has_value();
-        if (!unitKnown && !table.units.front().empty())
-            throw Error(fmt::format("'{}' is not a unit of time", table.units.front()));
-        if (!table.units.front().empty() && isDigit(table.units.front().front())) {
-            throw Error(fmt::format("times in '{}' are not read; give them in a plain unit", table.units.front()));
-        }
-        // Rounding noise from another program, such as 1e-17, is time 0.
-        if (std::abs(parseNumber(row.numbers.front()).value_or(0)) < 1e-12) return {};
-        return Time() + parseDuration(row.numbers.front() + " " + table.units.front());
-    } catch (const Error& error) {
-        throw Error({file, row.line}, error.what());
-    }
-}
-
 void readSeries(Shape& shape) {
     const std::string& file = shape.text("file");
     const CsvTable table = readCsvTable(file, shape.value("decimal").as<DecimalMark>());
-    for (const std::string& name : table.textColumns) {
-        shape.warn({file, table.headerLine}, fmt::format("the column '{}' holds only text, and is left out", name));
+    for (const CsvTable::TextColumn& column : table.textColumns) {
+        shape.warn({file, table.headerLine},
+                   fmt::format("the column '{}' holds only text, and is left out", column.name));
     }
     const auto isTime = [](const std::string& name) {
         return lowerCase(trim(name.substr(0, name.find_first_of("[(")))) == "time";

@@ -42,4 +42,28 @@ std::string csvOf(Simulation& simulation, const RecordOptions& options) {
     return scratch.read("out.csv");
 }
 
+std::unique_ptr<Simulation> resumed(Simulation& simulation, const Document& model) {
+    const Snapshot snapshot = Snapshot::parse(simulation.snapshot().bytes(), "saved");
+    auto fresh = std::make_unique<Simulation>(simulation.runtime(), model, snapshot.overrides());
+    fresh->restore(snapshot);
+    return fresh;
+}
+
+void checkTimeTravel(const Document& model, const std::vector<Duration>& times) {
+    Simulation straight(runtime(), model);
+    straight.run();
+    Simulation travelling(runtime(), model);
+    travelling.keepHistory();
+    for (const Duration time : times) {
+        INFO("at ", toString(time));
+        travelling.run();
+        travelling.rewind(Time() + time);
+        const auto copy = resumed(travelling, model);
+        copy->run();
+        CHECK(copy->hash() == straight.hash());
+    }
+    travelling.run();
+    CHECK(travelling.hash() == straight.hash());
+}
+
 }  // namespace vtb::test

@@ -23,6 +23,12 @@ Array sample(const std::string& body, const std::string& path, Duration every, D
 /// The CSV text of a whole run.
 std::string csvOf(Simulation& simulation, const RecordOptions& options = {});
 
+/// A new simulation of the model, resumed from the other's snapshot by way of its bytes.
+std::unique_ptr<Simulation> resumed(Simulation& simulation, const Document& model);
+/// Checks that the run comes to the same hash when it is saved at each of these times and resumed, and when it is
+/// rewound to each.
+void checkTimeTravel(const Document& model, const std::vector<Duration>& times);
+
 inline double realAt(const Simulation& simulation, const std::string& path) {
     return simulation.database().property(path).get().as<double>();
 }

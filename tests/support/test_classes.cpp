@@ -2,6 +2,9 @@
 #include "simulate.hpp"
 
 #include <vtb/class.hpp>
+#include <vtb/text.hpp>
+
+#include <random>
 
 namespace vtb::test {
 namespace {
@@ -119,6 +122,55 @@ private:
     MessagePort plug_;
 };
 
+/// Counts its steps in a plain field, which a snapshot holds only if `saves` is true.
+template <Persistence Kind>
+class Hoarder final : public TaskStep {
+public:
+    static void describe(Class<Hoarder>& c) {
+        c.parameter("saves", &Hoarder::saves_, "").fixed();
+        c.parameter("busyFrom", &Hoarder::busyFrom_, "It cannot save from then on").fixed();
+        c.input("in", &Hoarder::in_, "");
+        c.output("out", &Hoarder::out_, "");
+        if (Kind == Persistence::Repeats) c.repeats();
+    }
+    void calculate(Duration /*step*/) override { out_ = sum_ += 1 + *in_; }
+    bool saveState(PrivateState& state) override {
+        if (*saves_) state.bytes = formatNumber(sum_);
+        return now() < *busyFrom_;
+    }
+    void restoreState(const PrivateState& state) override { sum_ = parseNumber(state.bytes).value_or(sum_); }
+
+private:
+    Parameter<bool> saves_;
+    Parameter<Time> busyFrom_{Time::never()};
+    Input<double> in_;
+    Output<double> out_;
+    double sum_ = 0;
+};
+
+/// Stands for hardware: only a live one "reads" its device, at each tick, and posts what it gets.
+class Bench final : public Component {
+public:
+    static void describe(Class<Bench>& c) {
+        c.external();
+        c.output("out", &Bench::out_, "");
+        c.method("poll", &Bench::poll, "").hidden();
+        c.method("receive", &Bench::receive, "");
+    }
+    void initialize() override { after(100_ms, &Bench::poll); }
+
+private:
+    void poll() {
+        Simulation& simulation = Simulation::of(*this);
+        if (simulation.mode() == RunMode::Live)
+            simulation.post(Command::call(path() + ":receive", static_cast<double>(std::random_device()())));
+        after(100_ms, &Bench::poll);
+    }
+    void receive(double value) { out_ = value; }
+
+    Output<double> out_;
+};
+
 }  // namespace
 
 void addTestClasses(Catalog& catalog) {
@@ -126,6 +178,9 @@ void addTestClasses(Catalog& catalog) {
     catalog.add<Task>("test.Task");
     catalog.add<Counter>("test.Counter");
     catalog.add<Device>("test.Device");
+    catalog.add<Hoarder<Persistence::Saves>>("test.Hoarder");
+    catalog.add<Hoarder<Persistence::Repeats>>("test.Repeater");
+    catalog.add<Bench>("test.Bench");
 }
 
 }  // namespace vtb::test

@@ -44,8 +44,13 @@ TEST_CASE_FIXTURE(Cli, "the heater example settles at its demand") {
     CHECK(table.header.at(2) == "room:T");
     CHECK(numberAt(table, 5, 2) == doctest::Approx(288.15).epsilon(1e-9));
     CHECK(std::abs(numberAt(table, 200, 2) - 293.15) < 0.5);
-    // At rest the heater makes up for 40 W/K over 15 K.
-    CHECK(std::abs(numberAt(table, 600, table.header.size() - 1) - 600) < 1);
+    // At rest the heater makes up for 40 W/K over 15 K, and for 100 W/K with the window open.
+    for (const auto& [airing, power] : {std::pair("never", 600), std::pair("30", 1500)}) {
+        run(std::string("vtb run $SOURCE/models/heater.xml --until 120 --record pid:out --every 120 --out rest.csv "
+                        "--set airing:at=") +
+            airing);
+        CHECK(std::abs(numberAt(readCsvTable(path("rest.csv")), 1, 1) - power) < 1);
+    }
 
     run("vtb run $SOURCE/models/heater.xml --out broken.csv --set pid/gain:k=0");
     CHECK(numberAt(readCsvTable(path("broken.csv")), 600, 2) < 289);

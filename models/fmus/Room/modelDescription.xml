@@ -2,6 +2,7 @@
 <fmiModelDescription fmiVersion="2.0" modelName="Room" guid="{6f0d2c1e-52a7-4b8e-9d35-0c7a1f4be921}"
     description="A heated room as one thermal mass, scaled to settle within a minute">
   <CoSimulation modelIdentifier="Room" canHandleVariableCommunicationStepSize="true"
+                canGetAndSetFMUstate="true" canSerializeFMUstate="true"
       canNotUseMemoryManagementFunctions="true"/>
   <UnitDefinitions>
     <Unit name="K"><BaseUnit K="1"/></Unit>

@@ -10,7 +10,8 @@
 using namespace vtb;
 using namespace vtb::test;
 
-TEST_CASE_FIXTURE(Scratch, "a loop around an FMU from OpenModelica matches the analytic solution") {
+TEST_CASE_FIXTURE(
+    Scratch, "a loop around an FMU from OpenModelica matches the analytic solution and its faulty restore is found") {
     const std::string tool = toolFolder("omcompiler");
     if (tool.empty()) {
         skip("OpenModelica (omcompiler from conda-forge)");
@@ -25,7 +26,7 @@ TEST_CASE_FIXTURE(Scratch, "a loop around an FMU from OpenModelica matches the a
         end Lag;)");
     write(
         "export.mos",
-        R"(loadFile("Lag.mo"); buildModelFMU(Lag, version="2.0", fmuType="me_cs", platforms={"static"}); getErrorString();)");
+        R"(setCommandLineOptions("-d=fmuExperimental"); loadFile("Lag.mo"); buildModelFMU(Lag, version="2.0", fmuType="me_cs", platforms={"static"}); getErrorString();)");
     const Outcome exported = shell(*this, "micromamba run -p '" + tool + "' omc -n=1 export.mos && test -f Lag.fmu");
     REQUIRE_MESSAGE(exported.status == 0, exported.out, exported.err);
 
@@ -42,6 +43,13 @@ TEST_CASE_FIXTURE(Scratch, "a loop around an FMU from OpenModelica matches the a
         for (std::size_t i = 0; i < y.size(); ++i)
             CHECK(std::abs(y[i] - (0.8 * (1 - std::exp(-0.25 * static_cast<double>(i))))) < 0.4 * h);
     }
+
+    // Its restore corrupts real parameters, and reports success.
+    loop.save(path("loop.xml"));
+    const Outcome verified = shell(*this, "vtb run loop.xml --set plant:period=0.01 --verify");
+    CHECK(verified.status == 1);
+    CHECK_CONTAINS(verified.err, "plant differs at 0.04 s: 'y' is ");
+    CHECK(shell(*this, "vtb run loop.xml --set plant:period=0.01 --set plant:fmi.restore=false --verify").status == 0);
 }
 
 TEST_CASE_FIXTURE(Scratch, "the declarations agree with the standard's headers") {
@@ -66,6 +74,9 @@ TEST_CASE_FIXTURE(Scratch, "the declarations agree with the standard's headers")
         SAME(ChangeMode, EnterInitializationMode) SAME(ChangeMode, ExitInitializationMode) SAME(ChangeMode, Terminate)
         SAME(Get<double>, GetReal) SAME(Get<int>, GetInteger) SAME(Get<Boolean>, GetBoolean) SAME(Get<const char*>, GetString)
         SAME(Set<double>, SetReal) SAME(Set<int>, SetInteger) SAME(Set<Boolean>, SetBoolean) SAME(Set<const char*>, SetString)
+        SAME(HandleState, GetFMUstate) SAME(HandleState, FreeFMUstate) SAME(SetState, SetFMUstate)
+        SAME(SerializedStateSize, SerializedFMUstateSize) SAME(SerializeState, SerializeFMUstate)
+        SAME(DeserializeState, DeSerializeFMUstate)
         SAME(DoStep, DoStep) SAME(GetBooleanStatus, GetBooleanStatus)
         #define EQUAL(ours, theirs) static_assert(int(ours) == theirs && sizeof(ours) == sizeof(theirs));
         EQUAL(Status::Ok, fmi2OK) EQUAL(Status::Warning, fmi2Warning) EQUAL(Status::Discard, fmi2Discard)

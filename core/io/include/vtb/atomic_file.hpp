@@ -20,8 +20,16 @@ public:
 
     /// Buffered, but never split, so that a failure leaves whole pieces.
     void write(std::string_view bytes);
-    /// After a failed write, it still keeps the pieces before that, if there are any, and then throws.
+    /// After a failed write it throws, but keeps the pieces before that: in NAME.partial.EXTENSION, if an old file is
+    /// in the way.
     void commit();
+
+    std::size_t size() const { return written_ + buffer_.size(); }
+    /// These two take back what was written. They throw for what is written directly.
+    std::string read(std::size_t from, std::size_t count);
+    void truncate(std::size_t size);
+    /// For a library that writes the file itself: where to, until `commit`.
+    const std::string& temporaryPath() const;
 
 private:
     void flush();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vtb/error.hpp>
+#include <vtb/time.hpp>
 
 #include <optional>
 
@@ -20,16 +21,23 @@ struct CsvTable {
         std::vector<std::string> numbers;
     };
 
+    struct TextColumn {
+        std::string name;
+        std::vector<std::string> cells;
+    };
+
     int headerLine = 0;
     std::vector<std::string> header;
     std::vector<std::string> units;  ///< From a row of units under the header, or from "name [unit]"; else empty.
     std::vector<Row> rows;
-    std::vector<std::string> textColumns;  ///< Left out, because they hold only text.
+    std::vector<TextColumn> textColumns;  ///< Left out of the above, because they hold only text.
 };
 
 /// Reads a table as people and spreadsheets save it: any common encoding and line end; commas, semicolons, tabs or
 /// bars; quotes; decimal commas and grouped digits; titles above the header; empty rows and columns; lines that start
 /// with #; TRUE and FALSE. Throws, naming the line, where it is wrong or could be read in two ways.
 CsvTable readCsvTable(const std::string& file, DecimalMark mark = DecimalMark::Automatic);
+/// Its first number, in the unit of the first column. Throws, naming the line.
+Time timeOf(const CsvTable::Row& row, const CsvTable& table, const std::string& file);
 
 }  // namespace vtb

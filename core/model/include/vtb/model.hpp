@@ -45,6 +45,9 @@ void addModelClasses(Catalog& catalog);
 /// Reads a model file, or imports another kind. `savedAs` is where an imported model is going to be stored.
 Document openModel(Plugins& plugins, const std::string& file, const std::string& savedAs = {});
 
+/// As its root element gives it, whatever overrides say.
+std::optional<Time> stopTimeIn(const Document& model);
+
 struct BuiltModel {
     /// Null if the document is no model at all. Unfit to run if there are errors.
     std::unique_ptr<Database> database;

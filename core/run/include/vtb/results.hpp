@@ -12,6 +12,9 @@ struct ResultColumn {
     const Member* member = nullptr;  ///< Valid until the writer has finished.
 };
 
+/// The letters of a vector's or quaternion's components, each of which takes a column PATH.LETTER; otherwise none.
+std::string_view componentsOf(const Type& type);
+
 /// Takes the rows of a run.
 class ResultWriter {
 public:
@@ -23,6 +26,8 @@ public:
     virtual void begin(std::span<const ResultColumn> columns) = 0;
     /// For each column, an object of its member's type; null once its node is deleted.
     virtual void row(Time time, std::span<const void* const> values) = 0;
+    /// The run has been rewound and takes another course: drop the rows from `time` on. By default it throws.
+    virtual void discardFrom(Time time);
     /// The run has ended, well or not. A writer that is destroyed without this must leave an existing file as it was.
     virtual void finish() = 0;
 };

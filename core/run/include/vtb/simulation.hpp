@@ -1,10 +1,13 @@
 #pragma once
 
 #include <vtb/command.hpp>
+#include <vtb/journal.hpp>
+#include <vtb/judge.hpp>
 #include <vtb/model.hpp>
 #include <vtb/results.hpp>
 #include <vtb/runtime.hpp>
 #include <vtb/scheduler.hpp>
+#include <vtb/snapshot.hpp>
 #include <vtb/view.hpp>
 
 namespace vtb {
@@ -26,6 +29,19 @@ enum class RunStatus : std::uint8_t {
     Interrupted,  ///< `interrupt` was called. The run can go on.
 };
 
+/// What a simulation may do to the world. It can change from one instant to the next, so ask before each deed.
+enum class RunMode : std::uint8_t {
+    Live,       ///< It sends to devices, networks and databases.
+    Replaying,  ///< This time has been lived through before, so it sends nothing.
+    Branch,     ///< It sends nothing, and writes no files.
+};
+
+/// How a simulation prepares for being rewound.
+struct HistoryOptions {
+    std::size_t budget = std::size_t{256} << 20U;  ///< Bytes of memory for snapshots.
+    Duration every;  ///< The first interval between them; by default a 128th of the run, or 100 ms if that has no end.
+};
+
 /// Keeps a run-level listener connected while it lives. It may be dropped on any thread.
 using Listener = std::shared_ptr<void>;
 
@@ -37,11 +53,18 @@ public:
     explicit Simulation(Runtime& runtime);
     /// Throws ModelError.
     Simulation(Runtime& runtime, const Document& model, const std::vector<Override>& overrides = {});
+    /// A branch that goes on from the snapshot.
+    Simulation(Runtime& runtime, const Snapshot& snapshot);
     /// Without `finish`, its results are dropped.
     ~Simulation();
     Simulation(const Simulation&) = delete;
     Simulation& operator=(const Simulation&) = delete;
 
+    /// The one that a node belongs to. Throws if it belongs to none, as under `vtb check`.
+    static Simulation& of(const Node& node);
+
+    Runtime& runtime() const;
+    RunMode mode() const;
     Database& database() const;
     Scheduler& scheduler() const;
     Time now() const { return scheduler().now(); }
@@ -55,7 +78,7 @@ public:
 
     /// Initialises, and runs what happens at time 0. `runUntil` does it if need be.
     void start();
-    /// Throws if the run fails; then only `finish` is left to do.
+    /// Throws if the run fails; then only `rewind`, `restore` and `finish` are left to do.
     RunStatus runUntil(Time until);
     /// Until the model's stop time.
     RunStatus run() { return runUntil(database().root().stop()); }
@@ -73,6 +96,34 @@ public:
 
     /// Each node's state and the events that it has received, in model order; without parameters and observers.
     std::uint64_t hash() const;
+    /// Of the model's checks, in model order. They are final after `finish`.
+    std::vector<Verdict> verdicts() const;
+
+    /// Throws, naming it, if a live external node makes snapshots impossible. Everything below needs them.
+    void checkSaveable() const;
+    /// It starts the run if need be, and alters nothing.
+    Snapshot snapshot();
+    /// Puts the run where the snapshot was taken, and makes that its past. Rows from then on are discarded. Throws,
+    /// and changes nothing, if it is of another model; only observers may differ.
+    RunStatus restore(const Snapshot& snapshot);
+    /// From now on, takes snapshots at intervals, which make rewinding quick. Without them it runs from the start.
+    void keepHistory(const HistoryOptions& options = {});
+    /// Bytes that those snapshots take.
+    std::size_t historySize() const;
+    /// Goes to any time up to `frontier()`. Running on from there repeats what happened, until a command discards the
+    /// later journal and rows. Changes that were not made through commands are not repeated.
+    RunStatus rewind(Time time);
+    /// The latest time that the run has reached.
+    Time frontier() const;
+    /// A copy that can run on any thread, without touching this one.
+    std::unique_ptr<Simulation> branch();
+    /// A branch that has not started, and will replay this run's journal.
+    std::unique_ptr<Simulation> rerun();
+
+    /// Writes the journal to a file, record by record.
+    void keepJournal(const std::string& file);
+    /// Before the start: takes its commands from this journal. External nodes then open nothing.
+    void replay(const Journal& journal);
 
     /// Listeners are called on the simulation's thread. A message from a node starts with its path and the time.
     [[nodiscard]] Listener onLog(std::function<void(const Diagnostic&)> listener);
@@ -80,15 +131,16 @@ public:
     [[nodiscard]] Listener onCommands(std::function<void(Time, const std::vector<Command>&)> listener);
     /// Nodes have been made or deleted during the instant that has just run.
     [[nodiscard]] Listener onStructureChanged(std::function<void()> listener);
+    /// It has been rewound or restored. Subscribers hear nothing of that; and where the structure differed, every node
+    /// has been deleted and made again.
+    [[nodiscard]] Listener onRestored(std::function<void()> listener);
     /// With true as `runUntil` sets off, with false as it returns.
     [[nodiscard]] Listener onRunning(std::function<void(bool)> listener);
 
 private:
     struct State;
 
-    RunStatus advance(Time until);
-    void applyCommands();
-    void publishViews(bool all);
+    explicit Simulation(std::unique_ptr<State> state);
 
     std::unique_ptr<State> state_;
 };

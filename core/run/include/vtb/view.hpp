@@ -33,6 +33,8 @@ private:
         std::uint32_t member;
     };
 
+    /// Finds its properties again, after nodes have been made anew.
+    void rebind(const class Database& database);
     void publish(const class Database& database, Time time, std::uint64_t events);
 
     std::vector<std::string> paths_;

@@ -25,6 +25,8 @@ public:
     virtual void start() {}
     /// The answer to `requestSettle`.
     virtual void settle() {}
+    /// The answer to `requestSample`. It only looks: it writes nothing but the node's own state.
+    virtual void sample() {}
     /// The run is over, for whatever reason, or the node is deleted. Only an initialised node is told.
     virtual void finish() {}
 
@@ -55,6 +57,8 @@ protected:
 
     /// Asks for one call of `settle`, when no events or waves remain at this time.
     void requestSettle();
+    /// For an observer: asks for one call of `sample`, once everything at this time has happened, commands included.
+    void requestSample();
     /// Ends the run normally, after this instant. Safe from `calculate`.
     void requestStop(const std::string& reason);
 
@@ -62,6 +66,7 @@ private:
     friend class Scheduler;
     friend class Runner;
     friend class TaskStep;
+    friend struct SnapshotAccess;
 
     [[noreturn]] Scheduler& refuseIdle() const;
     EventHandle schedule(Time time, const Member& method, Value&& value);
@@ -71,6 +76,7 @@ private:
     std::uint64_t eventDigest_ = 0;
     bool ahead_ = false;  // a runner that is beyond the present
     bool settleRequested_ = false;
+    bool sampleRequested_ = false;
     Time lastSettled_ = Time::never();
 };
 
@@ -82,7 +88,8 @@ public:
     /// Refuses a task without a period, unless an ancestor steps it.
     void validate() override;
 
-    /// Advances over `step`, which ends at `now()`. It may touch only the node's own members.
+    /// Advances over `step`, which ends at `now()`. It may run on another thread, so it touches only the node's own
+    /// members and schedules nothing.
     virtual void calculate(Duration step) = 0;
 
     Period period() const { return *period_; }

@@ -4,6 +4,7 @@
 #include <vtb/database.hpp>
 
 #include <atomic>
+#include <optional>
 
 namespace vtb {
 
@@ -17,6 +18,33 @@ void addSchedulerClasses(Catalog& catalog);
 struct FeedThroughLoop {
     std::string message;             ///< Names every port on it.
     const Node* closedBy = nullptr;  ///< Its last connector in model order.
+};
+
+/// All that a scheduler knows between two instants, as data.
+struct Agenda {
+    struct Pending {
+        EventHandle handle;
+        Time time;
+        NodeId source;
+        NodeId target;
+        std::uint32_t member = 0;
+        Value value;
+    };
+    /// A runner that is ahead, with its stop; or a task that waits for its first tick, with when it was made.
+    struct Waiting {
+        NodeId node;
+        Time time;
+        EventHandle event;
+    };
+
+    Time now;
+    std::uint64_t eventCount = 0;
+    std::int64_t lastTicket = 0;
+    std::optional<std::string> stopReason;
+    std::vector<Pending> events;
+    std::vector<Waiting> runners;
+    std::vector<Waiting> tasks;
+    std::vector<NodeId> sampling;
 };
 
 /// Runs the nodes of one database through time. Between calls it rests at step 3 of an instant: tasks have saved,
@@ -38,11 +66,13 @@ public:
     /// Prepares and initialises every node, propagates initial values, and runs what happens at time 0.
     void initialize();
     /// Leaves this instant and runs the following ones, up to and including `limit`. It returns sooner, after any
-    /// instant, if `attention` is set or a node has asked to stop.
+    /// instant, if `attention` is set, a node has asked to stop, or one waits for `sample`.
     void advance(Time limit, const std::atomic<bool>& attention);
     void advance(Time limit);
     /// Runs what outside changes have caused at this instant, and starts nodes that they have made.
     void settle();
+    /// Lets the observers look that have asked to. `advance` does it if need be.
+    void sample();
     /// Instead of `settle`, after outside changes have been taken back: drops what they have caused.
     void discardConsequences();
     /// Throws if the present connections close a feed-through loop.
@@ -70,10 +100,23 @@ private:
     friend class Component;
     friend class Runner;
     friend class TaskStep;
+    friend struct SnapshotAccess;
 
     struct Engine;
 
+    Agenda agenda();
+    /// Every node that it names must be running here.
+    void restore(const Agenda& agenda);
+    /// Starts the nodes that have been made, and runs no event.
+    void activateAll();
+    /// Finishes a component and starts it again, as if it were new.
+    void restart(Component& component);
+    /// After `finish`, once every node has been deleted: back to before `initialize`.
+    void reset();
+    [[noreturn]] void refuseScheduling(Time time) const;
+
     void requestSettle(Component& component);
+    void requestSample(Component& component);
     void requestStop(const Component& component, const std::string& reason);
     void resume(Runner& runner);
     void relist(const TaskStep& task);
@@ -92,6 +135,7 @@ private:
     void collectGarbage();
 
     Time now_;
+    bool calculating_ = false;
     std::atomic<bool> stopRequested_ = false;
     std::unique_ptr<Engine> engine_;
 };

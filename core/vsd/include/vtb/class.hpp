@@ -21,6 +21,11 @@ public:
         made.construct_ = nullptr;
         if constexpr (std::is_default_constructible_v<T>)
             made.construct_ = [](void* place) -> Node* { return new (place) T; };
+        // An override that is private cannot be named here, and so counts too.
+        made.hasStateHooks_ = !requires {
+            { &T::saveState } -> std::same_as<decltype(&Node::saveState)>;
+            { &T::restoreState } -> std::same_as<decltype(&Node::restoreState)>;
+        };
         if constexpr (requires { T::describe(*this); }) T::describe(*this);
     }
 

@@ -90,6 +90,12 @@ public:
     void shape(ClassInfo::Shaper shaper);
     /// Its nodes only look on: they are left out of the run's hash.
     void observer();
+    /// Its nodes cannot save, but do the same when run again from the start, as a wrapped program does.
+    void repeats();
+    /// Its nodes stand for hardware. They open it only in a live run, and post what it sends as commands.
+    void external();
+    /// Its `calculate` is not safe beside that of other nodes.
+    void calculatesAlone();
     /// It is only a base for other classes.
     void abstract();
     /// Its nodes work on private copies of their properties.

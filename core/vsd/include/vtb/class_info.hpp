@@ -25,8 +25,15 @@ struct FeedThrough {
     MethodKey key{};
 };
 
+/// What a snapshot can do with the nodes of a class.
+enum class Persistence : std::uint8_t {
+    Saves,     ///< Their properties and state hooks hold all that their future depends on.
+    Repeats,   ///< They cannot save, but do the same when run again from the start.
+    External,  ///< They stand for something real, so no snapshot is possible while they are live.
+};
+
 /// The description of a class of nodes. It never changes once built, and any number of simulations can share it.
-class ClassInfo {
+class ClassInfo : public std::enable_shared_from_this<ClassInfo> {
 public:
     /// Rewrites the attributes that a file of an older class version gives.
     using Migration = void (*)(int fromVersion, std::vector<Attribute>& attributes);
@@ -65,6 +72,11 @@ public:
     bool isObserver() const { return observer_; }
     /// Its nodes work on private copies of their properties, as tasks do.
     bool latches() const { return latches_; }
+    Persistence persistence() const { return persistence_; }
+    /// It overrides Node::saveState or Node::restoreState.
+    bool hasStateHooks() const { return hasStateHooks_; }
+    /// Its tasks calculate on the simulation's own thread, while no other task does.
+    bool calculatesAlone() const { return calculatesAlone_; }
     /// Its members depend on parameters, and are complete only in the class that Database::shape makes.
     bool needsShaping() const { return needsShaping_; }
     /// What its shaper left for its nodes, such as a parsed file.
@@ -111,6 +123,9 @@ private:
     Shaper shaper_ = nullptr;
     Migration migration_ = nullptr;
     int version_ = 1;
+    Persistence persistence_ = Persistence::Saves;
+    bool hasStateHooks_ = false;
+    bool calculatesAlone_ = false;
     bool latches_ = false;
     bool observer_ = false;
     bool needsShaping_ = false;

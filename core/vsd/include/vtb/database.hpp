@@ -7,6 +7,7 @@ namespace vtb {
 
 class Catalog;
 class Connector;
+class Simulation;
 
 /// The root of the tree.
 class Model final : public Node {
@@ -16,10 +17,13 @@ public:
     /// `Time::never()` if the model gives none.
     Time stop() const { return *stop_; }
     std::int64_t seed() const { return *seed_; }
+    /// 0 for one on each core.
+    int threads() const { return *threads_; }
 
 private:
     Parameter<Time> stop_{Time::never()};
     Parameter<std::int64_t> seed_;
+    Parameter<int> threads_{1};
 };
 
 /// What a path with a colon names: a member, or a Port.
@@ -73,6 +77,8 @@ public:
                                                   std::span<const Setting> settings);
     /// Runs the node's `prepare` and `validate`, unless that has been done.
     void prepare(Node& node);
+    /// Runs its `validate`. A task is judged on the parameters that it will load next, without loading them early.
+    static void validate(Node& node);
     /// Marks it as taking part in a run, which locks its fixed parameters.
     static void markRunning(Node& node) { node.running_ = true; }
     /// Deletes it with its descendants and the connectors that end on them. Does nothing if it is deleted already.
@@ -84,6 +90,8 @@ public:
     /// Makes and prepares a connector under `parent`, where its paths start; by default under the model.
     Connector& connect(std::string_view from, std::string_view to, Node* parent = nullptr);
     std::vector<Connector*> connectorsOf(const Node& node) const;
+    /// The connector between these two ports, either way round; null if there is none.
+    Connector* findConnector(std::string_view from, std::string_view to, Node& start) const;
     /// Null if nothing drives that input.
     Wire* wireInto(const Property& input) const;
 
@@ -130,8 +138,20 @@ private:
     friend class Connector;
     friend class Node;
     friend class Property;
+    friend class Scheduler;
+    friend class Simulation;
     friend class Wire;
+    friend struct SnapshotAccess;
 
+    /// While one lives, the nodes that are made count as derived.
+    struct Deriving {
+        explicit Deriving(Database& model) : database(model) { ++database.deriving_; }
+        ~Deriving() { --database.deriving_; }
+        Deriving(const Deriving&) = delete;
+        Deriving& operator=(const Deriving&) = delete;
+
+        Database& database;
+    };
     struct Slot {
         Node* node = nullptr;
         std::uint32_t generation = 1;
@@ -143,7 +163,10 @@ private:
     std::string freeName(const Node& parent, const ClassInfo& type);
     void bury(Node& node);
     void checkReferences(const Property& holder, const Value& value) const;
-    void referencesChanged(Property& holder, const Value& before);
+    void referencesChanged(Property& holder, const Value& before, bool deleteOwned = true);
+    static const Uuid* givenUuid(const Node& node);
+    static bool scopesUuids(const Node& node);
+    static void moveToEnd(Node& node);
     void dropReferences(Node& node);
     void connectionChanged(Connector& connector, bool made);
 
@@ -158,6 +181,9 @@ private:
     SubscriberList deleted_;
     SubscriberList connected_;
     int notificationDepth_ = 0;
+    int deriving_ = 0;
+    std::uint64_t prepared_ = 0;
+    Simulation* simulation_ = nullptr;
 };
 
 }  // namespace vtb

@@ -56,7 +56,7 @@ struct Member {
     bool required = false;         ///< Has no usable default.
     bool shaping = false;          ///< Its value decides which members the node has.
     bool hidden = false;           ///< Left out of patterns and listings.
-    bool unhashed = false;         ///< Left out of the run's hash.
+    bool unhashed = false;         ///< Left out of the run's hash; a parameter, also of snapshots.
     bool onDemand = false;         ///< Kept up to date only once somebody asks: see Node::demand.
     bool owning = false;           ///< A reference to children, which are deleted when it lets go of them.
     bool takesStartValue = false;  ///< An output or state to which a model file may give its first value.

@@ -21,6 +21,13 @@ struct MemberRef {
     friend bool operator==(const MemberRef&, const MemberRef&) = default;
 };
 
+/// What a node remembers outside its properties, such as the memory of another program.
+struct PrivateState {
+    int version = 1;      ///< Of the node's class when this was saved.
+    std::string program;  ///< Name and version of another program that the bytes belong to.
+    std::string bytes;
+};
+
 /// An element of the model's tree. A plain one groups its children. Only a Database makes and deletes nodes, so a
 /// constructor cannot use the functions here; `prepare` can.
 class Node {
@@ -85,6 +92,11 @@ public:
     virtual void prepare() {}
     /// Throws if its parameters contradict each other. Called after `prepare`, and after a command sets one.
     virtual void validate() {}
+    /// For a snapshot: adds what no property holds, and changes nothing. Returns false if it cannot just now; the
+    /// snapshot then falls back on an earlier state.
+    virtual bool saveState(PrivateState& /*state*/) { return true; }
+    /// Called on a node that has been started, once all properties and events are restored. Throw Error to refuse.
+    virtual void restoreState(const PrivateState& /*state*/) {}
 
 protected:
     /// Called as it is deleted, while everything around it is still there.
@@ -96,6 +108,7 @@ private:
     friend class ClassInfo;
     friend class Database;
     friend class Property;
+    friend struct SnapshotAccess;
 
     struct Extras;
 
@@ -108,7 +121,7 @@ private:
 
     const ClassInfo* class_ = nullptr;
     bool alive_ = true;
-    bool prepared_ = false;
+    bool derived_ = false;  // another node made it while preparing or initialising
     bool running_ = false;
     bool isPort_ = false;  // a Port's name is among its parent's members, so it can equal a sibling's
     std::uint32_t depth_ = 0;
@@ -117,8 +130,9 @@ private:
     Node* parent_ = nullptr;
     Node* firstChild_ = nullptr;
     Node* next_ = nullptr;
-    Node* previous_ = nullptr;  // the first child's is the last
-    std::uint64_t serial_ = 0;  // rises along a list of siblings
+    Node* previous_ = nullptr;      // the first child's is the last
+    std::uint64_t serial_ = 0;      // rises along a list of siblings
+    std::uint64_t preparedAs_ = 0;  // its place in the order of preparation, from 1
     std::unique_ptr<Extras> extras_;
     std::string name_;
 };

@@ -12,7 +12,9 @@ class MessagePort;
 /// One path through a connector: from an output to an input, or one way between two message ports.
 class Wire : private Subscriber {
 public:
-    /// May change the value, which is in the source's unit; returns false to hold it back.
+    /// Where on a signal's way an interceptor stands, and so whose unit and type it sees. A message has only the first.
+    enum class Side : std::uint8_t { Source, Input };
+    /// May change the value; returns false to hold it back.
     using Interceptor = std::function<bool(Value& value)>;
 
     Wire();
@@ -26,15 +28,15 @@ public:
     bool carriesMessages() const { return messages_; }
 
     /// Puts `interceptor` in the way, behind any earlier one, for as long as the subscription lives.
-    Subscription intercept(Interceptor interceptor);
+    Subscription intercept(Interceptor interceptor, Side side = Side::Source);
     /// Shows `observer` whatever has got past the interceptors so far.
     Subscription tap(std::function<void(const Value&)> observer);
-    /// Runs the interceptors, and says whether the value goes on.
-    bool admit(Value& value) { return !interceptors_ || runInterceptors(value); }
+    /// Runs the interceptors at the source, and says whether the value goes on.
+    bool admit(Value& value) { return !interceptors_ || runInterceptors(value, Side::Source); }
 
     /// Of a signal: passes the source's present value again, as after an interceptor has changed or gone.
     void refresh();
-    /// Of a signal: delivers a value in the source's unit, past the interceptors.
+    /// Of a signal: delivers a value in the source's unit, past the interceptors at the source.
     void inject(const Value& value);
 
     /// Of messages: the port that receives them.
@@ -51,7 +53,9 @@ private:
 
     void join(Connector& connector, const MemberRef& from, const MemberRef& to, Conversion conversion);
     void part();
-    bool runInterceptors(Value& value);
+    bool runInterceptors(Value& value, Side side);
+    /// In the input's unit and type.
+    Value converted(const Value& value) const;
     /// Converts an object of the input's type, and stores it there.
     void deliver(const void* object);
     Property& input() const { return *static_cast<Property*>(target_); }
@@ -63,7 +67,7 @@ private:
     Conversion conversion_;
     void* source_ = nullptr;
     Connector* connector_ = nullptr;
-    std::unique_ptr<SubscriberList> interceptors_;
+    std::unique_ptr<std::array<SubscriberList, 2>> interceptors_;
     bool messages_ = false;
 };
 

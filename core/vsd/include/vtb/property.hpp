@@ -65,6 +65,7 @@ private:
     friend class Database;
     friend class Wire;
     friend struct RunTimeProperty;
+    friend struct SnapshotAccess;
 
     int& notificationDepth() const;
     void* publishedData() { return this + 1; }

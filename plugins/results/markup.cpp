@@ -1,0 +1,45 @@
+#include "markup.hpp"
+
+#include <boost/locale/utf.hpp>
+
+namespace vtb::results {
+namespace {
+
+constexpr std::string_view replacement = "\ufffd";
+
+}  // namespace
+
+std::string validUtf8(std::string_view text) {
+    namespace utf = boost::locale::utf;
+    std::string valid;
+    while (!text.empty()) {
+        const auto* end = text.begin();
+        const utf::code_point point = utf::utf_traits<char>::decode(end, text.end());
+        const bool isCharacter =
+            point != utf::illegal && point != utf::incomplete && point != 0xfffe && point != 0xffff && point != 0;
+        const std::string_view taken(text.begin(), isCharacter ? end : text.begin() + 1);
+        valid += isCharacter ? taken : replacement;
+        text.remove_prefix(taken.size());
+    }
+    return valid;
+}
+
+std::string escape(std::string_view text) {
+    std::string escaped;
+    for (const char c : validUtf8(text)) {
+        switch (c) {
+            case '&': escaped += "&amp;"; break;
+            case '<': escaped += "&lt;"; break;
+            case '>': escaped += "&gt;"; break;
+            case '"': escaped += "&quot;"; break;
+            case '\'': escaped += "&#39;"; break;
+            case '\n': escaped += "&#10;"; break;
+            case '\t': escaped += "&#9;"; break;
+            case '\r': escaped += "&#13;"; break;
+            default: escaped += static_cast<unsigned char>(c) < ' ' ? replacement : std::string_view(&c, 1);
+        }
+    }
+    return escaped;
+}
+
+}  // namespace vtb::results

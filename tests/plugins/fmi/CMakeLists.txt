@@ -1,0 +1,2 @@
+target_link_libraries(test_plugins_fmi PRIVATE nlohmann_json::nlohmann_json)
+add_subdirectory(fmus)
