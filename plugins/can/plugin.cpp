@@ -1,6 +1,17 @@
+#include "bus.hpp"
+#include "classes.hpp"
+#include "controller.hpp"
 #include "frame.hpp"
 
 VTB_PLUGIN(can, VTB_VERSION, plugin) {
-    plugin.add(vtb::can::nodePort());
-    plugin.add(vtb::can::busPort());
+    using namespace vtb::can;
+    plugin.add(nodePort());
+    plugin.add(busPort());
+    plugin.add<Bus>("Bus");
+    plugin.add<Controller>("Controller");
+    addSource(plugin);
+    addPlayer(plugin);
+    addLogger(plugin);
+    addDbcNode(plugin);
+    plugin.provide("can", vtb::Subcommand{"Decode a CAN log with a DBC file", &runCommand});
 }

@@ -1,0 +1,152 @@
+#include "bus.hpp"
+#include "frame.hpp"
+
+namespace vtb::can {
+
+void Bus::plan(std::uint32_t index, Phase phase, Time until) {
+    Segment& segment = segments_[index];
+    segment.phase = phase;
+    at(until, &Bus::step, (std::int64_t{index} << 32U) | ++segment.turn);
+}
+
+void Bus::step(std::int64_t ticket) {
+    if (rewired_) seatPorts();
+    const auto index = static_cast<std::uint32_t>(ticket >> 32U);
+    Segment& segment = segments_.at(index);
+    if (segment.turn != static_cast<std::uint32_t>(ticket)) return;
+    switch (segment.phase) {
+        case Phase::Sending: accept(index); break;
+        case Phase::Ending: segment.cause == Cause::None ? complete(index) : fail(index); break;
+        case Phase::Failing: fail(index); break;
+        case Phase::Resting:
+            if (index == 0) busyTime_ = *busyTime_ + (now() - segment.start);
+            segment.phase = Phase::Idle;
+            [[fallthrough]];
+        case Phase::Idle: requestSettle();
+    }
+}
+
+void Bus::accept(std::uint32_t index) {
+    const Segment& segment = segments_[index];
+    plan(index, Phase::Ending, segment.end);
+    outgoing_.type = Message::Type::Received;
+    outgoing_.tag = 0;
+    outgoing_.frame = seats_[segment.sender].queue.front().frame;
+    outgoing_.frame.errorPassive = segment.errorPassive;
+    outgoing_.latency = {};
+    outgoing_.start = segment.start;
+    outgoing_.end = segment.end;
+    if (segment.lost) {
+        lost_ = *lost_ + 1;
+        toDrop_ = std::max<std::int64_t>(*toDrop_ - 1, 0);
+    }
+    Value boxed;
+    for (Seat& seat : seats_) {
+        if (seat.segment != index) continue;
+        if (seat.duty == Duty::Confused) failReceiver(seat, Cause::FormError, 1);
+        if (seat.duty != Duty::Receiving) continue;
+        seat.duty = Duty::None;
+        const bool counts = seat.status.receiveErrors != 0 && seat.drives();
+        if (counts) seat.countReceived();
+        if (!segment.lost && passes(seat.settings.filters, outgoing_.frame)) {
+            if (std::exchange(outgoing_.status, seat.status) != seat.status) boxed = {};
+            deliver(seat, outgoing_, boxed);
+        } else if (counts) {
+            tell(seat, Message::Type::Changed);
+        }
+    }
+}
+
+void Bus::complete(std::uint32_t index) {
+    Segment& segment = segments_[index];
+    plan(index, Phase::Resting, segment.idle);
+    segment.recessiveSince = Time{segment.idle.ns - nominalBits(11).ns};
+    const Queued& winning = seats_[segment.sender].queue.front();
+    const double latency = seconds(segment.end - winning.offered);
+    bytes_ = *bytes_ + std::ssize(winning.frame.data);
+    frames_ = *frames_ + 1;
+    latency_ = latency;
+    meanLatency_ = *meanLatency_ + ((latency - *meanLatency_) / static_cast<double>(*frames_));
+    worstLatency_ = std::max(*worstLatency_, latency);
+    for (Seat& seat : seats_) {
+        if (seat.duty == Duty::None || seat.segment != index) continue;
+        if (seat.duty == Duty::Colliding) {
+            failSender(seat, segment, Cause::BitError);
+            continue;
+        }
+        seat.duty = Duty::None;
+        seat.countSent();
+        if (seat.isPassive()) seat.suspendedUntil = segment.idle + nominalBits(8);
+        Queued& entry = seat.queue.front();
+        const Message sent{.type = Message::Type::Sent,
+                           .tag = entry.tag,
+                           .frame = std::move(entry.frame),
+                           .latency = segment.end - entry.offered,
+                           .start = segment.start,
+                           .end = segment.end,
+                           .status = seat.status};
+        seat.queue.erase(seat.queue.begin());
+        Value boxed;
+        deliver(seat, sent, boxed);
+    }
+}
+
+void Bus::fail(std::uint32_t index) {
+    Segment& segment = segments_[index];
+    plan(index, Phase::Resting, segment.idle);
+    segment.recessiveSince = Time{segment.idle.ns - nominalBits(11).ns};
+    errorFrames_ = *errorFrames_ + 1;
+    for (Seat& seat : seats_) {
+        if (seat.duty == Duty::None || seat.segment != index) continue;
+        if (seat.sends()) {
+            failSender(seat, segment, segment.cause);
+        } else {
+            // The first to flag an error sees the others' flags after its own, which costs it 8 more.
+            failReceiver(seat, segment.receiversCause, seat.duty == Duty::Confused && !seat.isPassive() ? 9 : 1);
+        }
+    }
+}
+
+void Bus::failSender(Seat& seat, const Segment& segment, Cause cause) {
+    seat.duty = Duty::None;
+    const bool counts = cause != Cause::AckError || !seat.isPassive();
+    if (counts) seat.countSendError(now());
+    if (seat.isPassive()) seat.suspendedUntil = segment.idle + nominalBits(8);
+    if (seat.settings.reportErrors) {
+        tell(seat, Message::Type::Error, cause);
+    } else if (counts) {
+        tell(seat, Message::Type::Changed);
+    }
+    retryOrGiveUp(seat, cause);
+}
+
+void Bus::failReceiver(Seat& seat, Cause cause, int points) {
+    seat.duty = Duty::None;
+    if (seat.drives()) seat.countReceiveError(points);
+    if (seat.settings.reportErrors) {
+        tell(seat, Message::Type::Error, cause);
+    } else if (seat.drives()) {
+        tell(seat, Message::Type::Changed);
+    }
+}
+
+void Bus::retryOrGiveUp(Seat& seat, Cause cause) {
+    if (seat.settings.oneShot || seat.queue.front().withdrawn) {
+        const Queued gone = std::move(seat.queue.front());
+        seat.queue.erase(seat.queue.begin());
+        tellFailed(seat, gone.tag, gone.frame, gone.withdrawn ? Cause::Withdrawn : cause);
+    }
+    seat.reorder();
+}
+
+/// It comes at the end of each window, until one has been idle throughout.
+void Bus::measureLoad() {
+    const Segment& segment = segments_.front();
+    const Duration busy = *busyTime_ + (segment.phase != Phase::Idle ? now() - segment.start : Duration());
+    load_ = std::min(seconds(busy - *busyBeforeWindow_) / seconds(*loadWindow_), 1.0);
+    busyBeforeWindow_ = busy;
+    measuring_ = *load_ != 0 || segment.phase != Phase::Idle;
+    if (*measuring_) at(loadWindow_->tickAfter(now()), &Bus::measureLoad);
+}
+
+}  // namespace vtb::can
