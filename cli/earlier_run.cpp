@@ -32,9 +32,9 @@ Time EarlierRun::stopTime(const Simulation& simulation, const Document& model) c
     } catch (const Error& error) {
         throw Error({"--until"}, error.what());
     }
-    if (journal_ && journal_->end()) return journal_->end()->time;
-    const Time stop = snapshot_ ? stopTimeIn(model).value_or(Time::never()) : simulation.database().root().stop();
-    if (stop != Time::never() || !journal_) return stop;
+    if (!journal_) return stopTimeIn(model).value_or(Time::never());
+    if (journal_->end()) return journal_->end()->time;
+    if (journal_->stop() != Time::never()) return journal_->stop();
     const std::vector<Journal::Entry> entries = journal_->entries();
     return entries.empty() ? Time() : entries.back().time;
 }

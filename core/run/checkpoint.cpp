@@ -60,11 +60,11 @@ Plan planFor(const StoredClass& stored, Node* node) {
 [[gnu::always_inline]] inline void prefetchAhead(const std::vector<Node*>& nodes, std::size_t at, const Plan& plan) {
     constexpr std::size_t distance = 12;
     if (at + distance >= nodes.size() || plan.copies.empty() || nodes[at + distance] == nullptr) return;
+    // As a number, because it may run beyond a node of another class.
     const auto address = reinterpret_cast<std::uintptr_t>(nodes[at + distance]);
     const std::size_t end = std::min<std::size_t>(plan.copies.back().offset + 64, 1024);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie beyond a node of another class
     for (std::size_t offset = sizeof(Node); offset < end; offset += 64)
-        __builtin_prefetch(reinterpret_cast<void*>(address + offset));
+        __builtin_prefetch(std::bit_cast<void*>(address + offset));
 }
 
 /// Collects small pieces in a block that stays in the cache, because appending each to a string is slow.

@@ -76,6 +76,8 @@ private:
             std::array<char, 24> digits{};
             line_.append(digits.data(),
                          std::to_chars(digits.data(), digits.data() + digits.size(), value.as<std::int64_t>()).ptr);
+        } else if (member.type().is(typeOf<Array>())) {
+            line_ += member.format.format(value);  // only numbers, so a leading minus needs no guard
         } else {
             appendCsvText(line_, member.format.format(value));
         }

@@ -125,7 +125,10 @@ Journal Journal::read(const std::string& file) {
             const std::string_view record = in.take(sizeOfRecord(in.rest()));
             ByteReader content(contentOf(record));
             const RecordKind kind = content.choice(RecordKind::Failure);
-            if (kind == RecordKind::Head) journal.overrides_ = readOverrides(content);
+            if (kind == RecordKind::Head) {
+                journal.overrides_ = readOverrides(content);
+                journal.stop_ = content.get<Time>();
+            }
             if (kind == RecordKind::Batch) journal.records_ += record;
             if (kind == RecordKind::End) journal.end_ = {content.get<Time>(), content.get<std::uint64_t>()};
             journal.cutOff_ = kind < RecordKind::End;
@@ -146,10 +149,11 @@ std::vector<Journal::Entry> Journal::entries() const {
     return list;
 }
 
-JournalFile::JournalFile(const std::string& file, const std::vector<Override>& overrides) : file_(file) {
+JournalFile::JournalFile(const std::string& file, const std::vector<Override>& overrides, Time stop) : file_(file) {
     ByteWriter content;
     content.put(RecordKind::Head);
     writeOverrides(content, overrides);
+    content.put(stop);
     ByteWriter head{std::string(journalMark)};
     head.put(journalFormat);
     head_ = head.bytes + framed(content.bytes);

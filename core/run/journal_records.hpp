@@ -17,7 +17,7 @@ std::size_t countRecords(std::string_view records);
 /// Writes a journal as the run goes.
 class JournalFile {
 public:
-    JournalFile(const std::string& file, const std::vector<Override>& overrides);
+    JournalFile(const std::string& file, const std::vector<Override>& overrides, Time stop);
 
     /// Adds what it lacks of `records`.
     void update(std::string_view records);

@@ -154,7 +154,7 @@ void Simulation::interrupt() noexcept {
 void Simulation::keepJournal(const std::string& file) {
     if (state_->started && !state_->liveExternal.empty())
         throw Error("the journal of a run with external nodes must be kept from its start");
-    state_->journalFile.emplace(file, state_->overrides);
+    state_->journalFile.emplace(file, state_->overrides, database().root().stop());
 }
 
 void Simulation::replay(const Journal& journal) {

@@ -168,6 +168,7 @@ void Scheduler::finish() {
         } catch (const Error&) {
             if (!failure) failure = std::current_exception();
         }
+        Database::dropSubscriptions(*node);
         component->scheduler_ = nullptr;
     }
     if (failure) std::rethrow_exception(failure);

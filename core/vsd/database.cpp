@@ -188,6 +188,10 @@ void Database::validate(Node& node) {
     if (refusal) std::rethrow_exception(refusal);
 }
 
+void Database::dropSubscriptions(Node& node) {
+    if (node.extras_) node.extras_->subscriptions.clear();
+}
+
 void Database::moveToEnd(Node& node) {
     node.parent_->detach(node);
     node.parent_->attach(node);

@@ -6,6 +6,25 @@ namespace vtb {
 
 static_assert(sizeof(Field<double>) == sizeof(Property) + (2 * sizeof(double)), "the copies follow the head");
 
+namespace {
+
+struct SetRequest {
+    Property& input;
+    const Value& value;
+    bool isTaken = false;
+
+    operator const Property&() const { return input; }  // NOLINT(google-explicit-constructor): names runaway nesting
+};
+
+}  // namespace
+
+Subscription Database::interceptSets(std::function<bool(Property&, const Value&)> callback) {
+    return Subscription::make<SetRequest>(setting_, notificationDepth_,
+                                          [call = std::move(callback)](SetRequest& request) {
+                                              request.isTaken = request.isTaken || call(request.input, request.value);
+                                          });
+}
+
 Node& Property::owner() const {
     if (offset_ == 0)
         throw Error("a property is used that its class does not describe, or before its node is in a database");
@@ -56,7 +75,9 @@ void Property::set(const Value& value) {
     } catch (const Error& error) {
         throw Error(fmt::format("{}: {}", path(), error.what()));
     }
-    publish(value);
+    SetRequest request{*this, value};
+    if (described.role == Role::Input) owner().database().setting_.notify(&request);
+    if (!request.isTaken) publish(value);
 }
 
 void Property::publish(const Value& value) {

@@ -8,16 +8,21 @@ namespace vtb::results {
 class Alignment {
 public:
     enum class Times : std::uint8_t { Automatic, Both, Result, Reference };
+    struct Options {
+        Times times = Times::Automatic;
+        bool linear = false;   ///< Interpolates between any rows.
+        bool overlap = false;  ///< Keeps to the span that both have rows for.
+    };
 
-    /// With `linear`, a file is interpolated between its rows even if they are not evenly spaced.
-    Alignment(const Signals& result, const Signals& reference, Times choice, bool linear);
+    Alignment(const Signals& result, const Signals& reference, const Options& options);
 
-    /// Within the span that both cover.
     const std::vector<Time>& times() const { return times_; }
-    /// Whose times they are, such as "the reference's".
+    /// Whose times they are, and what is left out.
     const std::string& origin() const { return origin_; }
-    /// Which part of the reference's span the result lacks; empty if none.
+    /// Which part of the reference's span the result has no rows for; empty if none.
     const std::string& shortfall() const { return shortfall_; }
+    /// The result is known to lack that part. Otherwise its last row may simply hold.
+    bool isShort() const { return isShort_; }
 
     Array resultAt(const Array& values) const { return resample(values, result_); }
     Array referenceAt(const Array& values) const { return resample(values, reference_); }
@@ -36,6 +41,7 @@ private:
     std::vector<Time> times_;
     std::string origin_;
     std::string shortfall_;
+    bool isShort_ = false;
     std::vector<Place> result_;
     std::vector<Place> reference_;
 };

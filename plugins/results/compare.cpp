@@ -69,7 +69,7 @@ public:
         : arguments_(arguments),
           result_(readSignals(arguments.result)),
           reference_(readSignals(arguments.reference)),
-          alignment_(result_, reference_, timesChoice(), arguments.linear) {
+          alignment_(result_, reference_, {timesChoice(), arguments.linear, arguments.overlap}) {
         for (const std::string& each : arguments.tolerances) {
             if (each.find('=') == std::string::npos)
                 throw Error({"--tolerance " + each}, "write PATTERN=AMOUNT, such as room:T=0.1 or '*=1%'");
@@ -82,10 +82,10 @@ public:
                 compared_.emplace_back(&signal, compareSignal(signal, 0));
         }
         if (compared_.empty()) throw Error({arguments.reference}, "has no signal to compare");
-        if (!arguments.overlap) problem_ = alignment_.shortfall();
-        if (alignment_.times().empty()) problem_ = "the two have no time in common";
         std::stable_partition(compared_.begin(), compared_.end(),
                               [](const auto& each) { return !each.second.agrees(); });
+        if (!arguments.overlap && (alignment_.isShort() || !agrees())) problem_ = alignment_.shortfall();
+        if (alignment_.times().empty()) problem_ = "the two have no time in common";
     }
 
     bool agrees() const { return problem_.empty() && compared_.front().second.agrees(); }
@@ -94,9 +94,7 @@ public:
         std::string lines = problem_.empty() ? "" : problem_ + "; --overlap compares only the span that both cover\n";
         for (const auto& [signal, each] : compared_) {
             lines += fmt::format("{:<8}{}: {}{}\n", each.agrees() ? "ok" : "DIFFERS", each.name, each.problem,
-                                 signal->texts.empty() && (each.agrees() || each.firstMiss)
-                                     ? (each.agrees() ? "" : "; ") + figures(each)
-                                     : "");
+                                 each.agrees() || each.largest != 0 ? (each.agrees() ? "" : "; ") + figures(each) : "");
         }
         return lines + fmt::format("{}, at {} times ({})\n", verdict(), alignment_.times().size(), alignment_.origin());
     }
@@ -113,8 +111,8 @@ public:
         for (const auto& [signal, each] : compared_) {
             rows.push_back({Page::badge(each.agrees() ? "agrees" : "differs", each.agrees()),
                             "<b>" + escape(each.name) + "</b>",
-                            escape(signal->texts.empty() && (each.agrees() || each.firstMiss) ? figures(each) : "") +
-                                R"(<span class="why">)" + escape(each.problem) + "</span>",
+                            escape(each.agrees() || each.largest != 0 ? figures(each) : "") + R"(<span class="why">)" +
+                                escape(each.problem) + "</span>",
                             each.firstMiss ? Page::timeLink(*each.firstMiss) : ""});
             if (plotted.size() < mostPlotted) plotted.push_back(compareSignal(*signal, capacity));
         }
@@ -187,7 +185,7 @@ private:
 
     static std::string figures(const Comparison& each) {
         const std::string unit = each.unit.empty() ? "" : " " + each.unit;
-        if (each.largest == 0) return each.agrees() ? "equal" : "equal where both are defined";
+        if (each.largest == 0) return "equal";
         return fmt::format("largest difference {:.4g}{} at {}, tolerance {}", each.largest, unit,
                            toString(each.largestAt), each.tolerance.text());
     }

@@ -25,7 +25,12 @@ std::string cellOf(const Signals::Signal& signal, std::size_t row) {
 
 std::string Tolerance::text() const {
     if (relative == 0) return fmt::format("{:g}", absolute);
-    return (absolute != 0 ? fmt::format("{:g} + ", absolute) : "") + fmt::format("{:g} %", 100 * relative);
+    return (absolute != 0 ? fmt::format("{:g} + ", absolute) : "") +
+           (relative < 1e-5 ? fmt::format("{:g} of the reference", relative) : fmt::format("{:g} %", 100 * relative));
+}
+
+double Tolerance::limitAt(double reference) const {
+    return absolute + (std::isfinite(reference) ? relative * std::abs(reference) : 0);
 }
 
 Comparison::Comparison(const Signals::Signal* result, const Signals::Signal& reference, const Alignment& alignment,
@@ -55,12 +60,29 @@ Comparison::Comparison(const Signals::Signal* result, const Signals::Signal& ref
     }
 }
 
+bool Comparison::admits(double result, double reference, Time time) {
+    const double deviation = sameReal(result, reference) ? 0 : std::abs(result - reference);
+    if (deviation > largest) {
+        largest = deviation;
+        largestAt = time;
+    }
+    return deviation <= tolerance.limitAt(reference);
+}
+
+// An array is a text of numbers.
 void Comparison::compareTexts(const Signals::Signal& result, const Signals::Signal& reference,
                               const Alignment& alignment) {
-    for (std::size_t i = 0; i < alignment.times().size() && agrees(); ++i) {
+    for (std::size_t i = 0; i < alignment.times().size(); ++i) {
         const std::string a = cellOf(result, alignment.resultRow(i));
         const std::string b = cellOf(reference, alignment.referenceRow(i));
-        if (trim(a) == trim(b)) continue;
+        const auto agree = [&](std::string_view one, std::string_view other) {
+            return one == other || (parseNumber(one) && parseNumber(other) &&
+                                    admits(*parseNumber(one), *parseNumber(other), alignment.times()[i]));
+        };
+        const std::vector<std::string_view> ourWords = split(a);
+        const std::vector<std::string_view> theirWords = split(b);
+        if (std::equal(ourWords.begin(), ourWords.end(), theirWords.begin(), theirWords.end(), agree) || firstMiss)
+            continue;
         firstMiss = alignment.times()[i];
         problem = fmt::format("at {} it is '{}', but the reference '{}'", toString(*firstMiss), a, b);
     }
@@ -70,14 +92,7 @@ void Comparison::compareNumbers(const Array& result, const Array& reference, con
                                 bool plots) {
     std::size_t misses = 0;
     for (std::size_t i = 0; i < times.size(); ++i) {
-        const double deviation = sameReal(result[i], reference[i]) ? 0 : result[i] - reference[i];
-        const double limit =
-            tolerance.absolute + (std::isfinite(reference[i]) ? tolerance.relative * std::abs(reference[i]) : 0);
-        if (std::abs(deviation) > largest) {
-            largest = std::abs(deviation);
-            largestAt = times[i];
-        }
-        if (!(std::abs(deviation) <= limit) && misses++ == 0) {
+        if (!admits(result[i], reference[i], times[i]) && misses++ == 0) {
             firstMiss = times[i];
             problem = fmt::format("at {} it is {}, but the reference {}", toString(times[i]), shown(result[i]),
                                   shown(reference[i]));
@@ -85,9 +100,9 @@ void Comparison::compareNumbers(const Array& result, const Array& reference, con
         if (!plots) continue;
         ours.add(times[i], result[i]);
         theirs.add(times[i], reference[i]);
-        difference.add(times[i], deviation);
-        upperLimit.add(times[i], limit);
-        lowerLimit.add(times[i], -limit);
+        difference.add(times[i], sameReal(result[i], reference[i]) ? 0 : result[i] - reference[i]);
+        upperLimit.add(times[i], tolerance.limitAt(reference[i]));
+        lowerLimit.add(times[i], -tolerance.limitAt(reference[i]));
     }
     if (misses != 0) problem += fmt::format("; it is out of tolerance at {} of {} times", misses, times.size());
 }

@@ -13,6 +13,7 @@ struct Tolerance {
     double relative = 0;
 
     std::string text() const;
+    double limitAt(double reference) const;
 };
 
 /// One signal of a result, held against the reference's.
@@ -37,6 +38,8 @@ struct Comparison {
     Trace lowerLimit;
 
 private:
+    /// Also notes the largest difference.
+    bool admits(double result, double reference, Time time);
     void compareTexts(const Signals::Signal& result, const Signals::Signal& reference, const Alignment& alignment);
     void compareNumbers(const Array& result, const Array& reference, const std::vector<Time>& times, bool plots);
 };

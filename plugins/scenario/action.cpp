@@ -179,7 +179,7 @@ private:
         }
         if (ramp_->empty()) return;
         cancel(*rampTimer_);
-        rampFrom_ = nodeOf(targets_.front()).property(*targets_.front().member).get().as<double>();
+        rampFrom_ = trueValueOf(nodeOf(targets_.front()).property(*targets_.front().member)).as<double>();
         rampStart_ = now();
         planRampStep();
     }

@@ -39,6 +39,8 @@ public:
         c.output("out", &Fault::out_,
                  "The signal as it leaves the fault, in the port's unit; its first number, if it has several");
         c.state("seen", &Fault::seen_, "The last value that has reached it").hidden();
+        c.state("seenAt", &Fault::seenAt_, "When that was").hidden();
+        c.state("earlier", &Fault::earlier_, "The last value before that instant").hidden();
         c.state("held", &Fault::held_, "The last good value, or the one that has come through the delay").hidden();
         c.state("noise", &Fault::noise_, "The present draws").hidden();
         c.state("dropped", &Fault::dropped_, "The present sample is lost").hidden();
@@ -47,6 +49,7 @@ public:
         c.state("timer", &Fault::timer_, "Its next start, end or sample").hidden().unhashed();
         c.random("draws", &Fault::random_);
         c.method("tick", &Fault::tick, "A start, end or sample is due").hidden();
+        c.method("takeTruth", &Fault::takeTruth, "A free input has been set").hidden();
         c.method("deliver", &Fault::deliver, "A value has come through the delay").hidden();
         c.feedThrough({}, {}, &Fault::replan);
     }
@@ -80,8 +83,28 @@ public:
         }
         keep(database().onConnection([this](Node& connector) { standIn(static_cast<Connector&>(connector)); }));
         keep(watched.subscribe([this](Property&) {
-            if (wires_.empty()) followFreePort();
+            if (wires_.empty() && !writing_ && chain().front() == this) followFreePort();
         }));
+        // While it is falsified, a free input must not show what it is set to, which may also equal the false value.
+        keep(database().interceptSets([this](const Property& input, const Value& value) {
+            if (&input != portProperty() || !*active_) return false;
+            Sample given;
+            given.take(value, format());
+            after({}, &Fault::takeTruth, given);
+            return true;
+        }));
+        keep(database().onCreate([this](Node&) { chain_.clear(); }));
+        keep(database().onDelete([this](Node&) { chain_.clear(); }));
+    }
+
+    void start() override {
+        seenAt_ = now();
+        earlier_ = *seen_;
+    }
+
+    /// What a free input would be without the faults on it; nothing if this is none of them.
+    std::optional<Value> truthOf(const Property& input) {
+        return &input == portProperty() ? std::optional(chain().front()->truth_->toValue(format())) : std::nullopt;
     }
 
     void restoreState(const PrivateState& /*state*/) override { amount_ = readValue(); }
@@ -200,6 +223,8 @@ private:
     }
 
     void notice(const Sample& sample) {
+        if (*seenAt_ != now()) earlier_ = *seen_;
+        seenAt_ = now();
         seen_ = sample;
         if (!*active_) return;
         if (draws() && (!*period_ || (*effect_ == Effect::Noise && noise_->size() != sample.numbers.size()))) draw();
@@ -226,41 +251,40 @@ private:
     }
 
     /// The faults on this very port, in model order. Without a wire, the first passes the value through them all.
-    std::vector<Fault*> faultsOnPort() const {
-        std::vector<Fault*> faults;
-        for (Node* node = &database().root(); node != nullptr; node = node->nextUnder(database().root())) {
-            auto* const fault = &node->classInfo() == &classInfo() ? static_cast<Fault*>(node) : nullptr;
-            if (fault != nullptr && fault->isRunning() && fault->isAlive() && fault->portProperty() == portProperty())
-                faults.push_back(fault);
+    const std::vector<Fault*>& chain() {
+        const bool isKnown = !chain_.empty();
+        for (Node* node = &database().root(); node != nullptr && !isKnown; node = node->nextUnder(database().root())) {
+            auto* const fault =
+                &node->classInfo() == &classInfo() && node->isAlive() ? static_cast<Fault*>(node) : nullptr;
+            if (fault != nullptr && !fault->targets_.empty() && fault->portProperty() == portProperty())
+                chain_.push_back(fault);
         }
-        return faults;
+        return chain_;
     }
 
     void followFreePort() {
-        if (member().role == Role::Output) {
-            Value value = portProperty()->get();
-            apply(value);
-        } else if (!writing_ && faultsOnPort().front() == this) {
-            truth_.edit([&](Sample& truth) { truth.take(portProperty()->get(), format()); });
-            refresh();
-        }
+        truth_.edit([&](Sample& truth) { truth.take(portProperty()->get(), format()); });
+        refresh();
+    }
+
+    void takeTruth(const Sample& given) {
+        chain().front()->truth_ = given;
+        refresh();
     }
 
     void refresh() {
         for (std::size_t i = 0; i < wires_.size(); ++i) wires_[i].first->refresh();
         if (!wires_.empty() || portProperty() == nullptr) return;
-        if (member().role == Role::Output) {
-            followFreePort();
-            return;
-        }
-        const std::vector<Fault*> faults = faultsOnPort();
-        Value value = faults.front()->truth_->toValue(format());
-        for (Fault* fault : faults) fault->apply(value);
-        faults.front()->writing_ = true;
+        Fault& first = *chain().front();
+        const bool atInput = member().role == Role::Input;
+        Value value = atInput ? first.truth_->toValue(format()) : portProperty()->get();
+        for (Fault* fault : chain()) fault->apply(value);
+        first.writing_ = true;
         for (const Target& target : targets_) {
-            if (Node* node = database().find(target.node)) node->property(*target.member).publish(value);
+            if (Node* node = atInput ? database().find(target.node) : nullptr)
+                node->property(*target.member).publish(value);
         }
-        faults.front()->writing_ = false;
+        first.writing_ = false;
     }
 
     /// Runs at the start, and when a parameter changes.
@@ -274,8 +298,11 @@ private:
         const bool inWindow = now() >= *start_ && now() < *end_;
         const bool begins = inWindow && !*active_;
         if (begins) {
-            held_ = *seen_;
+            // What has come earlier in this instant is affected too, so that the order of its events cannot matter.
+            held_ = *seenAt_ == now() ? *earlier_ : *seen_;
             since_ = now();
+            if (*effect_ == Effect::Delay && !(*held_ == *seen_))
+                after(amount_.delay, &Fault::deliver, Delayed{*seen_, now()});
         }
         if (inWindow && draws() && (begins || (*period_ && period_->ticksAt(now())))) draw();
         active_ = inWindow;
@@ -300,6 +327,8 @@ private:
     Output<bool> active_;
     Output<double> out_;
     State<Sample> seen_;
+    State<Time> seenAt_;
+    State<Sample> earlier_;
     State<Sample> held_;
     State<Array> noise_;
     State<bool> dropped_;
@@ -310,12 +339,24 @@ private:
 
     std::vector<Target> targets_;
     std::vector<std::pair<Wire*, Subscription>> wires_;
+    std::vector<Fault*> chain_;
     Amount amount_;
     Sample passing_;
     bool writing_ = false;
 };
 
 }  // namespace
+
+Value trueValueOf(const Property& property) {
+    Node& root = property.owner().database().root();
+    const bool isFreeInput = property.member().role == Role::Input && !property.isDriven();
+    for (Node* node = &root; node != nullptr && isFreeInput; node = node->nextUnder(root)) {
+        auto* const fault = node->isRunning() ? dynamic_cast<Fault*>(node) : nullptr;
+        if (const std::optional<Value> truth = fault != nullptr ? fault->truthOf(property) : std::nullopt)
+            return *truth;
+    }
+    return property.get();
+}
 
 void addFault(Plugin& plugin) {
     plugin.add<Fault>("Fault");

@@ -13,6 +13,9 @@ inline bool holds(double value) {
     return value != 0 && !std::isnan(value);
 }
 
+/// Its value; for a free input, as it would be without the faults on it.
+Value trueValueOf(const Property& property);
+
 /// The name of the one among these text parameters that is given. Throws if there are none, or several.
 std::string oneOf(Node& node, std::initializer_list<std::string_view> names);
 

@@ -64,6 +64,9 @@ void checkTimeTravel(const Document& model, const std::vector<Duration>& times) 
     }
     travelling.run();
     CHECK(travelling.hash() == straight.hash());
+    straight.rewind(Time() + times.back());  // with no history, every node is made again
+    straight.run();
+    CHECK(straight.hash() == travelling.hash());
 }
 
 }  // namespace vtb::test

@@ -74,6 +74,9 @@ private:
     void checkRewinding(Time instant, Time end) {
         Simulation simulation(runtime(), openModel(runtime(), model_));
         if (!replay_.empty()) simulation.replay(Journal::read(path("bench.journal")));
+        // The first rewind has no snapshot to go back to, so it makes every node again.
+        simulation.runUntil(Time() + Duration{instant.ns / 10});
+        simulation.rewind(Time());
         simulation.keepHistory();
         simulation.record(openResults(runtime(), path("rewound.csv")));
         simulation.runUntil(end);

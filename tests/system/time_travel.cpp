@@ -54,6 +54,7 @@ TEST_CASE_FIXTURE(Travel, "a resumed run starts its rows at the snapshot and tak
     const Outcome cut = run("head -c -3 j > cut; vtb run m.xml --replay cut");
     CHECK(cut.status == 0);
     CHECK_CONTAINS(cut.err, "cut: warning: it is cut off, and is replayed up to its last whole record, at 1.5 s");
+    CHECK(summaryOf("m.xml --replay cut")["hash"] == reseeded["hash"]);
     CHECK(nlohmann::json::parse(run("vtb inspect --json s").out)["time_s"] == 1.5);
     CHECK_CONTAINS(run("vtb inspect j").out, "commands      1\n");
 }

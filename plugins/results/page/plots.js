@@ -264,7 +264,8 @@ class Plot {
             pen.fillStyle = rule;
             pen.fillRect(Math.round(this.xOf(time)), margin.top, 1, this.height);
             pen.fillStyle = faint;
-            pen.fillText(`${label} s`, this.xOf(time), margin.top + this.height + 13);
+            const rightmost = this.canvas.clientWidth - pen.measureText(`${label} s`).width / 2;
+            pen.fillText(`${label} s`, Math.min(this.xOf(time), rightmost), margin.top + this.height + 13);
         }
         pen.save();
         pen.rotate(-Math.PI / 2);

@@ -111,7 +111,7 @@ TEST_CASE_FIXTURE(Scratch, "a journal that is cut off anywhere replays up to its
     const std::string bytes = read("j");
     const std::vector<Journal::Entry> all = Journal::read(path("j")).entries();
     std::size_t before = 0;
-    for (std::size_t size = 40; size < bytes.size(); ++size) {
+    for (std::size_t size = 48; size < bytes.size(); ++size) {
         const Journal journal = Journal::read(write("cut", bytes.substr(0, size)));
         const std::size_t count = journal.entries().size();
         CHECK(journal.isCutOff());

@@ -73,3 +73,24 @@ TEST_CASE("wrong arguments of compare are refused") {
     }
     CHECK_CONTAINS(compare("time,x\n1,1\n0,1\n", table).err, "time goes back");
 }
+
+TEST_CASE("the evenly spaced changes of a task are not taken for samples") {
+    const std::string counting = "time,x\n0,0\n1,1\n2,2\n3,3\n4,4\n5,5\n";
+    const std::string spiked = "time,x\n0,0\n1,1\n2,2\n2.3,102\n2.6,2\n3,3\n4,4\n5,5\n";
+    for (const std::string& other : {spiked, counting + "6,6\n7,7\n"}) {
+        CHECK(compare(other, counting).status == 1);
+        CHECK(compare(counting, other).status == 1);
+    }
+    std::string sampled = "time,x\n";
+    for (int i = 0; i <= 20; ++i) sampled += std::to_string(i / 2.0) + "," + std::to_string(std::min(i / 2, 5)) + "\n";
+    CHECK(compare(counting, sampled).status == 0);
+    CHECK(compare(sampled, counting).status == 0);
+    CHECK(compare(sampled, sampled + "10.5,5\n").status == 1);
+}
+
+TEST_CASE("the numbers of an array have the tolerance too") {
+    const std::string arrays = "time,x,a\n0,0,-1 2\n";
+    CHECK(compare("time,x,a\n0,0,-1 2.001\n", arrays, "--abs 0.01").status == 0);
+    CHECK(compare("time,x,a\n0,0,-1 2.1\n", arrays, "--abs 0.01").status == 1);
+    CHECK(compare("time,x,a\n0,0,-1 2 3\n", arrays, "--abs 10").status == 1);
+}

@@ -1,5 +1,7 @@
 #include <simulate.hpp>
 
+#include <vtb/verify.hpp>
+
 using namespace vtb;
 using namespace vtb::test;
 
@@ -109,4 +111,13 @@ TEST_CASE("a wrong check is refused before the run") {
     CHECK_CONTAINS(findingsIn(checked("always='{d:position} > 0'")), "name a part");
     CHECK_CONTAINS(findingsIn(checked("always='true' within='1'")), "go with 'eventually'");
     CHECK_CONTAINS(findingsIn(checked("always='true' from='2' to='1'")), "closes before it opens");
+}
+
+TEST_CASE("checks and conditions survive rewinding and verifying in a model whose structure changes") {
+    const Document model = checked("when='mod({r:out}, 2) == 1' eventually='{late:out} == {r:out}' within='0.9'", R"(
+        <signal.Delay name="late" delay="0.3"/><scenario.Action when="{r:out} > 0" connect="r:out" to="late:in"/>)");
+    checkTimeTravel(model, {5_s, 500_ms});
+    Simulation simulation(runtime(), model);
+    const auto difference = verify(simulation, Time() + 10_s).difference;
+    CHECK_MESSAGE(!difference, difference.value_or(Difference()).message);
 }

@@ -116,3 +116,27 @@ TEST_CASE("a wrong fault is refused before the run") {
     CHECK_CONTAINS(findings("port='m:in' kind='delay' value='0'"), "above 0");
     CHECK_CONTAINS(findings("port='m:in' start='2' end='1'"), "ends before it starts");
 }
+
+TEST_CASE("the true value of a free input survives a set to the false one and a ramp") {
+    CHECK(
+        under(fault("port='free:in' value='0' start='2' end='4'") + "<scenario.Action at='3' set='free:in' value='0'/>",
+              "free:out") == Array{5, 5, 0, 0, 0, 0, 0});
+    CHECK(under(fault("port='free:in' kind='offset' value='100' start='2' end='4'") +
+                    "<scenario.Action at='3' ramp='free:in' value='9' over='4'/>",
+                "free:out") == Array{5, 5, 105, 105, 6, 7, 8});
+}
+
+TEST_CASE("a change at the very start of a fault is affected wherever its source stands") {
+    const std::string step = "<signal.Step name='step' at='2'/><Connector from='step:out' to='free:in'/>";
+    const std::string stuck = fault("port='step:out' start='2' end='4'");
+    CHECK(under(step + stuck, "free:out") == Array{0, 0, 0, 0, 1, 1, 1});
+    CHECK(under(stuck + step, "free:out") == Array{0, 0, 0, 0, 1, 1, 1});
+    CHECK(under(fault("port='s:out' kind='dropout' start='2' end='4'"), "m:out") == Array{0, 1, 1, 1, 4, 5, 6});
+    CHECK(under(fault("port='s:out' kind='delay' value='1' start='2'"), "m:out") == Array{0, 1, 1, 2, 3, 4, 5});
+}
+
+TEST_CASE("faults on an output that drives nothing still follow each other") {
+    CHECK(under(fault("port='m:out' kind='offset' value='10' start='1'") +
+                    fault("name='f' port='m:out' kind='gain' value='2'"),
+                "f:out") == Array{0, 22, 24, 26, 28, 30, 32});
+}

@@ -33,7 +33,8 @@ public:
     Value(const Value& other) : kind_(other.kind_), bits_(other.bits_) {
         if (isBoxed()) retain();
     }
-    Value(Value&& other) noexcept : kind_(std::exchange(other.kind_, Kind::None)), bits_(other.bits_) {}
+    Value(Value&& other) noexcept
+        : kind_(std::exchange(other.kind_, Kind::None)), bits_(std::exchange(other.bits_, 0)) {}
     Value& operator=(Value other) noexcept {
         std::swap(kind_, other.kind_);
         std::swap(bits_, other.bits_);

@@ -28,6 +28,8 @@ public:
     std::vector<Entry> entries() const;
     /// What the recorded run's model was built with.
     const std::vector<Override>& overrides() const { return overrides_; }
+    /// When that run was going to stop.
+    Time stop() const { return stop_; }
     /// Nothing if that run has failed, or was cut off.
     const std::optional<End>& end() const { return end_; }
     bool isCutOff() const { return cutOff_; }
@@ -37,6 +39,7 @@ private:
 
     std::string records_;
     std::vector<Override> overrides_;
+    Time stop_ = Time::never();
     std::optional<End> end_;
     bool cutOff_ = true;
 };

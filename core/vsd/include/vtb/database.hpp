@@ -128,6 +128,10 @@ public:
         return Subscription::make<Node>(connected_, notificationDepth_, std::move(callback));
     }
 
+    /// Asks `callback(Property& input, const Value& value)` before a free input is set. If that returns true it has
+    /// taken the value over, and the input stays as it is.
+    Subscription interceptSets(std::function<bool(Property&, const Value&)> callback);
+
     /// `node` is null for a message about a file. Calls come one at a time, from any thread.
     using LogHandler = std::function<void(const Diagnostic& message, const Node* node)>;
     /// Returns the handler that it replaces.
@@ -167,6 +171,7 @@ private:
     static const Uuid* givenUuid(const Node& node);
     static bool scopesUuids(const Node& node);
     static void moveToEnd(Node& node);
+    static void dropSubscriptions(Node& node);
     void dropReferences(Node& node);
     void connectionChanged(Connector& connector, bool made);
 
@@ -180,6 +185,7 @@ private:
     SubscriberList created_;
     SubscriberList deleted_;
     SubscriberList connected_;
+    SubscriberList setting_;
     int notificationDepth_ = 0;
     int deriving_ = 0;
     std::uint64_t prepared_ = 0;

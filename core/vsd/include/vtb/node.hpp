@@ -82,7 +82,7 @@ public:
     /// Publishes the private copies of its outputs and state, then notifies, as a task's save does.
     void publishOutputs();
 
-    /// Holds a subscription until this node is deleted.
+    /// Holds a subscription until this node is deleted, or its run is over.
     void keep(Subscription subscription);
     /// Safe from `calculate`.
     void log(Severity severity, const std::string& message) const;
