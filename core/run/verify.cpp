@@ -88,9 +88,15 @@ private:
             result_.difference = findDifference(plain_, *twin_);
         } catch (const Error& error) {
             if (!twin_ && result_.restores == 0) throw;
-            const std::string what = error.what();
-            result_.difference = {what.substr(0, what.find(" at ")), plain_.now(),
-                                  "only the second run fails: " + what};
+            // A node's failure reads "PATH at TIME: CAUSE".
+            const std::string what = error.message();
+            const std::string node = what.substr(0, what.find(" at "));
+            const Time time = plain_.now();
+            const bool namesNode = node != what && what.find(" s: ") != std::string::npos;
+            result_.difference = {namesNode ? node : "", time,
+                                  namesNode ? fmt::format("{} differs at {}: only the second run fails: {}", node,
+                                                          toString(time), what.substr(what.find(" s: ") + 4))
+                                            : "only the second run fails: " + what};
         }
         if (!result_.difference) {
             agreed_ = plain_.now();

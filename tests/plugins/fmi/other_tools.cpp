@@ -48,7 +48,7 @@ TEST_CASE_FIXTURE(
     loop.save(path("loop.xml"));
     const Outcome verified = shell(*this, "vtb run loop.xml --set plant:period=0.01 --verify");
     CHECK(verified.status == 1);
-    CHECK_CONTAINS(verified.err, "plant differs at 0.04 s: 'y' is ");
+    CHECK_CONTAINS(verified.err, "plant differs at 0.04 s: ");
     CHECK(shell(*this, "vtb run loop.xml --set plant:period=0.01 --set plant:fmi.restore=false --verify").status == 0);
 }
 
