@@ -83,7 +83,8 @@ void Bus::start() {
 
 void Bus::restoreState(const PrivateState& /*state*/) {
     faulted_ = parseFilters(*faultFilters_);
-    rewired_ = true;
+    findLinks();
+    rewired_ = false;
 }
 
 void Bus::parametersChanged() {
@@ -238,6 +239,14 @@ void Bus::receive(MessagePort& /*port*/, const Message& message) {
     if (segments_[seat->segment].phase == Phase::Idle) requestSettle();
 }
 
+void Bus::takeAtOnce(const Controller& from, Wire& wire, const Message& offer) {
+    const auto link = std::ranges::find(links_, &from, &Link::controller);
+    Seat& seat = seats_.at(link - links_.begin());
+    Value passing = offer;
+    if (wire.admit(passing)) take(seat, passing.as<Message>());
+    if (segments_[seat.segment].phase == Phase::Idle) requestSettle();
+}
+
 void Bus::take(Seat& seat, const Message& offer) {
     if (!flawOf(offer.frame).empty() || (offer.frame.fd && seat.settings.fd != FdSupport::Full)) {
         tellFailed(seat, offer.tag, offer.frame, Cause::Malformed);
@@ -253,17 +262,18 @@ void Bus::take(Seat& seat, const Message& offer) {
 
 /// With no tag: all of them.
 void Bus::withdraw(Seat& seat, std::optional<std::uint64_t> tag, Cause cause) {
+    std::vector<Queued> gone;  // told of afterwards, since the node may offer more as it hears
     for (auto entry = seat.queue.begin(); entry != seat.queue.end();) {
         if (tag && entry->tag != *tag) {
             ++entry;
         } else if (entry == seat.queue.begin() && seat.sends()) {
             entry++->withdrawn = true;
         } else {
-            const Queued gone = std::move(*entry);
+            gone.push_back(std::move(*entry));
             entry = seat.queue.erase(entry);
-            tellFailed(seat, gone.tag, gone.frame, cause);
         }
     }
+    for (const Queued& entry : gone) tellFailed(seat, entry.tag, entry.frame, cause);
 }
 
 void Bus::configure(Seat& seat, const Settings& settings) {
@@ -274,31 +284,12 @@ void Bus::configure(Seat& seat, const Settings& settings) {
 }
 
 void Bus::tell(const Seat& seat, Message::Type type, Cause cause) {
-    Value boxed;
-    deliver(seat, {.type = type, .cause = cause, .status = seat.status}, boxed);
+    deliver(seat, {.type = type, .cause = cause, .status = seat.status});
 }
 
 void Bus::tellFailed(const Seat& seat, std::uint64_t tag, const Frame& frame, Cause cause) {
     dropped_ = *dropped_ + 1;
-    Value boxed;
-    deliver(seat, {.type = Message::Type::Failed, .tag = tag, .frame = frame, .cause = cause, .status = seat.status},
-            boxed);
-}
-
-/// `boxed` is empty or a copy of the message, which all its receivers can share.
-void Bus::deliver(const Seat& seat, const Message& message, Value& boxed) {
-    const Link& link = links_[&seat - seats_.data()];
-    if (link.wire == nullptr || (rewired_ && !link.wire->connector().isAlive())) return;
-    if (boxed.empty()) boxed = message;
-    if (link.controller == nullptr) {
-        send(*link.wire, boxed);
-        return;
-    }
-    const void* const original = boxed.data();
-    const bool admitted = link.wire->admit(boxed);
-    const bool altered = boxed.data() != original;
-    if (admitted) link.controller->hear(altered ? boxed.as<Message>() : message);
-    if (altered) boxed = {};
+    deliver(seat, {.type = Message::Type::Failed, .tag = tag, .frame = frame, .cause = cause, .status = seat.status});
 }
 
 }  // namespace vtb::can

@@ -18,12 +18,22 @@ public:
     void finish() override { watchConnections_ = {}; }
     void restoreState(const PrivateState& state) override;
 
+    /// Whether it has followed all changes of its connectors, as `takeAtOnce` needs.
+    bool knowsItsPorts() const { return !rewired_; }
+    /// Takes an offer from one of this plugin's nodes without an event, even while it is telling that node something.
+    void takeAtOnce(const Controller& from, Wire& wire, const Message& offer);
+
 private:
     /// Where a seat's messages go. It follows from the connectors, so it is no state.
     struct Link {
         Wire* wire = nullptr;
         const Node* node = nullptr;
         Controller* controller = nullptr;  ///< One of this plugin's, which is spared an event for each frame.
+    };
+    /// A message as wires take it. It is made when first needed, and all receivers share it.
+    struct Parcel {
+        Value value;
+        const void* content = nullptr;
     };
     /// The first bit of a frame that goes wrong.
     struct Mishap {
@@ -55,7 +65,8 @@ private:
     void configure(Seat& seat, const Settings& settings);
     void tell(const Seat& seat, Message::Type type, Cause cause = Cause::None);
     void tellFailed(const Seat& seat, std::uint64_t tag, const Frame& frame, Cause cause);
-    void deliver(const Seat& seat, const Message& message, Value& boxed);
+    void deliver(const Seat& seat, const Message& message);
+    void deliver(const Link& link, const Message& message, Parcel& parcel);
 
     void arbitrate(std::uint32_t index);
     Time recover(Seat& seat, const Segment& segment);

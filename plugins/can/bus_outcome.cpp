@@ -1,7 +1,30 @@
 #include "bus.hpp"
+#include "controller.hpp"
 #include "frame.hpp"
 
+#include <vtb/connector.hpp>
+
 namespace vtb::can {
+
+[[gnu::always_inline]] inline void Bus::deliver(const Link& link, const Message& message, Parcel& parcel) {
+    if (link.wire == nullptr || (rewired_ && !link.wire->connector().isAlive())) return;
+    if (parcel.content == nullptr) {
+        parcel.value = message;
+        parcel.content = parcel.value.data();
+    }
+    if (link.controller == nullptr) {
+        send(*link.wire, parcel.value);
+        return;
+    }
+    const bool admitted = link.wire->admit(parcel.value);
+    if (parcel.value.data() != parcel.content) parcel.content = nullptr;  // an interceptor has altered it
+    if (admitted) link.controller->hear(parcel.content != nullptr ? message : parcel.value.as<Message>());
+}
+
+void Bus::deliver(const Seat& seat, const Message& message) {
+    Parcel parcel;
+    deliver(links_[&seat - seats_.data()], message, parcel);
+}
 
 void Bus::plan(std::uint32_t index, Phase phase, Time until) {
     Segment& segment = segments_[index];
@@ -40,8 +63,9 @@ void Bus::accept(std::uint32_t index) {
         lost_ = *lost_ + 1;
         toDrop_ = std::max<std::int64_t>(*toDrop_ - 1, 0);
     }
-    Value boxed;
-    for (Seat& seat : seats_) {
+    Parcel parcel;
+    for (std::size_t i = 0; i < links_.size(); ++i) {
+        Seat& seat = seats_[i];
         if (seat.segment != index) continue;
         if (seat.duty == Duty::Confused) failReceiver(seat, Cause::FormError, 1);
         if (seat.duty != Duty::Receiving) continue;
@@ -49,8 +73,11 @@ void Bus::accept(std::uint32_t index) {
         const bool counts = seat.status.receiveErrors != 0 && seat.drives();
         if (counts) seat.countReceived();
         if (!segment.lost && passes(seat.settings.filters, outgoing_.frame)) {
-            if (std::exchange(outgoing_.status, seat.status) != seat.status) boxed = {};
-            deliver(seat, outgoing_, boxed);
+            if (outgoing_.status != seat.status) {
+                outgoing_.status = seat.status;
+                parcel.content = nullptr;
+            }
+            deliver(links_[i], outgoing_, parcel);
         } else if (counts) {
             tell(seat, Message::Type::Changed);
         }
@@ -86,8 +113,7 @@ void Bus::complete(std::uint32_t index) {
                            .end = segment.end,
                            .status = seat.status};
         seat.queue.erase(seat.queue.begin());
-        Value boxed;
-        deliver(seat, sent, boxed);
+        deliver(seat, sent);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "controller.hpp"
 
+#include "bus.hpp"
 #include "frame.hpp"
 
 namespace vtb::can {
@@ -44,6 +45,7 @@ void Controller::describe(Class<Controller>& c) {
     c.state("status", &Controller::status_, "As the bus has last told it").hidden();
     c.state("babbleQueued", &Controller::babbleQueued_, "A babble frame waits").hidden();
     c.state("joined", &Controller::joined_, "It has been on a bus").hidden();
+    c.method("offerLater", &Controller::offerLater, "Queues what 'send' was given").hidden();
     c.feedThrough({}, {}, &Controller::configure);
 }
 
@@ -82,7 +84,7 @@ void Controller::babble() {
 }
 
 void Controller::sendText(const std::string& frame) {
-    offer(checkedFrame(frame));
+    after({}, &Controller::offerLater, checkedFrame(frame));
 }
 
 void Controller::offer(Frame frame, bool replaces, std::uint64_t tag, Duration waited) {
@@ -93,8 +95,14 @@ void Controller::offer(Frame frame, bool replaces, std::uint64_t tag, Duration w
     Message message = Message::offer(can_, std::move(frame), tag);
     message.replaces = replaces;
     message.latency = waited;
-    send(can_, message);
     queued_ = *queued_ + 1;
+    Wire& wire = *can_.wires().front();
+    Node& far = wire.receiver().owner();
+    if (typeid(far) == typeid(Bus) && static_cast<Bus&>(far).knowsItsPorts()) {
+        static_cast<Bus&>(far).takeAtOnce(*this, wire, message);
+    } else {
+        send(wire, message);
+    }
 }
 
 void Controller::hearOfOwn(const Message& message) {

@@ -45,6 +45,7 @@ private:
     void configure();
     void babble();
     void sendText(const std::string& frame);
+    void offerLater(const Frame& frame) { offer(frame); }
     void recover() { send(can_, Message::recover(can_)); }
     void reset() { send(can_, Message::reset(can_)); }
 

@@ -63,6 +63,7 @@ public:
         c.state("transports", &DbcNode::transports_, "Long J1939 messages that are arriving").hidden();
         c.state("broadcast", &DbcNode::broadcast_, "Frames of long J1939 messages that wait").hidden();
         c.method("wake", &DbcNode::wake, "A message may be due").hidden();
+        c.method("transmitNumber", &DbcNode::transmit, "Sends the message in that place").hidden();
         c.method("flush", &DbcNode::flush, "Sends what is due or has changed").hidden();
         c.method("broadcastNext", &DbcNode::broadcastNext, "Sends a frame of a long message").hidden();
         c.shape([](Shape& shape) {
@@ -183,7 +184,7 @@ private:
     void transmitNamed(const std::string& name) {
         NearestName nearest(name);
         for (std::size_t i = 0; i < ports().sent.size(); ++i) {
-            if (ports().sent[i].message->name == name) return transmit(i);
+            if (ports().sent[i].message->name == name) return void(after({}, &DbcNode::transmit, i));
             nearest.consider(ports().sent[i].message->name);
         }
         throw Error(fmt::format("'{}' sends no message '{}'{}", path(), name, nearest.hint()));

@@ -72,7 +72,7 @@ private:
     void wake() {
         waiting_ = false;
         const auto& cues = classInfo().shared<std::vector<Cue>>();
-        for (; *played_ < std::ssize(cues) && hasRoom(); played_ = *played_ + 1) {
+        while (*played_ < std::ssize(cues) && hasRoom()) {
             const Cue& cue = cues[*played_];
             const Time due = *start_ + cue.offset;
             if (due > now()) {
@@ -80,6 +80,7 @@ private:
                 at(due, &Player::wake);
                 return;
             }
+            played_ = *played_ + 1;
             offer(cue.frame, false, 0, now() - due);
         }
     }

@@ -2,6 +2,8 @@
 
 #include <vtb/can/wire.hpp>
 
+#include <cstring>
+
 namespace vtb::can {
 namespace {
 
@@ -28,10 +30,12 @@ constexpr Stuffed stuff(unsigned run, std::uint32_t value, int count) {
     return {static_cast<std::uint16_t>(bits), static_cast<std::uint8_t>(made), static_cast<std::uint8_t>(run)};
 }
 
-constexpr auto stuffedBytes = [] {
-    std::array<std::array<Stuffed, 256>, 10> table{};
+/// By the run before them, for up to 8 bits behind a leading 1.
+constexpr auto stuffedPieces = [] {
+    std::array<std::array<Stuffed, 512>, 10> table{};
     for (unsigned run = 0; run < table.size(); ++run) {
-        for (unsigned byte = 0; byte < 256; ++byte) table[run][byte] = stuff(run, byte, 8);
+        for (unsigned piece = 1; piece < 512; ++piece)
+            table[run][piece] = stuff(run, piece, static_cast<int>(std::bit_width(piece)) - 1);
     }
     return table;
 }();
@@ -52,17 +56,17 @@ class WireWriter {
 public:
     explicit WireWriter(WireImage& image) : image_(image) {}
 
+    /// Up to 10 bits. It stores four bytes whatever their number, which spares a branch that cannot be predicted.
     void writePlain(std::uint32_t bits, int count) {
         pending_ = (pending_ << count) | bits;
-        const int end = length_ + count;
-        for (int byte = length_ / 8; byte < end / 8; ++byte)
-            image_.bytes[byte] = static_cast<std::uint8_t>(pending_ >> (end - (8 * byte) - 8));
-        length_ = end;
+        const std::uint32_t word = __builtin_bswap32(pending_ << (32 - count - (length_ & 7)));
+        std::memcpy(&image_.bytes[length_ >> 3], &word, sizeof word);
+        length_ += count;
     }
-    void writeStuffed(std::uint64_t bits, int count) {
-        int left = count - (count % 8);
-        if (left != count) write(stuff(run_, static_cast<std::uint32_t>(bits >> left), count % 8));
-        for (; left > 0; left -= 8) write(stuffedBytes[run_][(bits >> (left - 8)) & 0xFFU]);
+    [[gnu::always_inline]] void writeStuffed(std::uint64_t bits, int count) {
+        int left = count & ~7;
+        if (left != count) write(stuffedPieces[run_][(1U << (count & 7)) | (bits >> left)]);
+        for (; left > 0; left -= 8) write(stuffedPieces[run_][256 | ((bits >> (left - 8)) & 0xFFU)]);
     }
     /// Makes the image whole as far as it is written.
     void flush() {
@@ -80,7 +84,7 @@ private:
     }
 
     WireImage& image_;
-    std::uint64_t pending_ = 0;
+    std::uint32_t pending_ = 0;
     int length_ = 0;
     unsigned run_ = 0;
 };
