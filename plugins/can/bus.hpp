@@ -82,6 +82,7 @@ private:
     void step(std::int64_t ticket);
     void accept(std::uint32_t index);
     void complete(std::uint32_t index);
+    void completeSender(Seat& seat, const Segment& segment);
     void fail(std::uint32_t index);
     void failSender(Seat& seat, const Segment& segment, Cause cause);
     void failReceiver(Seat& seat, Cause cause, int points);

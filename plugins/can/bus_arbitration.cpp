@@ -161,6 +161,7 @@ void Bus::begin(std::uint32_t index, Seat& winner) {
         at(loadWindow_->tickAfter(segment.start), &Bus::measureLoad);
     }
     const Audience audience = assignDuties(index, winner);
+    segment.shared = audience.collides;
     WireImage image = imageSentBy(winner);
     Mishap mishap = audience.collides ? resolveCollision(index, image) : Mishap();
     const Seat& sender = seats_[segment.sender];

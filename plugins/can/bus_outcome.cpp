@@ -64,11 +64,14 @@ void Bus::accept(std::uint32_t index) {
         toDrop_ = std::max<std::int64_t>(*toDrop_ - 1, 0);
     }
     Parcel parcel;
-    for (std::size_t i = 0; i < links_.size(); ++i) {
-        Seat& seat = seats_[i];
+    const Link* nextLink = links_.data();
+    for (Seat& seat : seats_) {
+        const Link& link = *nextLink++;
         if (seat.segment != index) continue;
-        if (seat.duty == Duty::Confused) failReceiver(seat, Cause::FormError, 1);
-        if (seat.duty != Duty::Receiving) continue;
+        if (seat.duty != Duty::Receiving) {
+            if (seat.duty == Duty::Confused) failReceiver(seat, Cause::FormError, 1);
+            continue;
+        }
         seat.duty = Duty::None;
         const bool counts = seat.status.receiveErrors != 0 && seat.drives();
         if (counts) seat.countReceived();
@@ -77,7 +80,7 @@ void Bus::accept(std::uint32_t index) {
                 outgoing_.status = seat.status;
                 parcel.content = nullptr;
             }
-            deliver(links_[i], outgoing_, parcel);
+            deliver(link, outgoing_, parcel);
         } else if (counts) {
             tell(seat, Message::Type::Changed);
         }
@@ -95,26 +98,28 @@ void Bus::complete(std::uint32_t index) {
     latency_ = latency;
     meanLatency_ = *meanLatency_ + ((latency - *meanLatency_) / static_cast<double>(*frames_));
     worstLatency_ = std::max(*worstLatency_, latency);
+    completeSender(seats_[segment.sender], segment);
+    if (!segment.shared) return;
     for (Seat& seat : seats_) {
-        if (seat.duty == Duty::None || seat.segment != index) continue;
-        if (seat.duty == Duty::Colliding) {
-            failSender(seat, segment, Cause::BitError);
-            continue;
-        }
-        seat.duty = Duty::None;
-        seat.countSent();
-        if (seat.isPassive()) seat.suspendedUntil = segment.idle + nominalBits(8);
-        Queued& entry = seat.queue.front();
-        const Message sent{.type = Message::Type::Sent,
-                           .tag = entry.tag,
-                           .frame = std::move(entry.frame),
-                           .latency = segment.end - entry.offered,
-                           .start = segment.start,
-                           .end = segment.end,
-                           .status = seat.status};
-        seat.queue.erase(seat.queue.begin());
-        deliver(seat, sent);
+        if (seat.segment == index && seat.duty == Duty::Sending) completeSender(seat, segment);
+        if (seat.segment == index && seat.duty == Duty::Colliding) failSender(seat, segment, Cause::BitError);
     }
+}
+
+void Bus::completeSender(Seat& seat, const Segment& segment) {
+    seat.duty = Duty::None;
+    seat.countSent();
+    if (seat.isPassive()) seat.suspendedUntil = segment.idle + nominalBits(8);
+    Queued& entry = seat.queue.front();
+    outgoing_.type = Message::Type::Sent;
+    outgoing_.tag = entry.tag;
+    outgoing_.frame = std::move(entry.frame);
+    outgoing_.latency = segment.end - entry.offered;
+    outgoing_.start = segment.start;
+    outgoing_.end = segment.end;
+    outgoing_.status = seat.status;
+    seat.queue.erase(seat.queue.begin());
+    deliver(seat, outgoing_);
 }
 
 void Bus::fail(std::uint32_t index) {

@@ -87,21 +87,23 @@ void Controller::sendText(const std::string& frame) {
     after({}, &Controller::offerLater, checkedFrame(frame));
 }
 
-void Controller::offer(Frame frame, bool replaces, std::uint64_t tag, Duration waited) {
+void Controller::offer(const Frame& frame, bool replaces, std::uint64_t tag, Duration waited) {
     if (!isConnected()) {
         countDrop();
         return;
     }
-    Message message = Message::offer(can_, std::move(frame), tag);
-    message.replaces = replaces;
-    message.latency = waited;
+    offer_.port = can_.member().index;
+    offer_.tag = tag;
+    offer_.frame = frame;
+    offer_.replaces = replaces;
+    offer_.latency = waited;
     queued_ = *queued_ + 1;
     Wire& wire = *can_.wires().front();
     Node& far = wire.receiver().owner();
     if (typeid(far) == typeid(Bus) && static_cast<Bus&>(far).knowsItsPorts()) {
-        static_cast<Bus&>(far).takeAtOnce(*this, wire, message);
+        static_cast<Bus&>(far).takeAtOnce(*this, wire, offer_);
     } else {
-        send(wire, message);
+        send(wire, offer_);
     }
 }
 

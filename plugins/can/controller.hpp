@@ -26,7 +26,7 @@ public:
 protected:
     /// Throws unless it is a frame that this node can send.
     Frame checkedFrame(const std::string& text) const;
-    void offer(Frame frame, bool replaces = false, std::uint64_t tag = 0, Duration waited = {});
+    void offer(const Frame& frame, bool replaces = false, std::uint64_t tag = 0, Duration waited = {});
     /// Its offers that are neither sent nor dropped yet.
     std::int64_t queued() const { return *queued_; }
     bool hasRoom() const { return *queued_ < *capacity_; }
@@ -74,6 +74,7 @@ private:
     State<double> worstLatency_;
     State<bool> babbleQueued_;
     State<bool> joined_;
+    Message offer_;  // kept for the memory of its data
 };
 
 }  // namespace vtb::can

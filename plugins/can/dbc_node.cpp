@@ -204,7 +204,7 @@ private:
         count = *count + 1;
         if (frame.fd || frame.data.size() <= 8) {
             // Each page has data of its own, so only a plain message replaces one of its kind that still waits.
-            offer(std::move(frame), own.pages.empty(), index + 1);
+            offer(frame, own.pages.empty(), index + 1);
         } else {
             startBroadcast(frame);
         }

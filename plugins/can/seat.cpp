@@ -21,7 +21,7 @@ void Segment::describe(Record<Segment>& r) {
     r.field("sender", &Segment::sender).field("errorPassive", &Segment::errorPassive).field("lost", &Segment::lost);
     r.field("cause", &Segment::cause).field("receiversCause", &Segment::receiversCause);
     r.field("start", &Segment::start).field("end", &Segment::end).field("idle", &Segment::idle);
-    r.field("recessiveSince", &Segment::recessiveSince);
+    r.field("shared", &Segment::shared).field("recessiveSince", &Segment::recessiveSince);
 }
 
 void Seat::enqueue(Queued entry) {

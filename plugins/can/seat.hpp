@@ -82,6 +82,7 @@ struct Segment {
     Phase phase = Phase::Idle;
     std::uint32_t turn = 0;    ///< Counts its events, of which only the latest holds.
     std::uint32_t sender = 0;  ///< The seat that has won.
+    bool shared = false;       ///< Others send the same id.
     bool errorPassive = false;
     bool lost = false;  ///< A fault keeps the frame from the receivers.
     Cause cause = Cause::None;

@@ -55,7 +55,7 @@ private:
     }
 
     void release() {
-        Frame frame = frame_;
+        Frame& frame = next_ = frame_;
         auto bits = static_cast<std::uint64_t>(*offered_);
         for (std::size_t i = 0; i < frame.data.size() && *payload_ != Payload::Fixed; ++i) {
             if (*payload_ == Payload::Counting) {
@@ -67,7 +67,7 @@ private:
             bits >>= 8U;
         }
         offered_ = *offered_ + 1;
-        offer(std::move(frame));
+        offer(frame);
     }
 
     Parameter<std::string> text_;
@@ -80,6 +80,7 @@ private:
     State<std::int64_t> ticks_;
     RandomStream random_;
     Frame frame_;
+    Frame next_;  // kept for the memory of its data
 };
 
 }  // namespace
