@@ -215,13 +215,22 @@ private:
         return ofMessage == nullAddress ? ports().address.value_or(nullAddress) : ofMessage;
     }
 
+    std::uint64_t checksumFor(const MessagePorts& own, const Frame& frame, const DbcSignal& signal) const {
+        Bytes checksums(frame.data.size());
+        for (std::size_t i = 0; i < own.signals.size(); ++i) {
+            if (own.signals[i].use == SignalUse::Checksum && own.message->carries(i, frame.data))
+                own.message->signals[i].setBits(checksums, ~std::uint64_t{0});
+        }
+        return checksumOf(frame, signal, *checksum_, checksums);
+    }
+
     void protect(const MessagePorts& own, Frame& frame, bool first) {
         for (const SignalUse use : {SignalUse::Counter, SignalUse::Checksum}) {
             for (std::size_t i = 0; i < own.signals.size(); ++i) {
                 if (own.signals[i].use != use || !own.message->carries(i, frame.data)) continue;
                 const DbcSignal& signal = own.message->signals[i];
                 State<double>& shown = member<double>(own.signals[i].value);
-                const std::uint64_t bits = use == SignalUse::Checksum ? checksumOf(frame, signal, *checksum_)
+                const std::uint64_t bits = use == SignalUse::Checksum ? checksumFor(own, frame, signal)
                                            : first                    ? firstCount(signal)
                                                                       : nextCount(signal, signal.bitsFor(*shown));
                 signal.setBits(frame.data, bits);
@@ -299,7 +308,7 @@ private:
         for (std::size_t i = 0; i < own.signals.size(); ++i) {
             const DbcSignal& signal = own.message->signals[i];
             if (own.signals[i].use != SignalUse::Checksum || !own.message->carries(i, frame.data)) continue;
-            if (signal.bitsIn(frame.data) == checksumOf(frame, signal, *checksum_)) continue;
+            if (signal.bitsIn(frame.data) == checksumFor(own, frame, signal)) continue;
             checksumErrors_ = *checksumErrors_ + 1;
             return true;
         }

@@ -53,9 +53,7 @@ std::uint64_t nextCount(const DbcSignal& counter, std::uint64_t bits) {
     return bits >= last ? firstCount(counter) : bits + 1;
 }
 
-std::uint64_t checksumOf(const Frame& frame, const DbcSignal& signal, Checksum kind) {
-    Bytes own(frame.data.size());
-    signal.setBits(own, onesOf(signal));
+std::uint64_t checksumOf(const Frame& frame, const DbcSignal& signal, Checksum kind, const Bytes& own) {
     Bytes covered;
     for (std::size_t i = 0; i < own.size(); ++i) {
         if (own[i] != 0xFF) covered.push_back(static_cast<std::uint8_t>(frame.data[i] & ~own[i]));

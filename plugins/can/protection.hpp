@@ -15,7 +15,7 @@ bool looksLikeChecksum(const DbcSignal& signal);
 /// The raw value after `bits`. It wraps at the signal's maximum.
 std::uint64_t nextCount(const DbcSignal& counter, std::uint64_t bits);
 std::uint64_t firstCount(const DbcSignal& counter);
-/// Covers the data without the signal's own bytes. In a byte that it shares, its bits count as 0.
-std::uint64_t checksumOf(const Frame& frame, const DbcSignal& signal, Checksum kind);
+/// `own` has the bits of all the frame's checksums. Their whole bytes are left out, and their other bits count as 0.
+std::uint64_t checksumOf(const Frame& frame, const DbcSignal& signal, Checksum kind, const Bytes& own);
 
 }  // namespace vtb::can

@@ -26,7 +26,8 @@ double worstResponse(const std::vector<Stream>& streams, std::size_t own) {
             double next = base;
             for (std::size_t k = 0; k < count; ++k)
                 next += std::ceil((window + streams[k].jitter + slack) / streams[k].period) * streams[k].length;
-            if (next == std::exchange(window, next)) return next;
+            if (next == window) return next;
+            window = next;
         }
     };
     const Stream& stream = streams[own];
@@ -176,7 +177,8 @@ TEST_CASE("the worst latencies of random traffic stay within response-time analy
             const Stream stream{55.0 + (10.0 * static_cast<double>(bytes)),
                                 static_cast<double>(700 + (random() % 2500)),
                                 static_cast<double>(seed % 2 * (random() % 300))};
-            if ((load += stream.length / stream.period) > 0.97) break;
+            load += stream.length / stream.period;
+            if (load > 0.97) break;
             body += onBus("can.Source", std::to_string(streams.size()),
                           fmt::format("frame='{:03X}#{}' payload='random' period='{} us' jitter='{} us'",
                                       16 * streams.size(), std::string(2 * bytes, '0'), stream.period, stream.jitter));

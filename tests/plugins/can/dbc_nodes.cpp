@@ -127,3 +127,14 @@ TEST_CASE("names that the file lacks get the nearest one") {
     CHECK_CONTAINS(findings("node='Drive' Torque.Gear.label='Prak'"), "did you mean 'Park'");
     CHECK(findings("sends='T* Pack' counters='none' Torque.Counter='3'").empty());
 }
+
+TEST_CASE("two checksums in one message do not disturb each other") {
+    const Scratch scratch;
+    const std::string file = scratch.write("a.dbc", R"(BO_ 1 A: 3 N
+ SG_ Checksum1 : 0|8@1+ (1,0) [0|0] "" M
+ SG_ X : 8|8@1+ (1,0) [0|0] "" M
+ SG_ Checksum2 : 16|8@1+ (1,0) [0|0] "" M)");
+    CanNetwork net("a", canBus() + onBus("can.DbcNode", "n", "node='N' A.X='7' file='" + file + "'"));
+    net.until(1_ms);
+    CHECK(net['a'].frames() == Texts{"001#070707"});
+}

@@ -222,4 +222,6 @@ TEST_CASE("the example passes its checks, and fails when the cable is not mended
     const Outcome broken = shell(scratch, run + " --set mend:at=900ms");
     CHECK(broken.status == 1);
     CHECK_CONTAINS(broken.err, "freshOnceMended");
+    checkTimeTravel(openModel(runtime(), sourceFolder() + "/models/can-network.xml"),
+                    {10_ms + 50_us, 600_ms, 1012_ms, 1400_ms});
 }

@@ -6,9 +6,9 @@ using namespace vtb;
 using namespace vtb::can;
 
 TEST_CASE("frames are read and written as can-utils spells them") {
-    CHECK(parseFrame("123#DE.AD.be.ef") == Frame{.id = 0x123, .data = {0xDE, 0xAD, 0xBE, 0xEF}});
-    CHECK(parseFrame("00000123#R4") == Frame{.id = 0x123, .extended = true, .remote = true, .dlc = 4});
-    CHECK(parseFrame("042##5AA") == Frame{.id = 0x42, .fd = true, .bitRateSwitch = true, .data = {0xAA}});
+    CHECK(parseFrame("123#DE.AD.be.ef") == can::Frame{.id = 0x123, .data = {0xDE, 0xAD, 0xBE, 0xEF}});
+    CHECK(parseFrame("00000123#R4") == can::Frame{.id = 0x123, .extended = true, .remote = true, .dlc = 4});
+    CHECK(parseFrame("042##5AA") == can::Frame{.id = 0x42, .fd = true, .bitRateSwitch = true, .data = {0xAA}});
     CHECK(parseFrame("042##0112233445566778899").data.size() == 12);
     for (const std::string text : {"000#", "123#R", "123#R8_F", "1FFFFFFF#00", "042##3AA", "123#1122334455667788_9"})
         CHECK(toString(parseFrame(text)) == text);

@@ -130,3 +130,16 @@ TEST_CASE("a rewind logs nothing twice, and a new command discards the later fra
         CHECK(replay.read("out.log") == loggedLog.substr(0, changesCourse ? loggedLog.find("(0000000000.002") : 999));
     }
 }
+
+TEST_CASE("a log stays whole through a rewind that makes every node anew") {
+    const Replay replay;
+    Simulation simulation(runtime(), openModel(runtime(), replay.path("m.xml")));
+    simulation.keepHistory({.every = 300_us});
+    simulation.runUntil(Time() + 2500_us);
+    simulation.post(Command::create("late", "can.Controller"));
+    simulation.runUntil(Time() + 5_ms);
+    simulation.rewind(Time() + 1500_us);
+    simulation.runUntil(Time() + 5_ms);
+    simulation.finish();
+    CHECK(replay.read("out.log") == loggedLog);
+}

@@ -79,7 +79,7 @@ TEST_CASE("random frames have no run of six, and unstuff to their data and a zer
     std::mt19937 random(1);
     for (int round = 0; round < 2000; ++round) {
         can::Frame frame{.extended = round % 2 == 0, .data = Bytes(random() % 9)};
-        frame.id = static_cast<std::uint32_t>(random() & random() & (frame.extended ? 0x1FFFFFFF : 0x7FF));
+        frame.id = static_cast<std::uint32_t>(random() & (frame.extended ? 0x1FFFFFFF : 0x7FF));
         for (std::uint8_t& byte : frame.data)
             byte = static_cast<std::uint8_t>(random() % 3 == 0 ? random() : -(round % 3));
         const WireImage image = wireImageOf(frame);
