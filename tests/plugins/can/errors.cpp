@@ -1,5 +1,7 @@
 #include "network.hpp"
 
+#include <random>
+
 using namespace vtb;
 using namespace vtb::can;
 using namespace vtb::test;
@@ -224,4 +226,44 @@ TEST_CASE("the example passes its checks, and fails when the cable is not mended
     CHECK_CONTAINS(broken.err, "freshOnceMended");
     checkTimeTravel(openModel(runtime(), sourceFolder() + "/models/can-network.xml"),
                     {10_ms + 50_us, 600_ms, 1012_ms, 1400_ms});
+}
+
+TEST_CASE("whatever nodes and faults do, each offer gets one answer") {
+    std::mt19937 random(7);
+    CanNetwork net("abcd", canBus("bitErrorRate='0.003'") + onBus("can.Source", "s", "frame='102#00' oneShot='true'") +
+                               onBus("can.Controller", "e", "babbleFrame='101#01' queue='1'"));
+    const auto chance = [&](unsigned oneIn) { return random() % oneIn == 0; };
+    std::size_t offers = 0;
+    for (Duration time; time < 400_ms; time = time + Duration{static_cast<std::int64_t>(random() % 80'000)}) {
+        net.until(time);
+        CanProbe& probe = net[static_cast<char>('a' + (random() % 4))];
+        Message offer = Message::offer(probe.port, {.id = 0x100U + (chance(2) ? 0 : 1), .fd = chance(9)}, random() % 3);
+        offer.frame.data.resize(random() % 2);
+        offer.replaces = chance(4);
+        probe.say(offer);
+        ++offers;
+        if (chance(5)) probe.say(Message::withdraw(probe.port, random() % 3));
+        if (chance(90)) probe.say(Message::reset(probe.port));
+        if (chance(9)) {
+            probe.configure({.mode = chance(5) ? static_cast<Mode>(random() % 3) : Mode::Normal,
+                             .order = static_cast<QueueOrder>(random() % 2),
+                             .capacity = static_cast<std::uint32_t>(random() % 4),
+                             .oneShot = chance(3),
+                             .reportErrors = chance(2),
+                             .fd = static_cast<FdSupport>(random() % 3)});
+        }
+        if (chance(20)) net.post(Command::call(chance(2) ? "bus:cut" : "bus:restore", chance(3) ? "" : probe.name()));
+        if (chance(50)) net.post(Command::set("bus:connected", !chance(4)));
+        if (chance(50)) net.post(Command::set("e:babbling", chance(2)));
+    }
+    net.post(
+        {Command::call("bus:restore", ""), Command::set("bus:connected", true), Command::set("e:babbling", false)});
+    for (const char name : {'a', 'b', 'c', 'd'}) net[name].configure({});
+    net.until(600_ms);
+    std::size_t answers = 0;
+    for (const char name : {'a', 'b', 'c', 'd'})
+        answers += net[name].all(Said::Sent).size() + net[name].all(Said::Failed).size();
+    CHECK(answers == offers);
+    CHECK(net.at("bus:frames") > 1000);
+    CHECK(net.at("e:queued") == 0);
 }
