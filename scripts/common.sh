@@ -10,6 +10,9 @@ test_packages=(doctest-dev locales bsdutils can-utils chromium gtkwave python3-h
 bench_packages=(libsystemc-dev libns3-dev)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 
+# Too large for scripts/run, which leaves out the plugins that need them.
+optional_packages=(libsundials-dev)
+
 # Installs those of the named Debian packages that are missing.
 install_packages() {
     if ! command -v dpkg-query >/dev/null; then
@@ -25,6 +28,7 @@ install_packages() {
     echo "Installing ${missing[*]}" >&2
     "${as_root[@]}" apt-get update -qq >&2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+    [[ ! -e $root/build/CMakeCache.txt ]] || touch "$root/build/CMakeCache.txt"  # so that CMake looks for them
 }
 
 # Installs a conda-forge package, given as NAME or NAME=VERSION, into $cache/tools/NAME. Fails without micromamba.

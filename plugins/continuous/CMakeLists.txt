@@ -1,0 +1,9 @@
+# SUNDIALS's own package file would pull in MPI, which CVODE does not need.
+find_path(VTB_CVODE_INCLUDE cvode/cvode.h)
+find_library(VTB_CVODE sundials_cvode)
+if(VTB_CVODE AND VTB_CVODE_INCLUDE)
+    add_library(cvode INTERFACE IMPORTED)
+    target_include_directories(cvode INTERFACE ${VTB_CVODE_INCLUDE})
+    target_link_libraries(cvode INTERFACE ${VTB_CVODE})
+endif()
+vtb_add_bundled_plugin(continuous LIBRARIES cvode Boost::headers PACKAGES libsundials-dev)
