@@ -35,6 +35,7 @@ void checkEncoding(const std::string& stem, const Decoded& expected) {
         const DbcMessage& message = *dbc.find(frame);
         const std::string head = fmt::format("{},{},", ++number, message.name);
         std::vector<long double> values;
+        values.reserve(message.signals.size());
         for (const DbcSignal& signal : message.signals)
             values.push_back(expected.contains(head + signal.name) ? expected.at(head + signal.name) : 0);
         const can::Frame encoded = message.encode(values);
