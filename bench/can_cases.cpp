@@ -10,8 +10,8 @@ namespace bench {
 namespace {
 
 constexpr int canNodeCount = 20;
-constexpr int canWindows = 100;
-constexpr int canWindowMilliseconds = 250;
+constexpr int canWindows = 5;
+constexpr int canWindowMilliseconds = 2000;
 
 /// Wall-clock microseconds for a simulated millisecond. Every node sends 8 random bytes every 2.25 ms, which is a
 /// little more than the bus carries, and receives all that the others send.

@@ -8,6 +8,10 @@ namespace vtb::can {
 
 [[gnu::always_inline]] inline void Bus::deliver(const Link& link, const Message& message, Parcel& parcel) {
     if (link.wire == nullptr || (rewired_ && !link.wire->connector().isAlive())) return;
+    if (link.controller != nullptr && !link.wire->isIntercepted()) {
+        link.controller->hear(message);
+        return;
+    }
     if (parcel.content == nullptr) {
         parcel.value = message;
         parcel.content = parcel.value.data();

@@ -18,7 +18,7 @@ public:
         c.parameter("queue", &I2cController::capacity_, "Transfers that it can hold, the one under way too")
             .atLeast(1)
             .atMost(10'000);
-        c.parameter("babble", &I2cController::babbles_,
+        c.parameter("babbling", &I2cController::babbles_,
                     "A fault: writes to address 0 without a pause, which starves all others");
         c.port("i2c", &I2cController::port_, i2cKind(), &I2cController::receive, "To the bus");
         c.state("data", &I2cController::data_, "What the last good read has brought");

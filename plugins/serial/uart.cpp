@@ -24,7 +24,7 @@ public:
         c.parameter("period", &Uart::period_, "Time between those lines").fixed();
         c.parameter("echo", &Uart::echo_, "Sends back what it receives");
         c.parameter("log", &Uart::logs_, "Writes each line that it receives to the log");
-        c.parameter("babble", &Uart::babbles_, "A fault: sends random bytes without a pause");
+        c.parameter("babbling", &Uart::babbles_, "A fault: sends random bytes without a pause");
         c.port("uart", &Uart::port_, uartKind(), &Uart::hear, "To another UART, or to a serial.Line");
         c.output("byte", &Uart::byte_, "The last character received");
         c.output("line", &Uart::line_, "The last whole line received, without its end");

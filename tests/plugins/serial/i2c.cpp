@@ -71,8 +71,9 @@ TEST_CASE("the lower address wins the bus and a babbler starves the rest") {
     CHECK(after(two, all, "r:latency") == 960e-6);
     CHECK(after(two, all, "bus:arbitrationLosses") == 1);
     // Its transfers of 11 clocks end at 50.05 ms.
-    CHECK(after(two + "<Set path='s:babble' value='true'/><scenario.Action at='50 ms' set='s:babble' value='false'/>",
-                all, "r:latency") == doctest::Approx(0.05005 + 960e-6));
+    CHECK(
+        after(two + "<Set path='s:babbling' value='true'/><scenario.Action at='50 ms' set='s:babbling' value='false'/>",
+              all, "r:latency") == doctest::Approx(0.05005 + 960e-6));
 }
 
 TEST_CASE("registers scale and saturate and take writes") {

@@ -109,7 +109,7 @@ TEST_CASE("a cut in mid-character leaves its later bits high") {
 
 TEST_CASE("bit errors and drops come at their rates and a full queue counts what it refuses") {
     Simulation noisy(runtime(),
-                     uarts("baud='1e5' babble='true'", "baud='1e5'", "", "bitErrorRate='0.01' dropRate='0.2'"));
+                     uarts("baud='1e5' babbling='true'", "baud='1e5'", "", "bitErrorRate='0.01' dropRate='0.2'"));
     noisy.run();
     CHECK(realAt(noisy, "a:load") == 1);
     // Four standard deviations, of 10,000 characters and of the 80,000 bits that are left.

@@ -31,6 +31,8 @@ public:
     Subscription intercept(Interceptor interceptor, Side side = Side::Source);
     /// Shows `observer` whatever has got past the interceptors so far.
     Subscription tap(std::function<void(const Value&)> observer);
+    /// False if none has ever stood in it, so that a value need not be made just to be admitted.
+    bool isIntercepted() const { return interceptors_ != nullptr; }
     /// Runs the interceptors at the source, and says whether the value goes on.
     bool admit(Value& value) { return !interceptors_ || runInterceptors(value, Side::Source); }
 
