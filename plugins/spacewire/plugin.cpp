@@ -1,6 +1,16 @@
-#include <vtb/plugin.hpp>
-#include <vtb/spacewire/host.hpp>
+#include "link.hpp"
+#include "router.hpp"
+#include "terminal.hpp"
 
 VTB_PLUGIN(spacewire, VTB_VERSION, plugin) {
-    plugin.add(vtb::spacewire::hostKind());
+    using namespace vtb::spacewire;
+    plugin.add(cableKind());
+    plugin.add<Link>("Link");
+    plugin.add<Device>("Device");
+    plugin.add<Router>("Router");
+    plugin.add<Terminal>("Terminal");
+    addTraffic(plugin);
+    addInterface(plugin);
+    addRmapInitiator(plugin);
+    addRmapTarget(plugin);
 }
