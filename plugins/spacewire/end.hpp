@@ -150,6 +150,11 @@ private:
 
     double capacity(double bitsEach);
     void updateFctDebt();
+    double groupStart(double character) const;
+    double untilCredited(double character, int depth) const;
+    double untilSent(double character, int depth) const;
+    double untilLastGroup(double size) const;
+    void releaseTail(double size);
     Limit creditFor(double position, double size);
     Limit supplyFor(double position, double size);
     void pace();

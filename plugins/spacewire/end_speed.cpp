@@ -18,6 +18,8 @@ constexpr double fctLag = 0.8;
 constexpr double nearness = 0.25;
 /// The two directions of a link slow each other. Changes below this share of the rate end that exchange.
 constexpr double negligibleLoad = 1e-4;
+/// Full buffers can form a ring, so bursts are followed over no more links than this.
+constexpr int longestWorm = 16;
 
 double timeFor(double distance, double speed) {
     return speed > 0 ? distance / speed : endless;
@@ -60,17 +62,52 @@ void End::updateFctDebt() {
     own.debtStamp = now();
 }
 
+/// How many characters of its packet come before the FCT that covers this one, which is counted from 1.
+double End::groupStart(double character) const {
+    const int phase = peer_->in().phase;
+    return (8 * std::floor((phase + character - 1) / 8)) - phase;
+}
+
+/// Nanoseconds until that FCT comes; negative if it has. Behind a slow link, faster ones really move in bursts of
+/// eight, ahead of their fluid. This follows the bursts back from the slow link, so that tails leave on time.
+double End::untilCredited(double character, int depth) const {
+    const Inflow& far = peer_->in();
+    const auto passed = static_cast<double>(far.behind - far.deleted + 8 - peer_->device_->buffer());
+    return peer_->outputEnd().untilSent(groupStart(character) + passed, depth + 1) + (fctLag / out().burstSpeed);
+}
+
+double End::untilSent(double character, int depth) const {
+    const Inflow& far = peer_->in();
+    if (far.speed == 0) return endless;
+    const bool inBursts = out().burstSpeed > 0 && far.use == Use::Forwarding && depth < longestWorm && character >= 1 &&
+                          character <= static_cast<double>(far.packets.back().size());
+    if (!inBursts) return (character - peer_->arrived()) / far.speed;
+    return untilCredited(character, depth) + ((character - groupStart(character)) / out().burstSpeed);
+}
+
+double End::untilLastGroup(double size) const {
+    return out().burstSpeed > 0 && peer_->in().use == Use::Forwarding ? untilCredited(size + 1, 0) : endless;
+}
+
+/// The last FCT has come, so the bursts before it have been sent.
+void End::releaseTail(double size) {
+    Inflow& far = peer_->in();
+    const double there = out().feed == Feed::Input && !inputEnd().frontIsComplete()
+                             ? inputEnd().arrived() - inputEnd().in().deleted - 1
+                             : size;
+    if (far.headArrived) far.position = std::max(far.position, std::min(groupStart(size + 1), there));
+    out().credited = size + 1;
+}
+
 End::Limit End::creditFor(double position, double size) {
     if (peer_->drainsAtOnce()) return {};
     Outflow& own = out();
     const Progress drain = peer_->drained();
     const double limit = peer_->creditLimit(drain.position);
-    if (limit > size) return {};
+    if (limit > size || own.credited > size) return {};
     if (drain.speed == 0 || position < 1 - hair) own.credited = limit;
     const double line = drain.position + peer_->device_->buffer() - 8 - fctLag;
-    const int phase = peer_->in().phase;
-    const double lastGroup = (8 * std::floor((phase + size) / 8)) - phase;
-    return {own.credited - position, line - position, drain.speed, timeFor(lastGroup - line, drain.speed)};
+    return {own.credited - position, line - position, drain.speed, timeFor(groupStart(size + 1) - line, drain.speed)};
 }
 
 End::Limit End::supplyFor(double position, double size) {
@@ -86,6 +123,7 @@ End::Limit End::supplyFor(double position, double size) {
 void End::pace() {
     Inflow& far = peer_->in();
     const auto size = static_cast<double>(far.packets.back().size());
+    if (untilLastGroup(size) <= hair) releaseTail(size);
     const bool atMarker = far.position >= size - hair;
     const double goal = atMarker ? size + 1 : size;
     if (std::exchange(far.goal, goal) != goal && atMarker && peer_->in().use == Use::Forwarding)
@@ -93,9 +131,11 @@ void End::pace() {
 
     const Limit credit = creditFor(far.position, size);
     const Limit supply = supplyFor(far.position, size);
-    double speed = std::min({capacity(atMarker ? markerBits : dataBits), credit.allows(), supply.allows()});
+    const double unhindered = std::min(capacity(atMarker ? markerBits : dataBits), supply.allows());
+    double speed = std::min(unhindered, credit.allows());
+    out().burstSpeed = speed > 0 && speed == credit.allows() ? unhindered : 0;
 
-    double lasts = endless;
+    double lasts = untilLastGroup(size);
     if (const double fctSpeed = peer_->control().rate / fctBitsPerCharacter; speed > fctSpeed) {
         updateFctDebt();
         const double spare = std::min(peer_->device_->buffer(), 56) - 8 - out().fctDebt;

@@ -106,6 +106,7 @@ struct Outflow {
     double fctLoad = 0;   ///< Bits a nanosecond that go to FCTs for the other direction.
     double fctDebt = 0;   ///< Characters for which a slow return line has yet to bring FCTs, at `debtStamp`.
     Time debtStamp;
+    double burstSpeed = 0;    ///< While it waits for each FCT: how fast it then sends the eight characters.
     bool deadlocked = false;  ///< And that has been reported.
     int lastServed = 0;       ///< The port that had the last turn.
 
@@ -125,6 +126,7 @@ struct Outflow {
             .field("fctLoad", &Outflow::fctLoad)
             .field("fctDebt", &Outflow::fctDebt)
             .field("debtStamp", &Outflow::debtStamp)
+            .field("burstSpeed", &Outflow::burstSpeed)
             .field("deadlocked", &Outflow::deadlocked)
             .field("lastServed", &Outflow::lastServed)
             .field("queue", &Outflow::queue)

@@ -47,7 +47,7 @@ void End::begin(Cargo cargo) {
     Outflow& own = out();
     own.tag = cargo.tag;
     own.began = now();
-    own.credited = own.supplied = 0;
+    own.credited = own.supplied = own.burstSpeed = 0;
     for (const Span span : spans_) cargo.lost = span.link->swallowsNext() || cargo.lost;
     Inflow& far = peer_->in();
     far.packets.push_back(std::move(cargo));
@@ -61,7 +61,7 @@ void End::cutShort(std::int64_t size) {
     cargo.packet.data.resize(std::min(size, cargo.size()));
     cargo.packet.marker = Marker::Eep;
     far.goal = std::min(far.goal, static_cast<double>(cargo.size()));
-    out().supplied = 0;
+    out().supplied = out().burstSpeed = 0;
     mark(Job::Transmit);
     peer_->passOnCut();
 }
