@@ -100,6 +100,8 @@ private:
     bool rewired_ = false;  // only within an instant
 };
 
+// The hottest parts of End, which need Device.
+
 inline Time End::now() const {
     return device_->time();
 }
@@ -114,6 +116,33 @@ inline End& End::outputEnd() const {
 
 inline End& End::inputEnd() const {
     return device_->ends()[out().input];
+}
+
+inline void End::restamp() {
+    in().position = arrived();
+    in().stamp = now();
+}
+
+inline End::Progress End::drained() const {
+    if (drainsAtOnce()) return {arrived(), in().speed};
+    Progress progress{static_cast<double>(in().deleted - in().behind), 0};
+    if (in().use == Use::Forwarding) {
+        const End& next = *outputEnd().peer_;
+        progress.position += next.arrived();
+        progress.speed = next.in().speed;
+    }
+    return progress;
+}
+
+/// Rounds a count of arriving characters down to where an FCT's eight end.
+inline double End::wholeGroups(double characters) const {
+    constexpr std::int64_t offset = 1 << 16;  // more than a buffer holds, so that the cast rounds down
+    const auto whole = static_cast<std::int64_t>(characters + hair + static_cast<double>(offset + in().phase));
+    return static_cast<double>(whole - (whole % 8) - offset - in().phase);
+}
+
+inline double End::creditLimit(double drainedSoFar) const {
+    return wholeGroups(drainedSoFar + device_->buffer());
 }
 
 }  // namespace vtb::spacewire

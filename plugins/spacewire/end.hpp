@@ -132,6 +132,7 @@ private:
     bool hasRoom() const;
     End& outputEnd() const;
     Progress drained() const;
+    double wholeGroups(double characters) const;
     double creditLimit(double drainedSoFar) const;
     void completeArrival();
     void closeFragment();
@@ -151,11 +152,9 @@ private:
     double capacity(double bitsEach);
     void updateFctDebt();
     double groupStart(double character) const;
-    double untilCredited(double character, int depth) const;
+    double untilCredited(double character, double burstSpeed, int depth) const;
     double untilSent(double character, int depth) const;
-    double untilLastGroup(double size) const;
-    void releaseTail(double size);
-    Limit creditFor(double position, double size);
+    Limit creditFor(double position, double size, double unhindered);
     Limit supplyFor(double position, double size);
     void pace();
     void setSpeed(double speed);

@@ -2,28 +2,8 @@
 
 namespace vtb::spacewire {
 
-void End::restamp() {
-    in().position = arrived();
-    in().stamp = now();
-}
-
 bool End::hasRoom() const {
     return device_->buffer() - in().behind >= 8;
-}
-
-End::Progress End::drained() const {
-    if (drainsAtOnce()) return {arrived(), in().speed};
-    Progress progress{static_cast<double>(in().deleted - in().behind), 0};
-    if (in().use == Use::Forwarding) {
-        const End& next = *outputEnd().peer_;
-        progress.position += next.arrived();
-        progress.speed = next.in().speed;
-    }
-    return progress;
-}
-
-double End::creditLimit(double drainedSoFar) const {
-    return (8 * std::floor((in().phase + drainedSoFar + device_->buffer() + hair) / 8)) - in().phase;
 }
 
 void End::decide(Use use) {

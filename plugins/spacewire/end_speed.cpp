@@ -25,6 +25,18 @@ double timeFor(double distance, double speed) {
     return speed > 0 ? distance / speed : endless;
 }
 
+/// Of a count that is not negative. A cast is much quicker than std::floor.
+double wholePart(double characters) {
+    return static_cast<double>(static_cast<std::int64_t>(characters + hair));
+}
+
+/// The first whole nanosecond by which that many have passed.
+Time laterBy(Time time, double nanoseconds) {
+    constexpr double longest = 1e18;
+    return nanoseconds < longest ? time + Duration{static_cast<std::int64_t>(std::max(0.0, nanoseconds - hair)) + 1}
+                                 : Time::never();
+}
+
 }  // namespace
 
 /// Credit and supply both grow in steps. A transmitter goes freely as far as the step that it knows of, and from there
@@ -33,7 +45,7 @@ struct End::Limit {
     double known = endless;   ///< Characters to that step.
     double gap = endless;     ///< Characters to the line.
     double speed = 0;         ///< Of the line.
-    double review = endless;  ///< Nanoseconds until the step that lets the tail through.
+    double toLast = endless;  ///< Characters that the line has to go until the tail is let through.
 
     bool isFree() const { return known > hair || gap > nearness; }
     double allows() const {
@@ -42,7 +54,8 @@ struct End::Limit {
     }
     /// For how many nanoseconds that holds, at the transmitter's speed.
     double lasts(double own) const {
-        if (!isFree()) return std::min(review, gap < -nearness ? timeFor(-gap, speed) : endless);
+        if (known == endless) return endless;
+        if (!isFree()) return timeFor(gap < -nearness ? std::min(-gap, toLast) : toLast, speed);
         const double toLine = gap < -nearness ? 0 : timeFor(std::max(gap, 0.0), own - speed);
         return std::max(known > hair ? timeFor(known, own) : 0, toLine);
     }
@@ -64,50 +77,49 @@ void End::updateFctDebt() {
 
 /// How many characters of its packet come before the FCT that covers this one, which is counted from 1.
 double End::groupStart(double character) const {
-    const int phase = peer_->in().phase;
-    return (8 * std::floor((phase + character - 1) / 8)) - phase;
+    return peer_->wholeGroups(character - 1);
 }
 
 /// Nanoseconds until that FCT comes; negative if it has. Behind a slow link, faster ones really move in bursts of
-/// eight, ahead of their fluid. This follows the bursts back from the slow link, so that tails leave on time.
-double End::untilCredited(double character, int depth) const {
+/// eight, ahead of their fluid. This follows the bursts back from the slow link, since they decide when this one may
+/// send.
+double End::untilCredited(double character, double burstSpeed, int depth) const {
     const Inflow& far = peer_->in();
     const auto passed = static_cast<double>(far.behind - far.deleted + 8 - peer_->device_->buffer());
-    return peer_->outputEnd().untilSent(groupStart(character) + passed, depth + 1) + (fctLag / out().burstSpeed);
+    return peer_->outputEnd().untilSent(groupStart(character) + passed, depth + 1) + (fctLag / burstSpeed);
 }
 
 double End::untilSent(double character, int depth) const {
     const Inflow& far = peer_->in();
+    const double burstSpeed = out().burstSpeed;
     if (far.speed == 0) return endless;
-    const bool inBursts = out().burstSpeed > 0 && far.use == Use::Forwarding && depth < longestWorm && character >= 1 &&
+    const bool inBursts = burstSpeed > 0 && far.use == Use::Forwarding && depth < longestWorm && character >= 1 &&
                           character <= static_cast<double>(far.packets.back().size());
     if (!inBursts) return (character - peer_->arrived()) / far.speed;
-    return untilCredited(character, depth) + ((character - groupStart(character)) / out().burstSpeed);
+    return untilCredited(character, burstSpeed, depth) + ((character - groupStart(character)) / burstSpeed);
 }
 
-double End::untilLastGroup(double size) const {
-    return out().burstSpeed > 0 && peer_->in().use == Use::Forwarding ? untilCredited(size + 1, 0) : endless;
-}
-
-/// The last FCT has come, so the bursts before it have been sent.
-void End::releaseTail(double size) {
-    Inflow& far = peer_->in();
-    const double there = out().feed == Feed::Input && !inputEnd().frontIsComplete()
-                             ? inputEnd().arrived() - inputEnd().in().deleted - 1
-                             : size;
-    if (far.headArrived) far.position = std::max(far.position, std::min(groupStart(size + 1), there));
-    out().credited = size + 1;
-}
-
-End::Limit End::creditFor(double position, double size) {
-    if (peer_->drainsAtOnce()) return {};
+End::Limit End::creditFor(double position, double size, double unhindered) {
     Outflow& own = out();
+    if (peer_->drainsAtOnce() || own.credited > size) return {};
     const Progress drain = peer_->drained();
+    double line = drain.position + peer_->device_->buffer() - 8 - fctLag;
+    if (drain.speed == 0) {
+        own.lead = 0;
+    } else if (line - position < 1 && unhindered > 0 && std::exchange(own.leadStamp, now()) != now()) {
+        // Only once an instant: this depends on speeds, and must not chase them while they settle.
+        const double next = wholePart(position) + 1;
+        own.lead = std::max(own.lead, groupStart(next) - (untilCredited(next, unhindered, 0) * drain.speed) - line);
+    }
+    line += own.lead;
     const double limit = peer_->creditLimit(drain.position);
-    if (limit > size || own.credited > size) return {};
+    const double toLastGroup = groupStart(size + 1) - line;
+    if (limit > size || toLastGroup <= hair) {
+        own.credited = size + 1;
+        return {};
+    }
     if (drain.speed == 0 || position < 1 - hair) own.credited = limit;
-    const double line = drain.position + peer_->device_->buffer() - 8 - fctLag;
-    return {own.credited - position, line - position, drain.speed, timeFor(groupStart(size + 1) - line, drain.speed)};
+    return {own.credited - position, line - position, drain.speed, toLastGroup};
 }
 
 End::Limit End::supplyFor(double position, double size) {
@@ -116,26 +128,26 @@ End::Limit End::supplyFor(double position, double size) {
     const End& input = inputEnd();
     const double there = input.arrived() - input.in().deleted;
     if (there >= size - hair) return {size - position, -endless};  // all but the end marker
-    if (input.in().speed == 0 || position < 1 - hair) own.supplied = std::floor(there + hair);
+    if (input.in().speed == 0 || position < 1 - hair) own.supplied = wholePart(there);
     return {own.supplied - position, there - 1 - position, input.in().speed};
 }
 
 void End::pace() {
     Inflow& far = peer_->in();
     const auto size = static_cast<double>(far.packets.back().size());
-    if (untilLastGroup(size) <= hair) releaseTail(size);
+
     const bool atMarker = far.position >= size - hair;
     const double goal = atMarker ? size + 1 : size;
     if (std::exchange(far.goal, goal) != goal && atMarker && peer_->in().use == Use::Forwarding)
         peer_->outputEnd().mark(Job::Transmit);
 
-    const Limit credit = creditFor(far.position, size);
     const Limit supply = supplyFor(far.position, size);
     const double unhindered = std::min(capacity(atMarker ? markerBits : dataBits), supply.allows());
+    const Limit credit = creditFor(far.position, size, unhindered);
     double speed = std::min(unhindered, credit.allows());
     out().burstSpeed = speed > 0 && speed == credit.allows() ? unhindered : 0;
 
-    double lasts = untilLastGroup(size);
+    double lasts = endless;
     if (const double fctSpeed = peer_->control().rate / fctBitsPerCharacter; speed > fctSpeed) {
         updateFctDebt();
         const double spare = std::min(peer_->device_->buffer(), 56) - 8 - out().fctDebt;
@@ -149,11 +161,7 @@ void End::pace() {
 
     lasts = std::min(
         {lasts, credit.lasts(speed), supply.lasts(speed), timeFor((far.headArrived ? goal : 1) - far.position, speed)});
-    constexpr double longest = 1e18;
-    const Time next = lasts < longest
-                          ? now() + Duration{std::max<std::int64_t>(1, std::llround(std::ceil(lasts - hair)))}
-                          : Time::never();
-    device_->setTimer(*this, Job::Transmit, std::min(next, out().codeEnd));
+    device_->setTimer(*this, Job::Transmit, std::min(laterBy(now(), lasts), out().codeEnd));
     if (out().feed == Feed::Input) device_->stalled(inputEnd(), speed == 0);
     if (credit.allows() == 0 && credit.speed == 0) device_->blocked(*this);
 }

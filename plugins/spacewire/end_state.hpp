@@ -106,8 +106,10 @@ struct Outflow {
     double fctLoad = 0;   ///< Bits a nanosecond that go to FCTs for the other direction.
     double fctDebt = 0;   ///< Characters for which a slow return line has yet to bring FCTs, at `debtStamp`.
     Time debtStamp;
-    double burstSpeed = 0;    ///< While it waits for each FCT: how fast it then sends the eight characters.
-    bool deadlocked = false;  ///< And that has been reported.
+    double burstSpeed = 0;  ///< While it waits for each FCT: how fast it then sends the eight characters.
+    double lead = 0;        ///< Characters by which such bursts further on bring its credit forward.
+    Time leadStamp;
+    bool deadlocked = false;  ///< It is in a deadlock that has been reported.
     int lastServed = 0;       ///< The port that had the last turn.
 
     std::vector<Cargo> queue;
@@ -127,6 +129,8 @@ struct Outflow {
             .field("fctDebt", &Outflow::fctDebt)
             .field("debtStamp", &Outflow::debtStamp)
             .field("burstSpeed", &Outflow::burstSpeed)
+            .field("lead", &Outflow::lead)
+            .field("leadStamp", &Outflow::leadStamp)
             .field("deadlocked", &Outflow::deadlocked)
             .field("lastServed", &Outflow::lastServed)
             .field("queue", &Outflow::queue)

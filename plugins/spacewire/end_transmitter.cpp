@@ -47,7 +47,7 @@ void End::begin(Cargo cargo) {
     Outflow& own = out();
     own.tag = cargo.tag;
     own.began = now();
-    own.credited = own.supplied = own.burstSpeed = 0;
+    own.credited = own.supplied = own.burstSpeed = own.lead = 0;
     for (const Span span : spans_) cargo.lost = span.link->swallowsNext() || cargo.lost;
     Inflow& far = peer_->in();
     far.packets.push_back(std::move(cargo));

@@ -75,7 +75,7 @@ TEST_CASE("a host hears of its link, its packets and time-codes") {
     CHECK(net.news(net.b, 300_us) == Texts{"101040: EOP 10", "102080: EEP 10", "103120: EOP 10", "200140: code 1"});
     net.a.say(bytesTagged(100, 5));
     net.until(305_us).call("l:corrupt");
-    CHECK(net.news(net.b, 310_us) == Texts{"305000: EEP 50", "305000: state 0 error 2"});
+    CHECK(net.news(net.b, 310_us) == Texts{"305000: state 0 error 2", "305000: EEP 50"});
     CHECK(net.a.heard == Texts{"305000: dropped 5", "305850: state 0 error 1"});
 }
 

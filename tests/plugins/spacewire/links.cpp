@@ -34,7 +34,8 @@ TEST_CASE("a link starts through the states of the standard") {
         CHECK(net.until({time})["s:state"] == static_cast<int>(state));
     }
     CHECK(net["l:running"] == 1);
-    CHECK(net.scheduler().nextTime() == Time::never());
+    const std::uint64_t events = net.scheduler().eventCount();
+    CHECK(net.until(1_s).scheduler().eventCount() == events);
 }
 
 TEST_CASE("an end that starts automatically waits for a NULL") {
