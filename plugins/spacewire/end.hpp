@@ -156,6 +156,10 @@ private:
     double untilSent(double character, int depth) const;
     Limit creditFor(double position, double size, double unhindered);
     Limit supplyFor(double position, double size);
+    /// More credit or supply is coming. That is no news to one that runs flat out: at worst it wakes too early.
+    void relieve() {
+        if (!out().flatOut) mark(Job::Transmit);
+    }
     void pace();
     void setSpeed(double speed);
 

@@ -7,10 +7,11 @@ bool End::hasRoom() const {
 }
 
 void End::decide(Use use) {
+    const bool drainedAtOnce = drainsAtOnce();
     in().use = use;
     if (drainsAtOnce()) mark(Job::Receive);
-    if (in().arriving && peer_ != nullptr) peer_->mark(Job::Transmit);  // for its credit
-    if (out().feed != Feed::Idle) mark(Job::Transmit);                  // for the FCTs that it has to send
+    if (in().arriving && peer_ != nullptr) drainedAtOnce ? peer_->mark(Job::Transmit) : peer_->relieve();
+    if (out().feed != Feed::Idle) mark(Job::Transmit);  // for the FCTs that it has to send
 }
 
 void End::spill() {
@@ -31,7 +32,7 @@ void End::completeArrival() {
     own.arriving = own.headArrived = false;
     own.position = own.speed = own.goal = 0;
     if (own.use == Use::Forwarding) {
-        outputEnd().mark(Job::Transmit);
+        outputEnd().relieve();
     } else {
         mark(Job::Receive);
     }

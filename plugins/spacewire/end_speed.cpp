@@ -139,10 +139,11 @@ void End::pace() {
     const bool atMarker = far.position >= size - hair;
     const double goal = atMarker ? size + 1 : size;
     if (std::exchange(far.goal, goal) != goal && atMarker && peer_->in().use == Use::Forwarding)
-        peer_->outputEnd().mark(Job::Transmit);
+        peer_->outputEnd().relieve();
 
     const Limit supply = supplyFor(far.position, size);
-    const double unhindered = std::min(capacity(atMarker ? markerBits : dataBits), supply.allows());
+    const double highest = capacity(atMarker ? markerBits : dataBits);
+    const double unhindered = std::min(highest, supply.allows());
     const Limit credit = creditFor(far.position, size, unhindered);
     double speed = std::min(unhindered, credit.allows());
     out().burstSpeed = speed > 0 && speed == credit.allows() ? unhindered : 0;
@@ -158,6 +159,7 @@ void End::pace() {
         }
     }
     setSpeed(speed);
+    out().flatOut = speed > 0 && speed == highest;
 
     lasts = std::min(
         {lasts, credit.lasts(speed), supply.lasts(speed), timeFor((far.headArrived ? goal : 1) - far.position, speed)});
@@ -171,14 +173,18 @@ void End::setSpeed(double speed) {
     if (far.speed == speed) return;
     updateFctDebt();
     peer_->restamp();
-    far.speed = speed;
+    const bool faster = speed > std::exchange(far.speed, speed);
     out().deadlocked = false;
-    if (far.use == Use::Forwarding && !peer_->frontIsComplete()) peer_->outputEnd().mark(Job::Transmit);
+    if (far.use == Use::Forwarding && !peer_->frontIsComplete()) {
+        const bool atMarker = far.position >= static_cast<double>(far.packets.back().size());
+        faster || atMarker ? peer_->outputEnd().relieve() : peer_->outputEnd().mark(Job::Transmit);
+    }
     if (peer_->drainsAtOnce() && peer_->out().feed != Feed::Idle) peer_->mark(Job::Transmit);
     if (out().feed != Feed::Input) return;
     End& input = inputEnd();
     if (input.out().feed != Feed::Idle) input.mark(Job::Transmit);
-    if (input.in().arriving && input.peer_ != nullptr) input.peer_->mark(Job::Transmit);
+    if (input.in().arriving && input.peer_ != nullptr)
+        faster ? input.peer_->relieve() : input.peer_->mark(Job::Transmit);
 }
 
 }  // namespace vtb::spacewire

@@ -109,6 +109,7 @@ struct Outflow {
     double burstSpeed = 0;  ///< While it waits for each FCT: how fast it then sends the eight characters.
     double lead = 0;        ///< Characters by which such bursts further on bring its credit forward.
     Time leadStamp;
+    bool flatOut = false;     ///< Neither credit nor supply slows it.
     bool deadlocked = false;  ///< It is in a deadlock that has been reported.
     int lastServed = 0;       ///< The port that had the last turn.
 
@@ -131,6 +132,7 @@ struct Outflow {
             .field("burstSpeed", &Outflow::burstSpeed)
             .field("lead", &Outflow::lead)
             .field("leadStamp", &Outflow::leadStamp)
+            .field("flatOut", &Outflow::flatOut)
             .field("deadlocked", &Outflow::deadlocked)
             .field("lastServed", &Outflow::lastServed)
             .field("queue", &Outflow::queue)

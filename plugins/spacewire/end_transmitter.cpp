@@ -83,7 +83,7 @@ void End::endPacket(bool whole) {
     const Passage passage{bitsSent(), peer_->in().packets.back().size(), now() - own.began, whole};
     setSpeed(0);
     const Feed feed = std::exchange(own.feed, Feed::Idle);
-    own.deadlocked = false;
+    own.deadlocked = own.flatOut = false;
     if (whole) peer_->completeArrival();
     if (feed == Feed::Input) {
         End& input = inputEnd();

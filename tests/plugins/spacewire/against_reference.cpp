@@ -21,6 +21,8 @@ struct Traffic {
     int longest = 0;  ///< In steps of length.
     Duration span;    ///< Over which they are offered.
     int holds = 0;    ///< Times at which a node holds back for a while.
+    int nullBits = 8;
+    double drift = 0;  ///< The share of the time so far by which an arrival may differ, beyond the bound.
 };
 
 struct Agreement {
@@ -67,7 +69,8 @@ public:
             for (std::size_t i = 0; i < expected.size(); ++i) {
                 REQUIRE(arrivals_[node][i].bytes == expected[i].bytes);
                 const int links = 2 + std::abs((sourceOf(expected[i].bytes) / 2) - (node / 2));
-                const auto difference = static_cast<double>(std::abs(arrivals_[node][i].time - expected[i].time));
+                const auto difference = static_cast<double>(std::abs(arrivals_[node][i].time - expected[i].time)) -
+                                        (traffic_.drift * static_cast<double>(expected[i].time));
                 agreement.worst = std::max(agreement.worst, difference / character / links);
             }
         }
@@ -103,6 +106,7 @@ private:
     }
 
     void build() {
+        reference_.nullBits = traffic_.nullBits;
         reference_.routers.resize(routerCount);
         for (int node = 0; node < nodeCount; ++node) {
             reference_.addPort();
@@ -189,7 +193,7 @@ void checkAgreement(const Traffic& traffic) {
     Agreement all;
     for (unsigned seed = 1; seed <= 10; ++seed) {
         const Agreement one = Comparison(traffic, seed).run();
-        fmt::print("{:.2f}/{:.1f} ", one.worst, one.concession);
+
         all = {std::max(all.worst, one.worst),
                std::max(all.concession, one.concession),
                std::max(all.longestWait, one.longestWait),
@@ -202,7 +206,7 @@ void checkAgreement(const Traffic& traffic) {
                     "wait {:.0f} characters",
                     all.worst, all.concessions, all.grants, all.concession, all.longestWait));
     CHECK(all.worst <= 4);
-    CHECK(all.concession <= 16);
+    CHECK(all.concession <= 4);
     // Without these, the traffic would prove nothing about contention and blocking.
     CHECK(all.longestWait > 100);
     CHECK(all.creditStalls > 10'000);
@@ -227,5 +231,8 @@ TEST_CASE("arrivals agree with the character-level reference at mixed rates") {
 }
 
 TEST_CASE("arrivals agree with the character-level reference in overload") {
-    checkAgreement({.rates = {200}, .packets = 200, .longest = 25, .span = 100_us});
+    // The plugin starts a packet on an idle link at once, not after the NULL in progress. In a network that never
+    // empties, those fractions of a character add up; without them the plain bound holds.
+    checkAgreement({.rates = {200}, .packets = 200, .longest = 25, .span = 100_us, .drift = 0.0005});
+    checkAgreement({.rates = {200}, .packets = 200, .longest = 25, .span = 100_us, .nullBits = 1});
 }

@@ -83,7 +83,7 @@ void Network::startCharacter(Port& port) {
     std::deque<Character>* supply = port.router < 0 ? &port.toSend : nullptr;
     if (port.servedInput >= 0) supply = &ports[port.servedInput].buffer;
     const bool hasCharacter = supply != nullptr && !supply->empty();
-    int bits = 8;
+    int bits = nullBits;
     port.onWire = {};
     if (static_cast<int>(port.buffer.size()) + port.promised + 8 <= 56) {
         port.onWire.kind = Kind::Fct;

@@ -63,6 +63,7 @@ public:
 
     std::vector<Port> ports;
     std::vector<Router> routers;
+    int nullBits = 8;  ///< With 1, no character has to wait for the end of a NULL.
     /// A race for an output that is decided by a character either way moves arrivals by a whole packet. So routers
     /// follow `order`, and this is the longest that any packet had waited when round robin would have served it, but
     /// `order` did not.
