@@ -91,7 +91,7 @@ private:
         return true;
     }
 
-    void receive(Packet packet) override { tell({.kind = Kind::Received, .packet = std::move(packet)}); }
+    void receive(Packet&& packet) override { tell({.kind = Kind::Received, .packet = std::move(packet)}); }
     void finished(std::int64_t tag, bool whole) override {
         if (tag != untagged) tell(HostMessage::of(whole ? Kind::Sent : Kind::Dropped, tag));
     }

@@ -146,7 +146,7 @@ private:
         increase(timeouts_);
     }
 
-    void receive(Packet packet) override {
+    void receive(Packet&& packet) override {
         const std::optional<rmap::Reply> reply = rmap::decodeReply(packet);
         const std::optional<Transaction> answered = close([&](const Transaction& each) {
             return reply && reply->initiator == logicalAddress() && reply->operation == each.operation &&

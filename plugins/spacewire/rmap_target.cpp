@@ -50,7 +50,7 @@ private:
     void finished(std::int64_t /*tag*/, bool /*whole*/) override { resume(); }
     void runningChanged() override { resume(); }
 
-    void receive(Packet packet) override {
+    void receive(Packet&& packet) override {
         busy_ = true;
         after(*delay_, &RmapTarget::execute, packet);
     }

@@ -35,7 +35,7 @@ protected:
 
     /// Whether it begins to take the next packet.
     virtual bool admit() { return !*hold; }
-    virtual void receive(Packet /*packet*/) {}
+    virtual void receive(Packet&& /*packet*/) {}
     /// The transmitter is free, and the queue empty.
     virtual void refill() {}
     virtual void finished(std::int64_t /*tag*/, bool /*whole*/) {}

@@ -94,7 +94,7 @@ public:
 private:
     bool admit() override { return !*pausing_ && Terminal::admit(); }
 
-    void receive(Packet packet) override {
+    void receive(Packet&& packet) override {
         last_.edit([&](Bytes& last) { last = std::move(packet.data); });
         if (*pause_ == Duration()) return;
         pausing_ = true;

@@ -189,9 +189,9 @@ private:
     double longestWait_ = 0;
 };
 
-void checkAgreement(const Traffic& traffic) {
+void checkAgreement(const Traffic& traffic, double bound = 4, unsigned firstSeed = 1) {
     Agreement all;
-    for (unsigned seed = 1; seed <= 10; ++seed) {
+    for (unsigned seed = firstSeed; seed < firstSeed + 10; ++seed) {
         const Agreement one = Comparison(traffic, seed).run();
 
         all = {std::max(all.worst, one.worst),
@@ -205,7 +205,7 @@ void checkAgreement(const Traffic& traffic) {
         fmt::format("worst {:.2f} characters a link; {} of {} grants conceded, by up to {:.1f} characters; longest "
                     "wait {:.0f} characters",
                     all.worst, all.concessions, all.grants, all.concession, all.longestWait));
-    CHECK(all.worst <= 4);
+    CHECK(all.worst <= bound);
     CHECK(all.concession <= 4);
     // Without these, the traffic would prove nothing about contention and blocking.
     CHECK(all.longestWait > 100);
@@ -227,7 +227,10 @@ TEST_CASE("arrivals agree with the character-level reference for short packets")
 }
 
 TEST_CASE("arrivals agree with the character-level reference at mixed rates") {
-    checkAgreement({.rates = {200, 100, 50}, .packets = 100, .longest = 12, .span = 2_ms, .holds = 6});
+    const Traffic traffic{.rates = {200, 100, 50}, .packets = 100, .longest = 12, .span = 2_ms, .holds = 6};
+    checkAgreement(traffic);
+    // Now and then a burst behind a slow link is misplaced, by up to one FCT's worth. Seed 48 has such a case.
+    checkAgreement(traffic, 8, 41);
 }
 
 TEST_CASE("arrivals agree with the character-level reference in overload") {
