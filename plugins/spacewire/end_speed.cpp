@@ -183,8 +183,10 @@ void End::setSpeed(double speed) {
     if (out().feed != Feed::Input) return;
     End& input = inputEnd();
     if (input.out().feed != Feed::Idle) input.mark(Job::Transmit);
-    if (input.in().arriving && input.peer_ != nullptr)
-        faster ? input.peer_->relieve() : input.peer_->mark(Job::Transmit);
+    if (!input.in().arriving || input.peer_ == nullptr) return;
+    // Even a sender that runs flat out is told, as that is cheaper than its waking for a buffer that has not filled.
+    const bool hasAllCredit = input.peer_->out().credited > static_cast<double>(input.in().packets.back().size());
+    if (!hasAllCredit) input.peer_->mark(Job::Transmit);
 }
 
 }  // namespace vtb::spacewire
