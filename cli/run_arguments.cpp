@@ -62,12 +62,15 @@ bool RunArguments::writesToStandardOutput() const {
 
 void RunArguments::refuseClashingFiles(Node& root) const {
     std::set<std::string> inputs;
+    auto list = outputs();
     for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
         for (const Member& member : node->classInfo().members()) {
             if (member.textUse == TextUse::InputFile) inputs.insert(node->property(member).get().as<std::string>());
+            if (member.textUse != TextUse::OutputFile) continue;
+            if (auto name = node->property(member).get().as<std::string>(); !name.empty())
+                list.emplace_back(fmt::format("{}:{}", node->path(), member.name), std::move(name));
         }
     }
-    const auto list = outputs();
     for (auto output = list.begin(); output != list.end(); ++output) {
         const auto& [option, name] = *output;
         if (name == "-") continue;

@@ -46,7 +46,10 @@ std::string compactForm(std::span<const std::string_view> words) {
     const std::span<const std::string_view> bytes(length + 1, words.end());
     if (!bytes.empty() && bytes.front() == "remote") return fmt::format("{}R{}", text, digits);
     if (static_cast<double>(bytes.size()) < count) throw Error(fmt::format("it has fewer than {} data bytes", count));
-    for (const std::string_view byte : bytes.first(static_cast<std::size_t>(count))) text += byte;
+    for (const std::string_view byte : bytes.first(static_cast<std::size_t>(count))) {
+        if (byte.size() != 2) throw Error(fmt::format("'{}' is no byte of two hex digits", byte.substr(0, 40)));
+        text += byte;
+    }
     return text;
 }
 
@@ -84,6 +87,10 @@ void readCandump(const std::string& file, Diagnostics& warnings, const std::func
         at = end + (text.compare(end, 3, "\r\r\n") == 0 ? 3 : text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
         LoggedFrame entry{.line = ++number};
         if (line.empty() || line.starts_with('#') || line.starts_with("//") || line == "\x1A") continue;
+        if (line.starts_with("DROPCOUNT:")) {
+            warnings.push_back({Severity::Warning, {file, number}, "candump has missed frames here"});
+            continue;
+        }
         try {
             if (!readLine(line, entry)) {
                 if (errorFrames++ == 0)

@@ -23,12 +23,14 @@ struct Schedule {
     Time notBefore;
     bool begun = false;
     bool changed = false;
-    Bytes lastValues;  ///< Its data as last sent, before counters and checksums.
+    std::uint64_t turns = 0;
+    std::vector<Bytes> lastValues;  ///< Each page's data as last sent, before counters and checksums.
 
     static void describe(Record<Schedule>& r) {
         r.name("can.Schedule").field("nextTick", &Schedule::nextTick).field("period", &Schedule::period);
         r.field("notBefore", &Schedule::notBefore).field("begun", &Schedule::begun);
-        r.field("changed", &Schedule::changed).field("lastValues", &Schedule::lastValues);
+        r.field("changed", &Schedule::changed).field("turns", &Schedule::turns);
+        r.field("lastValues", &Schedule::lastValues);
     }
 };
 
@@ -130,7 +132,7 @@ private:
         if (!schedule.begun && now() < schedule.notBefore) return schedule.notBefore;
         const Period period = valueOf<Period>(own.period);
         const bool first = !std::exchange(schedule.begun, true);
-        bool due = period && (first || now() >= schedule.nextTick);
+        const bool due = period && (first || now() >= schedule.nextTick);
         if (due || period != schedule.period) {
             schedule.nextTick =
                 period ? period.tickAfter(Time{now().ns - own.startDelay.ns}) + own.startDelay : Time::never();
@@ -138,11 +140,22 @@ private:
         schedule.period = period;
         if (!due && schedule.changed && valueOf<bool>(own.onChange)) {
             if (now() < schedule.notBefore) return std::min(schedule.notBefore, schedule.nextTick);
-            due = first || valueBits(own, valuesOf(own)) != schedule.lastValues;
+            transmitChanges(index);
         }
         schedule.changed = false;
         if (due) transmit(index);
         return schedule.nextTick;
+    }
+
+    std::size_t pagesInTurn(const MessagePorts& own) const { return *cyclePages_ ? own.pages.size() : 0; }
+
+    /// Sends the message, or each of the pages that take turns, if it is not as it was last sent.
+    void transmitChanges(std::size_t index) {
+        const MessagePorts& own = ports().sent[index];
+        for (std::size_t page = 0; page < std::max<std::size_t>(pagesInTurn(own), 1); ++page) {
+            const std::vector<Bytes>& last = (*schedules_)[index].lastValues;
+            if (page >= last.size() || last[page] != frameOf(own, page).data) transmitPage(index, page);
+        }
     }
 
     std::vector<long double> valuesOf(const MessagePorts& own) {
@@ -157,19 +170,14 @@ private:
         return values;
     }
 
-    /// What a change is judged by. If the pages take turns, all of them count.
-    Bytes valueBits(const MessagePorts& own, std::vector<long double> values) const {
-        if (!*cyclePages_ || own.pages.empty()) return own.message->encode(values).data;
-        Bytes all;
-        for (std::size_t page = 0; page < own.pages.size(); ++page) {
-            turnTo(own, page, values);
-            std::ranges::copy(own.message->encode(values).data, std::back_inserter(all));
+    /// Without its counters and checksums.
+    Frame frameOf(const MessagePorts& own, std::size_t page) {
+        std::vector<long double> values = valuesOf(own);
+        if (page < pagesInTurn(own)) {
+            for (const auto& [signal, bits] : own.pages[page])
+                values[signal] = own.message->signals[signal].valueOf(bits);
         }
-        return all;
-    }
-
-    static void turnTo(const MessagePorts& own, std::size_t page, std::vector<long double>& values) {
-        for (const auto& [signal, bits] : own.pages[page]) values[signal] = own.message->signals[signal].valueOf(bits);
+        return own.message->encode(values);
     }
 
     static long double labelledValue(const DbcSignal& signal, const std::string& label) {
@@ -191,14 +199,18 @@ private:
     }
 
     void transmit(std::size_t index) {
+        Schedule& schedule = inPlace(schedules_)[index];
+        transmitPage(index, schedule.turns++ % std::max<std::size_t>(pagesInTurn(ports().sent[index]), 1));
+    }
+
+    void transmitPage(std::size_t index, std::size_t page) {
         const MessagePorts& own = ports().sent[index];
         Schedule& schedule = inPlace(schedules_)[index];
-        std::vector<long double> values = valuesOf(own);
-        schedule.lastValues = valueBits(own, values);
+        Frame frame = frameOf(own, page);
+        schedule.lastValues.resize(std::max(schedule.lastValues.size(), page + 1));
+        schedule.lastValues[page] = frame.data;
         schedule.notBefore = now() + own.leastGap;
         State<std::int64_t>& count = member<std::int64_t>(own.count);
-        if (*cyclePages_ && !own.pages.empty()) turnTo(own, *count % own.pages.size(), values);
-        Frame frame = own.message->encode(values);
         if (own.message->j1939) frame.id = (frame.id & ~0xFFU) | sourceAddress(frame.id & 0xFFU);
         protect(own, frame, *count == 0);
         count = *count + 1;

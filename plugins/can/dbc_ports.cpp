@@ -17,12 +17,23 @@ namespace {
 
 /// DBC files spell units freely, and some of their spellings mean something else to UDUNITS.
 Unit unitOf(const DbcSignal& signal) {
-    static const std::map<std::string, std::string_view> spellings{
-        {"c", "degC"},    {"degc", "degC"}, {"°c", "degC"}, {"ºc", "degC"},   {"degf", "degF"},   {"°f", "degF"},
-        {"degk", "K"},    {"°", "deg"},     {"deg", "deg"}, {"°/s", "deg/s"}, {"deg/s", "deg/s"}, {"deg/sec", "deg/s"},
-        {"rpm", "rpm"},   {"u/min", "rpm"}, {"mph", "mph"}, {"kph", "km/h"},  {"kmh", "km/h"},    {"kmph", "km/h"},
-        {"km/h", "km/h"}, {"kpa", "kPa"},   {"bar", "bar"}, {"v", "V"},       {"amps", "A"},      {"-", ""},
-        {"none", ""},     {"n/a", ""},      {"na", ""},     {"bit", ""},      {"g", ""}};  // grams, or gravity
+    static const std::map<std::string, std::string_view> spellings{{"c", "degC"},      {"degc", "degC"},
+                                                                   {"°c", "degC"},     {"ºc", "degC"},
+                                                                   {"degf", "degF"},   {"°f", "degF"},
+                                                                   {"degk", "K"},      {"°", "deg"},
+                                                                   {"deg", "deg"},     {"°/s", "deg/s"},
+                                                                   {"deg/s", "deg/s"}, {"deg/sec", "deg/s"},
+                                                                   {"rpm", "rpm"},     {"u/min", "rpm"},
+                                                                   {"mph", "mph"},     {"kph", "km/h"},
+                                                                   {"kmh", "km/h"},    {"kmph", "km/h"},
+                                                                   {"km/h", "km/h"},   {"kpa", "kPa"},
+                                                                   {"bar", "bar"},     {"v", "V"},
+                                                                   {"amps", "A"},      {"-", ""},
+                                                                   {"none", ""},       {"n/a", ""},
+                                                                   {"na", ""},         {"bit", ""},
+                                                                   {"grad", "deg"},    {"grad/s", "deg/s"},
+                                                                   {"gradc", "degC"},  {"gradcelsius", "degC"},
+                                                                   {"1/min", "rpm"},   {"g", ""}};  // grams, or gravity
     std::string key = lowerCase(signal.unit);
     std::erase(key, ' ');
     const auto known = spellings.find(key);

@@ -28,6 +28,7 @@ public:
                 const bool defines = keyword == "BO_" || keyword == "SG_" || keyword == "BU_" || keyword == "BA_DEF_" ||
                                      keyword == "VAL_TABLE_";
                 if (defines == defining) readLeniently(statement);
+                if (!isDbcKeyword(keyword)) unreadLine_ = statement.line();
             }
         }
         if (std::ranges::none_of(statements, [](const Statement& each) { return isDbcKeyword(each.keyword()); }))
@@ -58,8 +59,10 @@ private:
         if (statement.next() == nullptr && keyword != "BO_" && keyword != "SG_" && isDbcKeyword(keyword)) return;
         try {
             dispatch(statement);
-            if (const Token* rest = statement.next())
+            if (const Token* rest = statement.next()) {
                 warn(rest->line, fmt::format("'{}' cannot be read, and is left out", rest->text.substr(0, 40)));
+                if (rest->startsLine) unreadLine_ = rest->line;
+            }
         } catch (const Dangling& error) {
             warn(statement.line(), fmt::format("this {} is left out: {}", keyword, error.message()));
         } catch (const Error& error) {
@@ -114,6 +117,7 @@ private:
                                                             : "the id of '{}' is too long, and is cut to 29 bits"),
                                            message.name));
         }
+        unreadLine_ = 0;
         byWrittenId_[id] = dbc_.messages.size();
         dbc_.messages.push_back(std::move(message));
     }
@@ -131,6 +135,8 @@ private:
 
     void readSignal(Statement& statement) {
         if (dbc_.messages.empty()) throw Error("no BO_ comes before it");
+        if (unreadLine_ != 0)
+            throw Error(fmt::format("its message is in doubt, as line {} has no keyword", unreadLine_));
         DbcSignal signal{.name = statement.word("the signal's name"), .line = statement.line()};
         if (statement.nextIs(Token::Kind::Word)) readMultiplexing(statement.word(""), signal);
         statement.mark(":");
@@ -192,6 +198,8 @@ private:
         } else if (statement.skip("BU_") || statement.skip("EV_")) {
             statement.word("a name");
         }
+        if (statement.next() != nullptr && statement.next()->unclosed)
+            warn(statement.line(), "this comment lacks its closing quote");
         const std::string& text = statement.text("a comment");
         if (comment != nullptr) *comment = text;
     }
@@ -330,6 +338,7 @@ private:
     std::map<std::string, Definition> definitions_;
     std::map<std::string, std::map<std::int64_t, std::string>> tables_;
     Attributes network_;
+    int unreadLine_ = 0;  // since the last BO_; it may be a misspelt one
 };
 
 }  // namespace

@@ -76,7 +76,8 @@ private:
                 if (rest_[i] != '\r' && (rest_[i] != '\\' || i + 1 == end || rest_[i + 1] != '"'))
                     token.text += rest_[i];
             }
-            length = std::min(end + 1, rest_.size());
+            token.unclosed = !rest_.substr(end).starts_with('"');
+            length = token.unclosed ? end : end + 1;
         } else {
             token.kind = endsWord(0) ? Token::Kind::Mark : Token::Kind::Word;
             while (token.kind == Token::Kind::Word && length < rest_.size() && !endsWord(length)) ++length;
@@ -96,11 +97,19 @@ private:
                isDbcKeyword(rest_.substr(word, rest_.find_first_of(" \t\r\n:", word) - word));
     }
 
+    /// Whether a line of a comment ends like a statement, and the next one is a statement with its own quotes.
+    bool lacksClosingQuote(std::size_t lineEnd) const {
+        if (!trim(rest_.substr(0, lineEnd)).ends_with(';') || !statementFollows(lineEnd)) return false;
+        const std::string_view next = trim(rest_.substr(lineEnd));
+        return std::ranges::count(next.substr(0, next.find_first_of("\r\n")), '"') % 2 == 0;
+    }
+
     /// Comments hold line breaks and bare quotes, so only a quote at the end of the statement closes one. Another
     /// text that is never closed ends before the next statement.
     std::size_t endOfText(bool inComment) const {
         for (std::size_t i = 1; i < rest_.size(); ++i) {
-            if ((rest_[i] == '\n' || rest_[i] == '\r') && !inComment && statementFollows(i)) return i;
+            if ((rest_[i] == '\n' || rest_[i] == '\r') && (inComment ? lacksClosingQuote(i) : statementFollows(i)))
+                return i;
             if (rest_[i] != '"') continue;
             const std::size_t after = std::min(rest_.find_first_not_of(" \t\r\n", i + 1), rest_.size());
             const bool semicolon = rest_.substr(after).starts_with(';');

@@ -15,6 +15,7 @@ struct Token {
     std::string text;
     int line = 0;
     bool startsLine = false;
+    bool unclosed = false;  ///< A text without its closing quote.
 };
 
 /// A keyword and what follows it, up to a semicolon or the next line that starts with a keyword. Its functions take

@@ -18,6 +18,13 @@ bool nameEndsIn(const DbcSignal& signal, std::initializer_list<std::string_view>
     return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
+/// Such as ErrorCounter, whose value comes from the application.
+bool countsSomethingElse(const DbcSignal& signal) {
+    const std::string name = lowerCase(signal.name);
+    return std::ranges::any_of(split("err fault fail event reset trip retry pulse keepalive keep_alive"),
+                               [&](std::string_view word) { return name.find(word) != std::string::npos; });
+}
+
 bool isPlainNumber(const DbcSignal& signal, int longest) {
     return signal.length >= 2 && signal.length <= longest && signal.factor == 1 && signal.offset == 0 &&
            !signal.isMultiplexer;
@@ -35,8 +42,9 @@ bool countsInRange(const DbcSignal& counter) {
 
 bool looksLikeCounter(const DbcSignal& signal) {
     return attributeOf(signal.attributes, "SigType") == "MessageCounter" ||
-           (isPlainNumber(signal, 8) && nameEndsIn(signal, {"counter", "alive", "alivecnt", "alvcnt", "msgcnt",
-                                                            "rollingcnt", "rollingcount", "alivecount"}));
+           (isPlainNumber(signal, 8) && !countsSomethingElse(signal) &&
+            nameEndsIn(signal, {"counter", "alive", "alivecnt", "alvcnt", "msgcnt", "rollingcnt", "rollingcount",
+                                "alivecount"}));
 }
 
 bool looksLikeChecksum(const DbcSignal& signal) {

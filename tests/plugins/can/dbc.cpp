@@ -151,6 +151,8 @@ TEST_CASE("a message or signal that cannot be read is named") {
     CHECK_CONTAINS(refusal(" SG_ S : 0|8@1+"), "'(' is missing");
     CHECK_CONTAINS(refusal("BO_ x B: 8 N"), "expected a message's id");
     CHECK_CONTAINS(refusal(" SG_ S m1M : 0|8@1+ (1,0) [0|0] \"\" N\nSG_MUL_VAL_ 1 S S 1-1;"), "form a loop");
+    CHECK_CONTAINS(decoded("BO_ 1 A: 8 N\nB0_ 2 B: 8 N\n SG_ S : 0|8@1+ (1,0) [0|0] \"\" N\n", "").err,
+                   "a.dbc:3: this SG_ cannot be read: its message is in doubt, as line 2");
     CHECK_CONTAINS(decoded("time,x\n1,2\n", "").err, "a.dbc:1: this is no DBC file");
 }
 
@@ -164,4 +166,13 @@ BA_ "ProtocolType" "J1939";)",
                                     "(1) c 1CEBFF00#0101020304050607\n(2) c 1CEBFF00#0208092AFFFFFFFF\n");
     CHECK(outcome.out == decodeHeader + "1,0,EEC1,Speed,621,rpm\n4,2,DM1,Last,42,\n");
     CHECK(outcome.err.empty());
+}
+
+TEST_CASE("a comment without its closing quote swallows no statement") {
+    const Outcome outcome = decoded(
+        "BO_ 1 A: 4 N\n SG_ S : 0|32@1- (1,0) [0|0] \"\" N\nCM_ SG_ 1 S \"oops;\nSIG_VALTYPE_ 1 S : 1;\nCM_ "
+        "\"fine\";\n",
+        "(0) c 001#0000C03F\n");
+    CHECK(outcome.out == decodeHeader + "1,0,A,S,1.5,\n");
+    CHECK_CONTAINS(outcome.err, "a.dbc:3: warning: this comment lacks its closing quote");
 }

@@ -138,3 +138,32 @@ TEST_CASE("two checksums in one message do not disturb each other") {
     net.until(1_ms);
     CHECK(net['a'].frames() == Texts{"001#070707"});
 }
+
+TEST_CASE("of pages that take turns, each that changes is sent") {
+    CanNetwork net(
+        "a", canBus() + vehicleNode("b", "sends='Cells' cyclePages='true' period.Cells='1 s' onChange.Cells='true'"));
+    net.until(1_ms);
+    net.post(Command::set("b:Cells.Second", "1"));
+    net.until(2_ms);
+    net.post(Command::set("b:Cells.Second", "2"));
+    net.until(3_ms);
+    net.post(Command::set("b:Cells.First", "3"));
+    net.post(Command::set("b:Cells.Second", "4"));
+    net.until(4_ms);
+    CHECK(net['a'].frames() == Texts{"300#000000", "300#010100", "300#010200", "300#000300", "300#010400"});
+}
+
+TEST_CASE("German units are understood, and an error counter is an input") {
+    const Scratch scratch;
+    scratch.write("a.dbc", R"(BO_ 1 A: 4 N
+ SG_ Angle : 0|8@1+ (1,0) [0|0] "Grad" M
+ SG_ Heat : 8|8@1+ (1,0) [0|0] "Grad C" M
+ SG_ Speed : 16|8@1+ (1,0) [0|0] "1/min" M
+ SG_ ErrorCounter : 24|8@1+ (1,0) [0|0] "" M)");
+    CanNetwork net(
+        "a", canBus() + onBus("can.DbcNode", "n",
+                              "file='" + scratch.path("a.dbc") +
+                                  "' node='N' A.Angle='90 deg' A.Heat='300.15 K' A.Speed='60 rpm' A.ErrorCounter='7'"));
+    net.until(1_ms);
+    CHECK(net['a'].frames() == Texts{"001#5A1B3C07"});
+}

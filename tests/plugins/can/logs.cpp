@@ -53,7 +53,8 @@ TEST_CASE("can-utils reads the log, and what it prints plays again") {
     CHECK(printed.status == 0);
     for (const char* words : {"123   [4]  DE AD BE EF", "remote request", "18FEF100   [8]", "042  [08]  00 01 02"})
         CHECK_CONTAINS(printed.out, words);
-    CHECK_CONTAINS(shell(replay, "log2asc -I out.log can0").out, "18FEF100x");
+    replay.run("--until 1 --set l:epoch=1e9");
+    CHECK_CONTAINS(shell(replay, "log2asc -I out.log can0").out, "0.002066 1  18FEF100x");
     const Replay again(printed.out);
     CHECK(again.run().status == 0);
     for (const char* frame : {" 123#DEADBEEF\n", " 000#\n", " 123#R\n", " 042##00001020304050607\n"})
@@ -82,6 +83,7 @@ TEST_CASE("a line of a log that cannot be read is named") {
     CHECK_CONTAINS(refusal("(1.1) can0 123#11 22"), "without spaces");
     CHECK_CONTAINS(refusal("(soon) can0 123#"), "no time stamp");
     CHECK_CONTAINS(refusal("can0 123 [1] 00"), "no time stamp");
+    CHECK_CONTAINS(refusal("(1.1) can0 123 [1] 00000001"), "no byte of two hex digits");
     CHECK_CONTAINS(refusal("hello"), "no line of a candump log");
 }
 
@@ -102,6 +104,10 @@ TEST_CASE("a logger does not overwrite a file of another node") {
     CHECK(outcome.status == 2);
     CHECK_CONTAINS(outcome.err, "is also the file of 'p'");
     CHECK(replay.read("in.log") == playedLog);
+    const std::string model = replay.read("m.xml");
+    CHECK_CONTAINS(replay.run("--until 1 --set l:file=m.xml").err, "is the model");
+    CHECK(replay.read("m.xml") == model);
+    CHECK_CONTAINS(replay.run("--until 1 --summary out.log").err, "cannot take both --summary and l:file");
 }
 
 TEST_CASE("a run that is saved in mid-frame carries its logs on") {
