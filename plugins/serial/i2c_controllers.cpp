@@ -41,6 +41,7 @@ public:
             increment(dropped_, static_cast<std::int64_t>(waiting_->size()));
             waiting_ = std::vector<Transfer>();
             progress_ = Progress();
+            noticeFailure();
         }));
     }
 
@@ -49,6 +50,7 @@ protected:
     void transfer(const Bytes& written, int count) {
         if (!port_.isConnected() || std::ssize(*waiting_) >= *capacity_) {
             increment(dropped_);
+            noticeFailure();
             return;
         }
         waiting_.edit([&](std::vector<Transfer>& queue) {
@@ -57,6 +59,8 @@ protected:
         startNext();
     }
     virtual void takeData(const Bytes& /*data*/) {}
+    /// A transfer was dropped, or not acknowledged.
+    virtual void noticeFailure() {}
 
 private:
     using Step = I2cMessage::Step;
@@ -138,6 +142,7 @@ private:
         waiting_.edit([](std::vector<Transfer>& queue) { queue.erase(queue.begin()); });
         progress_ = Progress();
         increment(ended.isRefused ? nacks_ : transfers_);
+        if (ended.isRefused) noticeFailure();
         if (!ended.isRefused) lastArrival_ = seconds(now());
         if (!ended.read.empty()) {
             data_ = ended.read;
@@ -175,14 +180,30 @@ protected:
         c.parameter("pointerBytes", &RegisterAccess::pointerBytes_, "Bytes that the target takes for that")
             .atLeast(0)
             .atMost(2);
+        c.parameter("retry", &RegisterAccess::retry_, "From a failed transfer to the next try; 0 for none").atLeast(0);
+        c.state("retrying", &RegisterAccess::retrying_, "A try is scheduled").hidden();
+        c.method("tryAgain", &RegisterAccess::tryAgain, "Makes up for a failed transfer").hidden();
         describeFormat(c);
     }
+    virtual void repeat() = 0;
     Bytes pointer() const {
         const Bytes both{static_cast<std::uint8_t>(*register_ / 256), static_cast<std::uint8_t>(*register_)};
         return {both.end() - *pointerBytes_, both.end()};
     }
 
 private:
+    void noticeFailure() override {
+        if (*retrying_ || *retry_ == Duration()) return;
+        retrying_ = true;
+        after(*retry_, &RegisterAccess::tryAgain);
+    }
+    void tryAgain() {
+        retrying_ = false;
+        repeat();
+    }
+
+    Parameter<Duration> retry_{Duration{10'000'000}};
+    State<bool> retrying_;
     Parameter<int> register_;
     Parameter<int> pointerBytes_{1};
 };
@@ -210,6 +231,9 @@ private:
     void tick() {
         poll();
         at(period_->tickAfter(now()), &I2cReader::tick);
+    }
+    void repeat() override {
+        if (*trigger_) poll();
     }
     void noticeTrigger() {
         if (*trigger_ && !*triggered_) poll();
@@ -245,6 +269,7 @@ public:
 
 private:
     void noticeInput() { requestSettle(); }
+    void repeat() override { transfer(*written_, 0); }
 
     Input<double> in_;
     State<Bytes> written_;

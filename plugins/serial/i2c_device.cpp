@@ -61,7 +61,8 @@ public:
             .atLeast(1)
             .atMost(65'536)
             .fixed();
-        c.parameter("initial", &I2cDevice::initial_, "The start of the memory at first, in hex").fixed();
+        c.parameter("initial", &I2cDevice::initial_, "The start of the memory at first, in hex; registers cover it")
+            .fixed();
         c.parameter("conversion", &I2cDevice::conversion_,
                     "From a change of a measured value until the registers have it")
             .atLeast(0);

@@ -3,6 +3,7 @@
 #include <vtb/serial/uart.hpp>
 
 #include <fmt/core.h>
+#include <boost/locale/utf.hpp>
 
 #include <algorithm>
 
@@ -10,6 +11,24 @@ namespace vtb::serial {
 namespace {
 
 constexpr std::size_t longestKept = 1024;
+
+/// Spells out control characters and all that is no UTF-8, so that garbage cannot steer the user's terminal.
+std::string printable(const Bytes& bytes) {
+    namespace utf = boost::locale::utf;
+    const std::string line(bytes.begin(), bytes.end());
+    std::string text;
+    for (auto at = line.begin(); at != line.end();) {
+        auto next = at;
+        const utf::code_point letter = utf::utf_traits<char>::decode(next, line.end());
+        const bool isControl = (letter < ' ' && letter != '\t') || (letter >= 0x7f && letter < 0xa0);
+        if (isControl || !utf::is_valid_codepoint(letter)) {
+            text += fmt::format("\\x{:02x}", static_cast<std::uint8_t>(*at++));
+        } else {
+            text.append(std::exchange(at, next), next);
+        }
+    }
+    return text;
+}
 
 class Uart final : public Component {
 public:
@@ -158,15 +177,11 @@ private:
         if (*echo_) writeBytes({byte});
     }
 
-    /// Control characters are spelt out, so that garbage cannot steer the user's terminal.
     void addToLine(std::uint8_t byte) {
-        const bool isControl = (byte < ' ' && byte != '\t') || byte == 0x7f;
-        if (byte != '\n' && byte != '\r')
-            partLine_ =
-                *partLine_ + (isControl ? fmt::format("\\x{:02x}", byte) : std::string(1, static_cast<char>(byte)));
+        if (byte != '\n' && byte != '\r') partLine_.edit([&](Bytes& line) { line.push_back(byte); });
         if (byte != '\n' && partLine_->size() < longestKept) return;
-        line_ = *partLine_;
-        partLine_ = std::string();
+        line_ = printable(*partLine_);
+        partLine_ = Bytes();
         if (*logs_) log(Severity::Info, *line_);
     }
 
@@ -200,7 +215,7 @@ private:
     State<bool> sending_;
     State<Duration> busy_;
     State<UartReceiver> receiver_;
-    State<std::string> partLine_;
+    State<Bytes> partLine_;
     State<EventHandle> timer_;
     RandomStream random_;
 };

@@ -145,3 +145,23 @@ TEST_CASE_FIXTURE(Scratch, "the example's reading arrives 2.48 ms after each cha
     CHECK_CONTAINS(shell(*this, "vtb run $SOURCE/models/sensor-i2c.xml --set sensor:address=0x49").err,
                    "check 'acknowledged' failed");
 }
+
+TEST_CASE("a writer and a triggered reader make up for a failed transfer") {
+    const std::string outage =
+        R"(<scenario.Action at="5 ms" call="bus:cut"/><scenario.Action at="50 ms" call="bus:restore"/>
+        <serial.I2cDevice name="d" address="0x50"><serial.I2cRegister name="x" type="uint8"/>
+        <serial.I2cRegister name="setting" address="1" type="uint8" writable="true"/></serial.I2cDevice>)";
+    const auto written = [&](const std::string& attributes) {
+        return after(outage + "<serial.I2cWriter name='w' address='0x50' register='1' type='uint8' " + attributes +
+                         "/><scenario.Action at='7 ms' set='w:in' value='9'/>",
+                     {"w", "d"}, "d/setting:out");
+    };
+    CHECK(written("") == 9);
+    CHECK(written("retry='0'") == 0);
+    CHECK(after(outage + R"(<serial.I2cWriter name="w" address="0x50" register="1" type="uint8" queue="1"/>
+        <scenario.Action at="1 us" set="w:in" value="4"/>)",
+                {"w", "d"}, "d/setting:out") == 4);
+    CHECK(after(outage + R"(<serial.I2cReader name="r" address="0x50" type="uint8"/>
+        <Connector from="d:ready" to="r:trigger"/><scenario.Action at="7 ms" set="d/x:in" value="3"/>)",
+                {"r", "d"}, "r:out") == 3);
+}

@@ -130,3 +130,10 @@ TEST_CASE("a third end and a port of another bus are refused") {
                        "<serial.Uart name='c'/><serial.I2cBus name='bus'/><Connector from='c:uart' to='bus:nodes'/>")),
                    "do not mate");
 }
+
+TEST_CASE("a line keeps its letters, and spells out what is no text") {
+    Simulation simulation(
+        runtime(), uarts("", "", "<scenario.Action at='0' call='a:writeBytes' value='c3 a4 1b ff c2 9b 41 c3 0a'/>"));
+    simulation.run();
+    CHECK(simulation.database().property("b:line").get().as<std::string>() == R"(ä\x1b\xff\xc2\x9bA\xc3)");
+}
