@@ -17,11 +17,6 @@ std::string duplex(const std::string& forth, const std::string& back, const std:
            cable("l", "s:spw", "k:spw", link);
 }
 
-struct OtherBus : Component {
-    static void describe(Class<OtherBus>& c) { c.port("can", &OtherBus::can, {.name = "can.Node"}, ""); }
-    MessagePort can;
-};
-
 }  // namespace
 
 TEST_CASE("a link starts through the states of the standard") {
@@ -207,10 +202,8 @@ TEST_CASE("wrong connections and rates are refused") {
     CHECK_CONTAINS(findingsIn(shortModel(pair("address='xy'"))), "hexadecimal bytes");
 }
 
-TEST_CASE("a port of another bus is refused on a link") {
-    Runtime own;
-    own.add<OtherBus>("other.Node");
-    const Document model = shortModel("<spacewire.Link name='l'/><other.Node name='n'/>" + join("n:can", "l:a"));
-    CHECK_ERROR(Simulation(own, model),
-                "cannot connect n:can (can.Node) to l:a (spacewire.Port): these kinds of port do not mate");
+TEST_CASE("a CAN port is refused on a link") {
+    CHECK_CONTAINS(
+        findingsIn(shortModel("<spacewire.Link name='l'/><can.Controller name='n'/>" + join("n:can", "l:a"))),
+        "cannot connect n:can (can.Node) to l:a (spacewire.Port): these kinds of port do not mate");
 }
