@@ -69,9 +69,8 @@ void reportDeadlockAhead(End& output) {
     for (const End* const end : cycle) {
         if (told.insert(&end->device()).second) static_cast<Router&>(end->device()).noteDeadlock(text);
     }
-    cycle.front()->device().log(Severity::Warning,
-                                "wormhole deadlock: each of these outputs waits for the next: " + text +
-                                    "; only a router's 'timeout' or a link's failure ends it");
+    cycle.front()->device().log(Severity::Warning, "wormhole deadlock: each of these outputs waits for the next: " +
+                                                       text + "; only a router's 'timeout' or a cut ends it");
 }
 
 }  // namespace vtb::spacewire

@@ -49,6 +49,8 @@ public:
 
     /// A packet's head is at the front of the buffer: `decide` on it, now or later.
     virtual void examine(End& end) = 0;
+    /// It takes packets out of the network, so each character that arrives makes room at once.
+    virtual bool consumes() const { return false; }
     /// A packet that it has been taking is complete.
     virtual void deliver(End& end, Cargo cargo) = 0;
     /// The transmitter is free.

@@ -149,6 +149,7 @@ private:
 
     // How fast characters move, in end_speed.cpp.
 
+    bool takesHead() const;
     double capacity(double bitsEach);
     void updateFctDebt();
     double groupStart(double character) const;

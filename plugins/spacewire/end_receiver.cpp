@@ -85,6 +85,8 @@ void End::runReceiver() {
             decide(Use::Spilling);
         } else {
             device_->examine(*this);
+            // A node that holds back owes no more FCTs.
+            if (own.use == Use::Undecided && out().feed != Feed::Idle && device_->consumes()) mark(Job::Transmit);
         }
     }
     if (!drainsAtOnce() || !frontIsComplete()) return;

@@ -61,9 +61,14 @@ struct End::Limit {
     }
 };
 
+/// A node decides on a packet once its first character is in, but owes an FCT's share for that one too.
+bool End::takesHead() const {
+    return in().use == Use::Undecided && !in().headArrived && !frontIsComplete() && device_->consumes();
+}
+
 double End::capacity(double bitsEach) {
     Outflow& own = out();
-    const double load = drained().speed * fctBitsPerCharacter;
+    const double load = (takesHead() ? in().speed : drained().speed) * fctBitsPerCharacter;
     if (load == 0 || std::abs(load - own.fctLoad) > negligibleLoad * control().rate) own.fctLoad = load;
     return own.codes.empty() ? std::max(0.0, control().rate - own.fctLoad) / bitsEach : 0;
 }
@@ -179,7 +184,7 @@ void End::setSpeed(double speed) {
         const bool atMarker = far.position >= static_cast<double>(far.packets.back().size());
         faster || atMarker ? peer_->outputEnd().relieve() : peer_->outputEnd().mark(Job::Transmit);
     }
-    if (peer_->drainsAtOnce() && peer_->out().feed != Feed::Idle) peer_->mark(Job::Transmit);
+    if (peer_->out().feed != Feed::Idle && (peer_->drainsAtOnce() || peer_->takesHead())) peer_->mark(Job::Transmit);
     if (out().feed != Feed::Input) return;
     End& input = inputEnd();
     if (input.out().feed != Feed::Idle) input.mark(Job::Transmit);

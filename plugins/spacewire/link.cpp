@@ -33,8 +33,8 @@ void Link::describe(Class<Link>& c) {
     c.state("loadBack", &Link::loadBack_, "The same from b to a");
     c.state("latency", &Link::latency_, "How long the last packet held the link, stalls included");
     c.state("maxLatency", &Link::maxLatency_, "The longest such time");
-    c.state("bits", &Link::bits_, "Bits in this window").hidden();
-    c.state("bitsBack", &Link::bitsBack_, "Bits back in this window").hidden();
+    c.state("busy", &Link::busy_, "Seconds of this window that packets took").hidden();
+    c.state("busyBack", &Link::busyBack_, "The same from b to a").hidden();
     c.state("measuring", &Link::measuring_, "A window is open").hidden();
     c.state("toDrop", &Link::toDrop_, "Packets that it has yet to lose").hidden();
     c.state("errorTimer", &Link::errorTimer_, "The next flipped bit").hidden().unhashed();
@@ -78,7 +78,7 @@ void Link::showRunning(bool running) {
 
 void Link::drop(std::int64_t packets) {
     if (packets < 0) throw Error("the number of packets to drop cannot be negative");
-    toDrop_ = packets;
+    increase(toDrop_, std::min(packets, INT64_MAX - *toDrop_));
 }
 
 bool Link::swallowsNext() {
@@ -96,8 +96,8 @@ bool Link::swallowsNext() {
 }
 
 void Link::count(bool forward, const Passage& passage) {
-    State<double>& bits = forward ? bits_ : bitsBack_;
-    bits = *bits + passage.bits;
+    State<double>& busy = forward ? busy_ : busyBack_;
+    busy = *busy + (passage.bits / rate(forward));
     if (!passage.whole) {
         increase(broken_);
         return;
@@ -112,11 +112,11 @@ void Link::closeWindow() {
     bool busy = false;
     for (const bool forward : {true, false}) {
         const End* const end = sender(forward);
-        const double underway = end != nullptr ? end->bitsSent() : 0;
-        State<double>& bits = forward ? bits_ : bitsBack_;
-        const double sent = std::max(0.0, *bits + underway);
-        (forward ? load_ : loadBack_) = sent / (rate(forward) * seconds(*window_));
-        bits = -underway;  // they are counted again as that packet ends
+        const double underway = end != nullptr ? end->bitsSent() / rate(forward) : 0;
+        State<double>& taken = forward ? busy_ : busyBack_;
+        const double sent = std::max(0.0, *taken + underway);
+        (forward ? load_ : loadBack_) = std::min(1.0, sent / seconds(*window_));
+        taken = -underway;  // it is counted again as that packet ends
         busy = busy || sent > 0 || (end != nullptr && end->out().feed != Feed::Idle);
     }
     measuring_ = busy;

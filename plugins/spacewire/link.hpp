@@ -62,8 +62,8 @@ private:
     State<Duration> latency_;
     State<Duration> maxLatency_;
 
-    State<double> bits_;
-    State<double> bitsBack_;
+    State<double> busy_;
+    State<double> busyBack_;
     State<bool> measuring_;
     State<std::int64_t> toDrop_;
     State<EventHandle> errorTimer_;

@@ -46,7 +46,8 @@ public:
     }
 
 private:
-    bool admit() override { return !*busy_ && end().queued() == 0 && Terminal::admit(); }
+    /// While the link is down, a waiting reply must not keep the buffer full: that would keep the link from starting.
+    bool admit() override { return !*busy_ && (end().queued() == 0 || !end().isRunning()) && Terminal::admit(); }
     void finished(std::int64_t /*tag*/, bool /*whole*/) override { resume(); }
     void runningChanged() override { resume(); }
 

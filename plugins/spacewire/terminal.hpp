@@ -15,6 +15,7 @@ public:
     static void describe(Class<Terminal>& c);
     void prepare() override { addEnd(spw_); }
 
+    bool consumes() const override { return true; }
     void examine(End& end) final;
     void deliver(End& end, Cargo cargo) final;
     void offer(End& end) final;

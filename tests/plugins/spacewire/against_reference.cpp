@@ -239,3 +239,8 @@ TEST_CASE("arrivals agree with the character-level reference in overload") {
     checkAgreement({.rates = {200}, .packets = 200, .longest = 25, .span = 100_us, .drift = 0.0005});
     checkAgreement({.rates = {200}, .packets = 200, .longest = 25, .span = 100_us, .nullBits = 1});
 }
+
+TEST_CASE("arrivals agree with the character-level reference where the shortest packets fill the network") {
+    for (unsigned seed = 100; seed < 120; ++seed)
+        CHECK(Comparison({.rates = {200}, .packets = 600, .longest = 1, .span = 300_us}, seed).run().worst <= 8);
+}

@@ -207,3 +207,20 @@ TEST_CASE("a CAN port is refused on a link") {
         findingsIn(shortModel("<spacewire.Link name='l'/><can.Controller name='n'/>" + join("n:can", "l:a"))),
         "cannot connect n:can (can.Node) to l:a (spacewire.Port): these kinds of port do not mate");
 }
+
+TEST_CASE("the shortest packets pay for their FCTs too") {
+    // Each way, 14 bits for a packet, and an FCT of 4 bits for every four that come the other way: 150 ns.
+    const std::string stream = "start='100 us' size='1' count='10000'";
+    Network net(duplex(stream, stream, "rate='100 Mbit/s'"));
+    CHECK(static_cast<double>(net.until(3_ms)["k:lastArrival"] - 100'000) == doctest::Approx(1'500'000).epsilon(0.015));
+    CHECK(net["k:packets"] == 10'000);
+}
+
+TEST_CASE("load follows a change of rate, and drops add up") {
+    Network net(pair("start='1 ms' period='100 us' count='10' size='50'") +
+                action("1490 us", "set='l:rate' value='1e7'"));
+    CHECK(realAt(net.until(2_ms), "l:load") == doctest::Approx((5 * 5.04e-3) + (5 * 50.4e-3)));
+    Network lossy(pair("start='1 ms' count='10'") + action("0", "call='l:drop' value='2'") +
+                  action("0", "call='l:drop' value='3'"));
+    CHECK(lossy.until(2_ms)["k:packets"] == 5);
+}

@@ -125,3 +125,15 @@ TEST_CASE("the configuration port refuses what is no register, and answers at it
     CHECK(net["r:commands"] == 1);
     CHECK(net["r:refusedCommands"] == 9);
 }
+
+TEST_CASE("a target's link starts again though its buffer is full and a reply waits") {
+    Network net("<spacewire.RmapInitiator name='i' timeout='300 us'/><spacewire.RmapTarget name='t' delay='50 us'/>" +
+                cable("l", "i:spw", "t:spw") + action("100 us", "call='i:read' value='address=0'") +
+                action("100 us", "call='i:write' value='address=0; data=" + std::string(128, '1') + "'") +
+                action("140 us", "call='l:corrupt'") + action("1 ms", "call='i:read' value='address=0'"));
+    net.run();
+    CHECK(net["l:failures"] == 1);
+    CHECK(net["l:running"] == 1);
+    CHECK(net["i:status"] == 0);
+    CHECK(net["i:lastArrival"] > 1'000'000);
+}
