@@ -25,8 +25,13 @@ std::string canonical(const std::string& file) {
 }  // namespace
 
 Document openModel(Plugins& plugins, const std::string& file, const std::string& savedAs) {
-    const Importer* const importer = plugins.extension<Importer>(extensionOf(file));
-    if (importer == nullptr) return Document::read(file);
+    const Importer* importer = plugins.extension<Importer>(extensionOf(file));
+    if (importer == nullptr) {
+        Document document = Document::read(file);
+        if (document.root().tag() != "Model")
+            importer = plugins.extension<Importer>(fmt::format("<{}>", document.root().tag()));
+        if (importer == nullptr) return document;
+    }
     if (savedAs.empty()) return Document::parse(importer->import(file, fs::path(file).filename().string()), file);
     const fs::path name = fs::proximate(fs::absolute(file), fs::absolute(savedAs).parent_path());
     return Document::parse(importer->import(file, name.string()), savedAs);
