@@ -1,0 +1,73 @@
+#pragma once
+
+#include "library.hpp"
+
+#include <vtb/mechanics/part.hpp>
+
+#include <unordered_map>
+
+namespace vtb::mechanics {
+
+/// One mechanism in MuJoCo. All that it shows follows from what `save` returns, so looking changes nothing.
+class Engine final : public Physics {
+public:
+    /// Of the bodies that can move.
+    struct Totals {
+        Vector3 momentum;
+        Vector3 angularMomentum;  ///< About their common centre of mass.
+        double energy = 0;
+    };
+
+    Engine(const std::string& mjcf, const std::vector<Part*>& parts);
+
+    bool contains(const Node& part) const { return ids_.contains(&part); }
+    /// Forgets what the parts did in the last step.
+    void release(Vector3 gravity);
+    /// Throws, naming the body, if the motion diverges.
+    void step(double length);
+    Totals totals();
+    std::string save() const;
+    void restore(std::string_view bytes);
+
+    Motion motion(const Body* body) const override;
+    Travel travel(const Node& joint) const override;
+    Vector3 specificForce(const Body* body, Vector3 point) override;
+    double contactForce(const Body* body) override;
+    double castRay(Vector3 origin, Vector3 unitDirection, const Body* carrier) const override;
+    void push(const Body& body, Vector3 point, Vector3 force, Vector3 torque, Axes axes) override;
+    void drive(const Node& joint, double effort) override;
+    void hold(const Body* first, const Body* second, const Pose& relative) override;
+
+private:
+    // Both are saved as bytes, so neither has padding.
+    struct Push {
+        int body;
+        int inBodyAxes;
+        Vector3 point, force, torque;
+    };
+    struct Hold {
+        int first, second;
+        Pose relative;
+    };
+
+    int idOf(const Node* part) const { return part != nullptr ? ids_.at(part) : 0; }
+    void setStart(const Part& part);
+    void applyPushes();
+    void applyHolds();
+    bool keepsApart(int firstShape, int secondShape) const;
+    void checkHealth() const;
+    void locate();
+    void solveForces();
+    std::array<std::span<double>, 6> stateArrays() const;
+
+    ModelPointer model_;
+    DataPointer data_;
+    std::unordered_map<const Node*, int> ids_;
+    std::vector<Push> pushes_;
+    std::vector<Hold> holds_;
+    Array keptPositions_;
+    Array keptGuess_;
+    bool forcesSolved_ = false;
+};
+
+}  // namespace vtb::mechanics

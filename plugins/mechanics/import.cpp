@@ -1,0 +1,60 @@
+#include "classes.hpp"
+#include "library.hpp"
+#include "translation.hpp"
+
+#include <vtb/mechanics/part.hpp>
+#include <vtb/model.hpp>
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+namespace vtb::mechanics {
+namespace {
+
+class Import final : public Assembly {
+public:
+    static void describe(Class<Import>& c) {
+        c.help("The bodies, joints, shapes and motors of a URDF or MJCF file, as its children.");
+        c.parameter("file", &Import::file_, "The file").inputFile().required().fixed();
+    }
+    void prepare() override {
+        Part::prepare();
+        for (const Translation::Item& item : translate(*file_).items) {
+            Node& node = database().create(*this, item.className, item.name);
+            for (const auto& [name, text] : item.attributes)
+                node.set(name, database().parse(node.property(name).member(), text, *this));
+            database().prepare(node);
+        }
+    }
+
+private:
+    Parameter<std::string> file_;
+};
+
+std::string importMechanism(const std::string& file, const std::string& /*name*/) {
+    const Translation translation = translate(file);
+    std::string text = fmt::format(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Model format=\"1\" name=\"{}\" stop=\"10 s\">\n"
+        "  <mechanics.World name=\"world\" period=\"{}\" gravity=\"{}\" integrator=\"{}\">\n",
+        escapeAttribute(std::filesystem::path(file).stem().string()), toString(fromSeconds(translation.step)),
+        numbers(translation.gravity), translation.rungeKutta ? "rk4" : "euler");
+    for (const Translation::Item& item : translation.items) {
+        text += fmt::format("    <{} name=\"{}\"", item.className, escapeAttribute(item.name));
+        for (const auto& [name, value] : item.attributes)
+            text += fmt::format(" {}=\"{}\"", name, escapeAttribute(value));
+        text += "/>\n";
+    }
+    return text + "  </mechanics.World>\n</Model>\n";
+}
+
+}  // namespace
+
+void addImport(Plugin& plugin) {
+    plugin.add<Import>("Import");
+    plugin.provide(".urdf", Importer{"A robot in URDF", &importMechanism});
+    plugin.provide(".mjcf", Importer{"A MuJoCo model", &importMechanism});
+    plugin.provide("<mujoco>", Importer{"A MuJoCo model", &importMechanism});
+}
+
+}  // namespace vtb::mechanics
