@@ -30,6 +30,13 @@ void checkVersion(const ClassInfo& present, const StoredClass& stored) {
                             present.version()));
 }
 
+bool hasEmptyReference(Node& node) {
+    return std::ranges::any_of(node.classInfo().members(), [&](const Member& member) {
+        return member.holdsReferences() &&
+               member.type().equal(node.property(member).data(), member.defaultValue.data());
+    });
+}
+
 /// The nodes that are not among `known`, without their descendants.
 std::vector<Node*> nodesBeside(const std::vector<Node*>& known) {
     const std::unordered_set<const Node*> wanted(known.begin(), known.end());
@@ -150,9 +157,28 @@ private:
         std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
             return layout_.nodes[a].preparedAs < layout_.nodes[b].preparedAs;
         });
-        for (const std::size_t i : order) database_.prepare(*nodes_[i]);
+        std::size_t sizeWhenBound = database_.size();
+        for (const std::size_t i : order) {
+            if (database_.size() != sizeWhenBound && hasEmptyReference(*nodes_[i])) {
+                bindDerived(made);
+                sizeWhenBound = database_.size();
+            }
+            database_.prepare(*nodes_[i]);
+            made[i] = nullptr;
+        }
         if (scheduler_ != nullptr) SnapshotAccess::activateAll(*scheduler_);
         return !std::exchange(hasPrepared_, true) || found;
+    }
+
+    /// Lets the nodes that are yet to be prepared refer to those that others have made as they prepared.
+    void bindDerived(const std::vector<Node*>& unprepared) {
+        for (std::size_t i = 1; i < nodes_.size(); ++i) {
+            const StoredNode& stored = layout_.nodes[i];
+            if (!stored.derived || nodes_[i] != nullptr || nodes_[stored.parent] == nullptr || isLeftOut(i)) continue;
+            nodes_[i] = findMade(i);
+            if (nodes_[i] != nullptr) assignConstants(*nodes_[i], i);
+        }
+        restoreValues(checkpoint_, unprepared, Binding(checkpoint_.layout, nodes_, false).idMap());
     }
 
     void arrange() {
