@@ -98,3 +98,14 @@ TEST_CASE("a file that is broken or holds too much is refused") {
                          "<tendon><fixed><joint joint='j' coef='1'/></fixed></tendon></mujoco>"),
                    "it uses tendons");
 }
+
+TEST_CASE("a URDF's floating base falls") {
+    const Scratch scratch;
+    const std::string file = scratch.write(
+        "box.urdf",
+        "<robot name='r'><link name='world'/><link name='base link'><inertial><mass value='1'/>"
+        "<inertia ixx='1' iyy='1' izz='1' ixy='0' ixz='0' iyz='0'/></inertial></link>"
+        "<joint name='free' type='floating'><parent link='world'/><child link='base link'/></joint></robot>");
+    Trial trial(world("<.Import name='r' startVelocity='2 0 0' file='" + file + "'/>"));
+    CHECK(trial.until(1).miss("r/base_link:position", {2, 0, -g / 2}) < 1e-10);
+}

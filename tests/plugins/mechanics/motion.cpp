@@ -171,3 +171,52 @@ TEST_CASE("snapshots are exact through contact and docking and noise") {
             {0_ms, 100_ms, 205_ms, 305_ms, 400_ms, 455_ms, 700_ms});
     }
 }
+
+TEST_CASE("coupled bodies collide only once the coupling opens") {
+    Trial trial(
+        space("<.Body name='a' mass='1'><.Shape form='sphere' size='0.1'/><.Contact name='c'/></.Body>"
+              "<.Body name='b' mass='1' at='0.19 0 0'><.Shape form='sphere' size='0.1'/></.Body>"
+              "<.Coupling name='dock' first='a' second='b'/>"));
+    CHECK_FALSE(trial.until(0.1).read<bool>("a/c:touching"));
+    trial.post(Command::set("w/dock:closed", "false"));
+    CHECK(trial.until(0.102).read<bool>("a/c:touching"));
+}
+
+TEST_CASE("a coupling that is made during a run survives a snapshot") {
+    const Document model = space(dockedPair);
+    Trial trial(model);
+    trial.until(0.01).post(
+        Command::create("w/anchor", "mechanics.Coupling", {{"grounded", "true"}, {"second", "craft/a"}}));
+    const auto copy = resumed(trial.until(0.0155), model);
+    copy->runUntil(Time() + 100_ms);
+    CHECK(copy->hash() == trial.until(0.1).hash());
+    CHECK(trial.miss("craft/a:velocity", {}) < 1e-4);
+}
+
+TEST_CASE("a robot on two wheels is balanced through its IMU") {
+    std::string robot =
+        "<.Shape form='plane'/><.Body name='body' mass='1' at='0 0 0.2'><.Shape size='0.05 0.1 0.2'/><.Imu "
+        "name='imu'/></.Body>";
+    for (const auto& [name, y] : {std::pair<std::string, std::string>{"left", "0.08"}, {"right", "-0.08"}}) {
+        robot += "<.Body name='" + name + "' mass='0.05' at='0 " + y +
+                 " 0.05'>"
+                 "<.Shape form='cylinder' size='0.05 0.02' rollPitchYaw='90 0 0 deg'/></.Body>"
+                 "<.Hinge name='" +
+                 name + "Axle' parent='body' child='" + name +
+                 "' axis='0 1 0'/>"
+                 "<.Motor name='" +
+                 name + "Motor' joint='" + name + "Axle' limit='0.5'/>";
+    }
+    for (const double gain : {1.0, 0.0}) {
+        Trial trial(world(robot + "<.Load name='push' body='body'/>", "period='1 ms' integrator='euler'"));
+        double pitch = 0;
+        for (int tick = 1; tick <= 800; ++tick) {
+            const double rate = trial.until(tick * 0.005).vector("body/imu:angularVelocity").y;
+            pitch += rate * 0.005;
+            const double torque = gain * (pitch + (0.08 * rate) + (0.004 * trial.real("leftAxle:speed")));
+            trial.post({Command::set("w/leftMotor:torque", torque), Command::set("w/rightMotor:torque", torque),
+                        Command::set("w/push:force", Vector3{tick > 100 && tick <= 120 ? 2.0 : 0, 0, 0})});
+        }
+        CHECK((trial.vector("body:position").z > 0.199) == (gain > 0));
+    }
+}
