@@ -11,7 +11,7 @@ bench_packages=(libsystemc-dev libns3-dev)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 
 # Too large for scripts/run, which leaves out the plugins that need them.
-optional_packages=(libsundials-dev)
+optional_packages=(libmujoco-dev libsundials-dev)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
