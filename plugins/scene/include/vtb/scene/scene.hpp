@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vtb/plugin.hpp>
+
+/// How a model looks, as plain data that a view can keep and draw on a thread of its own.
+namespace vtb::scene {
+
+/// A shape fills the box that its size gives. Cylinders, cones and capsules lie along z, and a plane faces z.
+enum class Form : std::uint8_t { Box, Sphere, Cylinder, Cone, Capsule, Plane, None };
+
+/// In sRGB, each from 0 to 1.
+struct Colour {
+    double red = 1;
+    double green = 1;
+    double blue = 1;
+};
+
+struct Item {
+    NodeId look;
+    NodeId subject;  ///< The node that it shows, and that a click on it selects.
+    Form form = Form::None;
+    std::string file;  ///< glTF, drawn instead of the form.
+    Vector3 size;      ///< In metres; for a file, its scale.
+    Vector3 position;  ///< In the world.
+    Quaternion orientation;
+    Colour colour;  ///< A file's own colours are multiplied by it.
+    double opacity = 1;
+    bool visible = true;
+};
+
+/// Every look of the model as it is now, in model order. Call it on the simulation's thread, between instants.
+VTB_EXPORT std::vector<Item> capture(Database& database);
+
+}  // namespace vtb::scene
