@@ -1,16 +1,16 @@
 #include "commands.hpp"
 
 #include <vtb/atomic_file.hpp>
+#include <vtb/child_process.hpp>
 #include <vtb/files.hpp>
 #include <vtb/plugin.hpp>
 #include <vtb/results.hpp>
+#include <vtb/self_test.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace vtb::cli {
 namespace {
@@ -25,13 +25,10 @@ std::string finding(std::string_view subject, Probe probe) {
     }
 }
 
-std::string findProgram(const std::string& name, const std::string& cure) {
-    const char* const path = std::getenv("PATH");
-    for (const std::string_view folder : split(path != nullptr ? path : "", ":")) {
-        std::string candidate = fmt::format("{}/{}", folder, name);
-        if (access(candidate.c_str(), X_OK) == 0) return candidate;
-    }
-    throw Error(cure);
+std::string requireProgram(const std::string& name, const std::string& cure) {
+    std::string found = findProgram(name);
+    if (found.empty()) throw Error(cure);
+    return found;
 }
 
 std::string keysOf(const Runtime& runtime, std::string_view point) {
@@ -63,8 +60,15 @@ int runDoctor(Call& call) {
     text += finding("units", [] { return Unit::parse("degC").empty() ? "" : "UDUNITS-2"; });
     text += finding("temporary folder",
                     [] { return TemporaryFolder().path().empty() ? "" : "writable, for unpacking FMUs"; });
-    text += finding("c++", [] { return findProgram("c++", "needed only to build plugins; install g++"); });
-    text += finding("cmake", [] { return findProgram("cmake", "needed only to build plugins; install cmake"); });
+    text += finding("c++", [] { return requireProgram("c++", "needed only to build plugins; install g++"); });
+    text += finding("cmake", [] { return requireProgram("cmake", "needed only to build plugins; install cmake"); });
+    for (const PluginManifest::Extension& test : runtime.extensions(SelfTest::point)) {
+        text += finding(test.key, [&] {
+            const auto* const provided = runtime.extension<SelfTest>(test.key);
+            if (provided == nullptr) throw Error("its plugin no longer provides this test; build the plugin again");
+            return provided->run(runtime);
+        });
+    }
     print(text);
     return exitDone;
 }

@@ -21,7 +21,7 @@ vtb_add_layer(base Boost::headers muparser::muparser PkgConfig::udunits)
 vtb_add_layer(vsd)
 vtb_add_layer(scheduler Boost::headers Threads::Threads)
 vtb_add_layer(plugin pugixml::pugixml ${CMAKE_DL_LIBS})
-vtb_add_layer(io PkgConfig::libzip)
+vtb_add_layer(io PkgConfig::libzip Threads::Threads)
 vtb_add_layer(model Boost::headers pugixml::pugixml)
 vtb_add_layer(run Boost::headers CLI11::CLI11 Threads::Threads)
 

@@ -1,0 +1,112 @@
+#include <support.hpp>
+
+#include <vtb/child_process.hpp>
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <fstream>
+#include <thread>
+
+using namespace vtb;
+using namespace vtb::test;
+using namespace std::chrono_literals;
+
+namespace {
+
+/// Whether that process ends within ten seconds. One that nobody has reaped counts as ended.
+bool endsSoon(int id) {
+    for (int i = 0; i < 1000; ++i) {
+        std::string line;
+        std::getline(std::ifstream("/proc/" + std::to_string(id) + "/stat"), line);
+        if (line.empty() || line.find(") Z") != std::string::npos) return true;
+        std::this_thread::sleep_for(10ms);
+    }
+    return false;
+}
+
+}  // namespace
+
+TEST_CASE("a child process gets its arguments, environment and folder, and its output and status are kept") {
+    const Scratch scratch;
+    scratch.write("here", "in the folder");
+    const ChildProcess child({.command = {"sh", "-c", R"(echo "$1 $HOME"; cat - here >&2; exit 3)", "sh", "a; $b"},
+                              .environment = {"HOME=elsewhere"},
+                              .folder = scratch.path()});
+    REQUIRE(child.waitFor(60s));
+    CHECK(child.output() == "a; $b elsewhere\nin the folder");
+    CHECK(child.status() == 3);
+    CHECK(child.fate() == "exited with status 3");
+}
+
+TEST_CASE("a child process inherits only the descriptors that it is given") {
+    const Scratch scratch;
+    const int first = open(scratch.write("first", "one ").c_str(), O_RDONLY);
+    const int second = open(scratch.write("second", "two ").c_str(), O_RDONLY | O_CLOEXEC);
+    const int stray = fcntl(first, F_DUPFD, 40);
+    const ChildProcess child({.command = {"sh", "-c", "cat <&3; cat <&4; test -e /proc/$$/fd/" + std::to_string(stray)},
+                              .descriptors = {second, first}});
+    REQUIRE(child.waitFor(60s));
+    CHECK(child.output() == "two one ");
+    CHECK(child.status() == 1);
+    for (const int each : {first, second, stray}) close(each);
+}
+
+TEST_CASE("a child process that talks much is never blocked, and its last words are kept") {
+    const ChildProcess child({.command = {"seq", "200000"}});
+    REQUIRE(child.waitFor(60s));
+    CHECK(child.output().size() == 65'536);
+    CHECK(child.output().ends_with("199999\n200000\n"));
+}
+
+TEST_CASE("a program that cannot be started is named") {
+    const Scratch scratch;
+    CHECK_ERROR(ChildProcess({.command = {"no-such-program"}}), "there is no program 'no-such-program'");
+    CHECK_ERROR(ChildProcess({.command = {scratch.write("text", "")}}), "there is no program");
+    CHECK_ERROR(ChildProcess({.command = {"true"}, .folder = scratch.path("absent")}),
+                "true: cannot be started: No such file");
+}
+
+TEST_CASE("a child process outlives the thread that started it, and can be signalled") {
+    std::unique_ptr<ChildProcess> child;
+    std::thread([&] { child = std::make_unique<ChildProcess>(ChildProcess::Options{{"sleep", "600"}}); }).join();
+    CHECK(!child->waitFor(100ms));
+    CHECK(child->isRunning());
+    child->signal(SIGTERM);
+    REQUIRE(child->waitFor(60s));
+    CHECK(child->fate() == "was killed by signal 15 (Terminated)");
+    CHECK(child->status() == 143);
+}
+
+TEST_CASE("a child process and its own children end with their owner") {
+    int id = 0;
+    int grandchild = 0;
+    {
+        const ChildProcess child({.command = {"sh", "-c", "sleep 600 & echo $!; wait"}});
+        while (child.output().empty()) REQUIRE(!child.waitFor(10ms));
+        id = child.id();
+        grandchild = std::stoi(child.output());
+    }
+    CHECK(endsSoon(id));
+    CHECK(endsSoon(grandchild));
+}
+
+TEST_CASE("a child process ends when its owner is killed") {
+    std::array<int, 2> ends{};
+    REQUIRE(pipe(ends.data()) == 0);
+    const pid_t owner = fork();
+    if (owner == 0) {
+        const ChildProcess child({.command = {"sleep", "600"}});
+        const int id = child.id();
+        if (write(ends[1], &id, sizeof id) > 0) (void)raise(SIGKILL);
+        _exit(1);
+    }
+    close(ends[1]);
+    int id = 0;
+    REQUIRE(read(ends[0], &id, sizeof id) == sizeof id);
+    waitpid(owner, nullptr, 0);
+    CHECK(endsSoon(id));
+    close(ends[0]);
+}
