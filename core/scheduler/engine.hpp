@@ -16,6 +16,7 @@ struct Scheduler::Engine {
     std::uint64_t eventCount = 0;
     std::uint64_t rounds = 0;  // in this instant
     Component* sender = nullptr;
+    Time pause = Time::never();  // while runners set off: when commands may come next
     bool structureChanged = false;
     bool orderStale = false;
     bool initialized = false;

@@ -239,9 +239,11 @@ inline void Scheduler::countRound(const Node& node) {
     engine.sender = event.source;
     engine.events.release(event);
     countRound(*target);
-    target->eventDigest_ =
-        Digest(target->eventDigest_).add(static_cast<std::uint64_t>(now_.ns) ^ member.nameDigest).value();
-    if (!value.empty()) target->eventDigest_ = Digest(target->eventDigest_).add(value.digest()).value();
+    if (!member.unhashed) [[likely]] {
+        target->eventDigest_ =
+            Digest(target->eventDigest_).add(static_cast<std::uint64_t>(now_.ns) ^ member.nameDigest).value();
+        if (!value.empty()) target->eventDigest_ = Digest(target->eventDigest_).add(value.digest()).value();
+    }
     ++engine.eventCount;
     runHook(*target, now_, [&] { member.invoke(member, *target, value); });
     engine.sender = nullptr;
@@ -353,6 +355,7 @@ void Scheduler::runRunners() {
         runners.pop_back();
         runHook(runner, now_, [&] { runner.run(); });
     }
+    engine_->pause = Time::never();
 }
 
 void Scheduler::advance(Time limit, const std::atomic<bool>& attention) {
@@ -364,6 +367,7 @@ void Scheduler::advance(Time limit, const std::atomic<bool>& attention) {
         if (engine.database.garbage() != 0) collectGarbage();
         while (engine.tasks.hasLoadsDue() || !engine.stoppedRunners.empty()) {
             engine.tasks.load(now_);
+            engine.pause = limit;
             runRunners();
             runInstant();  // a load hook may have caused something
             if (!engine.sampling.empty()) sample();
@@ -396,7 +400,8 @@ void Scheduler::advance(Time limit) {
 
 Time Scheduler::nextTime() {
     if (!engine_->stoppedRunners.empty()) return now_ + Duration{1};
-    return std::min(engine_->events.earliest(), engine_->tasks.nextTick());
+    if (engine_->events.dueCount() != 0 || !engine_->settling.empty()) return now_;
+    return std::min({engine_->events.earliest(), engine_->tasks.nextTick(), engine_->pause});
 }
 
 std::uint64_t Scheduler::eventCount() const {
