@@ -20,10 +20,24 @@ Node* step(const Node& node, std::string_view written) {
                                                         : node.findChild(unescapeName(written));
 }
 
-Node& walk(Path& path, Node& start) {
+/// A node may make children as it prepares, so one that lacks what a path names is prepared before its turn.
+void prepareEarly(Node& node, std::uint64_t& preparedAs) {
+    try {
+        node.database().prepare(node);
+    } catch (const Error&) {
+        preparedAs = 0;  // its turn will come, and the error is then reported as its own
+    }
+}
+
+template <class Prepare>
+Node& walk(Path& path, Node& start, Prepare prepare) {
     Node* node = path.isAbsolute() ? &start.database().root() : &start;
     while (const auto name = path.takeStep()) {
-        Node* const next = step(*node, *name);
+        Node* next = step(*node, *name);
+        if (next == nullptr) {
+            prepare(*node);
+            next = step(*node, *name);
+        }
         if (next == nullptr) {
             NearestName nearest(*name);
             for (const Node* child = node->firstChild(); child != nullptr; child = child->nextSibling())
@@ -115,17 +129,19 @@ std::string Endpoint::path() const {
 Node& Database::resolveNode(std::string_view text, Node& start) const {
     Path path(text);
     if (path.member()) throw Error(fmt::format("'{}' names a member, where a node is wanted", text));
-    return walk(path, path.isAbsolute() ? *root_ : start);
+    return walk(path, path.isAbsolute() ? *root_ : start, [](Node& each) { prepareEarly(each, each.preparedAs_); });
 }
 
 Endpoint Database::resolveEndpoint(std::string_view text, Node& start) const {
     Path path(text);
     const std::optional<std::string_view> written = path.member();
     if (!written) throw Error(fmt::format("'{}' names no member; write NODE:MEMBER, such as '{}:out'", text, text));
-    Node& node = walk(path, path.isAbsolute() ? *root_ : start);
+    Node& node =
+        walk(path, path.isAbsolute() ? *root_ : start, [](Node& each) { prepareEarly(each, each.preparedAs_); });
     if (const Member* member = node.classInfo().findMember(*written)) return {.member = {&node, member}};
     const std::string name = unescapeName(*written);
     if (const Member* member = node.classInfo().findMember(name)) return {.member = {&node, member}};
+    if (node.findChild(name, true) == nullptr) prepareEarly(node, node.preparedAs_);
     if (const Node* port = node.findChild(name, true)) return {.port = static_cast<const Port*>(port)};
 
     NearestName nearest(name);
