@@ -14,3 +14,4 @@ target_link_libraries(vtb_bench PRIVATE
 
 vtb_add_fmu(Increment FOLDER ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(vtb_bench vtb_program vtb_fmu_Increment)
+vtb_add_firmware(busy BOARD zynq7000 SOURCES firmware/busy.c FOLDER ${CMAKE_CURRENT_BINARY_DIR} FOR vtb_bench)

@@ -1,5 +1,6 @@
-# The examples find their FMUs in the library path, which also holds the components in lib/.
+# The examples find their FMUs and firmware in the library path, which also holds the components in lib/.
 add_subdirectory(fmus)
+add_subdirectory(firmware)
 
 file(GLOB components CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} lib/*.xml)
 foreach(component IN LISTS components)

@@ -123,11 +123,11 @@ struct ChildProcess::State {
     }
 
     /// False once the pipe is closed.
-    bool collect(int pipe, int milliseconds) {
-        pollfd waiting{pipe, POLLIN, 0};
+    bool collect(int source, int milliseconds) {
+        pollfd waiting{source, POLLIN, 0};
         if (poll(&waiting, 1, milliseconds) <= 0) return true;
         std::string block(keptOutput, '\0');
-        const ssize_t count = read(pipe, block.data(), block.size());
+        const ssize_t count = read(source, block.data(), block.size());
         if (count <= 0) return count < 0 && errno == EINTR;
         const std::scoped_lock lock(mutex);
         output.append(block, 0, static_cast<std::size_t>(count));
