@@ -38,6 +38,7 @@ public:
     void write(std::uint32_t offset, std::uint32_t value) override {
         switch (offset) {
             case Data:
+                if ((*flags_ & tx) != 0) lose(static_cast<std::uint8_t>(*toSend_));
                 flags_ = *flags_ | tx | bitsIf((*flags_ & tx) != 0, tx << 2);
                 toSend_ = value & 0xff;
                 break;

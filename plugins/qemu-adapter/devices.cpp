@@ -68,7 +68,8 @@ void addBoardDevices(Node& computer, const BoardSettings& settings) {
     fitter.addEach("qemu.ZynqCan", "can", {{0xe000'8000, 60}, {0xe000'9000, 83}}, {{"clock", settings.canClock}});
     fitter.addEach("qemu.ZynqI2c", "i2c", {{0xe000'4000, 57}, {0xe000'5000, 80}}, {{"clock", settings.i2cClock}});
     fitter.add("qemu.SpaceWireDma", "spwDma", {0x43c0'0000, 61}, {});
-    fitter.addNode("spacewire.Interface", "spw", {{"hold", true}, {"enabled", false}, {"logicalAddress", settings.spwAddress}});
+    // Its link is enabled until the first reset, so that computed routes lead to it.
+    fitter.addNode("spacewire.Interface", "spw", {{"hold", true}, {"logicalAddress", settings.spwAddress}});
     computer.database().connect("spwDma:host", "spw:host", &computer);
     fitter.offer("spw", "spw:spw");
     fitter.addGpio("qemu.ZynqGpio", {0xe000'a000, 52}, settings.pins, zynqPinCount);

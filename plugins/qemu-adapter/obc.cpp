@@ -82,8 +82,12 @@ const Board& Obc::board() {
 }
 
 const Firmware& Obc::firmware() {
-    if (firmwareFile_.published().empty()) throw Error("qemu.Obc needs 'firmware', an ELF file");
-    if (!firmware_) firmware_.emplace(firmwareFile_.published(), board());
+    if (firmwareFile_.published().empty()) throw Error(fmt::format("'{}' needs 'firmware', an ELF file", path()));
+    try {
+        if (!firmware_) firmware_.emplace(firmwareFile_.published(), board());
+    } catch (const Error& error) {
+        throw Error(fmt::format("'{}': {}", path(), error.what()));
+    }
     return *firmware_;
 }
 
@@ -195,7 +199,7 @@ void Obc::countComputers(const Obc* leaving) {
 void Obc::reset() {
     guest_.resetIsDue = true;
     noteInput();
-    poke();
+    after({}, &Obc::poke);
 }
 
 void Obc::flipBit(const std::string& place) {

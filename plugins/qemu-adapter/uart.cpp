@@ -3,6 +3,11 @@
 #include <fmt/core.h>
 
 namespace vtb::qemu {
+namespace {
+
+constexpr std::size_t longestLine = 1024;
+
+}  // namespace
 
 void Uart::describe(Class<Uart>& c) {
     c.help("What the UARTs of the boards share.");
@@ -12,6 +17,8 @@ void Uart::describe(Class<Uart>& c) {
     c.state("line", &Uart::line_, "The last whole line that it has sent");
     c.state("sent", &Uart::sent_, "Characters sent");
     c.state("received", &Uart::received_, "Characters that have come in, whether or not there was room");
+    c.state("lost", &Uart::lost_, "Characters that the firmware wrote into a full buffer");
+    c.state("lostBytes", &Uart::lostBytes_, "Those that the console is yet to show").hidden();
     c.state("partLine", &Uart::partLine_, "The line so far").hidden();
     c.state("transmitting", &Uart::transmitting_, "A character is on its way out").hidden();
     c.state("receiver", &Uart::receiver_, "What is on the wire").hidden();
@@ -24,7 +31,7 @@ void Uart::describe(Class<Uart>& c) {
 void Uart::transmit(std::uint8_t byte) {
     const serial::UartFrame frame = serial::UartFrame::of(byte, format(), now());
     transmitting_ = true;
-    transmitEvent_ = after(frame.length(), &Uart::finishCharacter, byte);
+    transmitEvent_ = after(frame.length(), &Uart::finishCharacter, route() == Route::Normal ? byte : -1);
     if (route() == Route::Normal) send(port_, frame);
     if (route() == Route::LocalLoop) listenTo(frame);
 }
@@ -33,6 +40,7 @@ void Uart::resetLine() {
     if (cancel(*transmitEvent_)) send(port_, serial::UartFrame{.start = now()});
     cancel(*receiveEvent_);
     transmitting_ = false;
+    lostBytes_ = Bytes();
     receiver_ = serial::UartReceiver();
     if (!partLine_->empty()) endLine();
 }
@@ -40,14 +48,25 @@ void Uart::resetLine() {
 void Uart::finishCharacter(int byte) {
     transmitting_ = false;
     sent_ = *sent_ + 1;
-    if (route() == Route::Normal) {
-        // Anything but plain text is spelt out, so that garbage cannot steer the user's terminal.
-        const bool isPlain = (byte >= ' ' && byte < 0x7f) || byte == '\t';
-        if (byte != '\n' && byte != '\r')
-            partLine_ = *partLine_ + (isPlain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte));
-        if (byte == '\n' || partLine_->size() >= 1024) endLine();
-    }
+    if (byte >= 0) addToLine(byte);
+    for (const std::uint8_t lost : *lostBytes_) addToLine(lost);
+    lostBytes_ = Bytes();
     transmitted();
+}
+
+void Uart::lose(std::uint8_t byte) {
+    if (*lost_ == 0)
+        log(Severity::Warning, "the firmware writes while the buffer is full; the console shows such bytes, but they never reach the wire");
+    lost_ = *lost_ + 1;
+    if (isTransmitting() && lostBytes_->size() < longestLine) append(lostBytes_, byte);
+}
+
+// Anything but plain text is spelt out, so that garbage cannot steer the user's terminal.
+void Uart::addToLine(int byte) {
+    const bool isPlain = (byte >= ' ' && byte < 0x7f) || byte == '\t';
+    if (byte != '\n' && byte != '\r')
+        partLine_ = *partLine_ + (isPlain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte));
+    if (byte == '\n' || partLine_->size() >= longestLine) endLine();
 }
 
 void Uart::endLine() {

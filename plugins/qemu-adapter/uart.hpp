@@ -24,6 +24,8 @@ protected:
     bool isTransmitting() const { return *transmitting_; }
     bool isReceiving() const { return scheduler().isPending(*receiveEvent_); }
     void transmit(std::uint8_t byte);
+    /// For a byte that a full buffer has lost. It never reaches the wire, but the console still shows it.
+    void lose(std::uint8_t byte);
     /// Drops what is in the shift registers.
     void resetLine();
 
@@ -32,7 +34,9 @@ private:
     void listenTo(const serial::UartFrame& frame);
     void awaitCharacter();
     void takeCharacter();
+    /// With -1 for one that has not left the chip.
     void finishCharacter(int byte);
+    void addToLine(int byte);
     void endLine();
     bool isConsole() const;
 
@@ -41,6 +45,8 @@ private:
     State<std::string> line_;
     State<std::int64_t> sent_;
     State<std::int64_t> received_;
+    State<std::int64_t> lost_;
+    State<Bytes> lostBytes_;
     State<std::string> partLine_;
     State<bool> transmitting_;
     State<serial::UartReceiver> receiver_;

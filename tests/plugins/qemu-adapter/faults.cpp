@@ -89,7 +89,7 @@ TEST_CASE("firmware that spins does not stall the run") {
         rig.run();
         CHECK(rig.now() == Time() + 20_ms);
         CHECK(rig["obc/work:value"] > 100'000);
-        CHECK(rig["obc:busy"] > 18e-3);
+        CHECK(rig["obc:busy"] >= 19e-3 - 1.1e-3);  // from the command's arrival to the last quantum
     }
 }
 

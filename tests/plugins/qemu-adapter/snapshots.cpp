@@ -62,8 +62,8 @@ TEST_CASE("a branch runs a QEMU of its own on another thread") {
     Forecast off(rig, {Command::set("obc:power", false)}, Time() + 20_ms, {{"obc/result:value"}, 1_ms});
     rig.run();
     CHECK(rig["obc/result:value"] != 0);
-    CHECK(same.wait().columns[0].back() == rig["obc/result:value"]);
-    CHECK(off.wait().columns[0].back() == 0);
+    CHECK(same.wait().columns[0].back().as<double>() == rig["obc/result:value"]);
+    CHECK(off.wait().columns[0].back().as<double>() == 0);
 }
 
 TEST_CASE("the examples pass --verify") {

@@ -26,11 +26,14 @@ static void mapMemory(void) {
     __asm__ volatile("mcr p15, 0, %0, c1, c0, 0\nisb" ::"r"(control | 1));
 }
 
-void startBoard(void) {
+void startClock(void) {
     GLOBAL_TIMER(0x8) = 0;
     GLOBAL_TIMER(0x0) = 0;
     GLOBAL_TIMER(0x4) = 0;
     GLOBAL_TIMER(0x8) = 1;
+}
+
+void startBoard(void) {
     mapMemory();
     GIC(0x0) = 1;
     GIC_CPU(0x4) = 0xf0;

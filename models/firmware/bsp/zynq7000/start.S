@@ -23,6 +23,7 @@ start:
     isb
     mov r0, #0x40000000
     vmsr fpexc, r0
+    bl startClock
     ldr r0, =bssStart
     ldr r1, =bssEnd
     mov r2, #0
