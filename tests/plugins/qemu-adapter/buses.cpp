@@ -54,7 +54,8 @@ TEST_CASE("two computers exchange RMAP over two routers, while one reads CAN and
     const double i2cClock = 22.0 * 13 / 111'111'111;
     const auto spaceWire = [](int bytes) { return ((10 * bytes) + 4) / 10e6; };
     constexpr double uartBit = 7.0 * 124 / 100e6;
-    follows(transfers.times.at(0), 10e-3, 48 * i2cClock, 160e-6);  // the tick starts once the board has
+    follows(rig["i2c:latency"], 0, 48 * i2cClock, 2e-6);
+    follows(transfers.times.at(0), 10e-3, 48 * i2cClock, 1e-3);  // the tick starts once the board has booted
     for (std::size_t i = 0; i < 9; ++i) {
         INFO("sample ", i);
         if (i > 0) follows(transfers.times.at(i), transfers.times.at(i - 1), 10e-3 - 1e-9, 2e-9);
