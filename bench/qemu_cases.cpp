@@ -23,14 +23,16 @@ std::string busyFirmware() {
 }
 
 /// Runs windows of a second. The result is the guest's own count of ticks, read shortly after the last.
-Measurement inLockStep(const std::string& firmware, vtb::Duration quantum, const std::string& counter, int secondsInWindow) {
+Measurement inLockStep(const std::string& firmware, vtb::Duration quantum, const std::string& counter,
+                       int secondsInWindow) {
     vtb::Runtime runtime;
     vtb::Simulation simulation(runtime);
     vtb::Database& database = simulation.database();
     const vtb::Duration window{secondsInWindow * std::int64_t{1'000'000'000}};
     const vtb::Duration end = (window * (guestWindows + 1)) + vtb::Duration{900'000};
-    vtb::Node& computer = database.create(database.root(), "qemu.Obc", "obc",
-                                          {{"firmware", firmware}, {"quantum", quantum}, {"memory", 16}, {"console", 2}});
+    vtb::Node& computer =
+        database.create(database.root(), "qemu.Obc", "obc",
+                        {{"firmware", firmware}, {"quantum", quantum}, {"memory", 16}, {"console", 2}});
     vtb::Node& ticks =
         database.create(computer, "qemu.Variable", "ticks", {{"symbol", counter}, {"type", 3}, {"period", end}});
     const Measurement best = bestWindow(
@@ -47,13 +49,15 @@ Measurement inLockStep(const std::string& firmware, vtb::Duration quantum, const
 Measurement runningFree() {
     constexpr std::size_t size = 16 << 20;
     const int file = memfd_create("ram", MFD_CLOEXEC);
-    void* const ram = ftruncate(file, size) == 0 ? mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+    void* const ram =
+        ftruncate(file, size) == 0 ? mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
     if (ram == MAP_FAILED) throw vtb::Error("memory cannot be shared with QEMU");
     const std::atomic_ref ticks(static_cast<std::uint32_t*>(ram)[tickAddress / 4]);
     const vtb::ChildProcess qemu(
         {.command = {"qemu-system-arm", "-nodefaults", "-machine", "xilinx-zynq-a9,memory-backend=ram", "-m", "16M",
-                     "-object", "memory-backend-file,id=ram,size=16M,share=on,mem-path=/proc/self/fd/3", "-accel", "tcg",
-                     "-icount", "shift=2,sleep=off", "-nic", "none", "-display", "none", "-kernel", busyFirmware()},
+                     "-object", "memory-backend-file,id=ram,size=16M,share=on,mem-path=/proc/self/fd/3", "-accel",
+                     "tcg", "-icount", "shift=2,sleep=off", "-nic", "none", "-display", "none", "-kernel",
+                     busyFirmware()},
          .descriptors = {file}});
     const Measurement best = bestWindow(
         [&](int i) {
@@ -83,7 +87,9 @@ std::vector<Case> qemuCases() {
     const auto realTime = [] { return Measurement{1000, (guestWindows + 1) * idleWindow * 100}; };
     return {busyCase("qemu/1ms", {1'000'000}, 1.1),
             busyCase("qemu/100us", {100'000}, 1.5),
-            {"qemu/idle", "ms", idle, {{"realtime", realTime}}, "50x faster", [](const auto& peers) { return peers[0] / 50; }}};
+            {"qemu/idle", "ms", idle, {{"realtime", realTime}}, "50x faster", [](const auto& peers) {
+                 return peers[0] / 50;
+             }}};
 }
 
 const CaseList qemuList(&qemuCases);

@@ -94,13 +94,16 @@ void Scheduler::activateNewNodes() {
     Database& database = engine.database;
     engine.structureChanged = false;
     const Database::Deriving deriving(database);
+    // What a node makes as it prepares starts along with it, as in a model that is built from a file.
+    for (std::size_t i = 0; i < engine.newNodes.size(); ++i) {
+        if (Node* node = database.find(engine.newNodes[i])) runHook(*node, now_, [&] { database.prepare(*node); });
+    }
     const std::vector<NodeId> ids = std::exchange(engine.newNodes, {});
     const auto forEachNew = [&](auto action) {
         for (const NodeId id : ids) {
             if (Node* node = database.find(id)) action(*node);
         }
     };
-    forEachNew([&](Node& node) { runHook(node, now_, [&] { database.prepare(node); }); });
 
     std::vector<Component*> components;
     std::vector<bool> hasNewRules;  // by slot

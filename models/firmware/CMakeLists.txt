@@ -1,6 +1,6 @@
 find_program(VTB_ARM_GCC arm-none-eabi-gcc)
 if(NOT VTB_ARM_GCC)
-    if(VTB_REQUIRE_ALL_PLUGINS OR "$ENV{CI}" STREQUAL "true")
+    if(VTB_REQUIRE_ALL_PLUGINS OR (VTB_TESTS AND "$ENV{CI}" STREQUAL "true"))
         message(FATAL_ERROR "The firmware needs gcc-arm-none-eabi and libnewlib-arm-none-eabi")
     endif()
     message(STATUS "Leaving out the firmware; install gcc-arm-none-eabi and libnewlib-arm-none-eabi to get it")

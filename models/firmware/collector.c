@@ -20,7 +20,8 @@ static void tick(void) {
 /// Gives up at the next tick.
 static bool ask(const void* data, struct RmapReply* reply) {
     static uint16_t transaction;
-    const struct RmapCommand command = {ArchiveAddress, ArchiveKey, OwnAddress, ++transaction, 4 * (stored % 64), 4, data};
+    const struct RmapCommand command = {ArchiveAddress,    ArchiveKey, OwnAddress, ++transaction,
+                                        4 * (stored % 64), 4,          data};
     const uint32_t started = ticks;
     size_t size = 0;
     if (!spwIsUp() || !spwSend(packet, rmapEncode(packet, &command))) return false;

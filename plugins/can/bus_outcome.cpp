@@ -1,7 +1,30 @@
 #include "bus.hpp"
+#include "controller.hpp"
 #include "frame.hpp"
 
+#include <vtb/connector.hpp>
+
 namespace vtb::can {
+
+[[gnu::always_inline]] inline void Bus::deliver(const Link& link, const Message& message, Parcel& parcel) {
+    if (link.wire == nullptr || (rewired_ && !link.wire->connector().isAlive())) return;
+    if (parcel.content == nullptr) {
+        parcel.value = message;
+        parcel.content = parcel.value.data();
+    }
+    if (link.controller == nullptr) {
+        send(*link.wire, parcel.value);
+        return;
+    }
+    const bool admitted = link.wire->admit(parcel.value);
+    if (parcel.value.data() != parcel.content) parcel.content = nullptr;  // an interceptor has altered it
+    if (admitted) link.controller->hear(parcel.content != nullptr ? message : parcel.value.as<Message>());
+}
+
+void Bus::deliver(const Seat& seat, const Message& message) {
+    Parcel parcel;
+    deliver(links_[&seat - seats_.data()], message, parcel);
+}
 
 void Bus::plan(std::uint32_t index, Phase phase, Time until) {
     Segment& segment = segments_[index];
@@ -40,17 +63,24 @@ void Bus::accept(std::uint32_t index) {
         lost_ = *lost_ + 1;
         toDrop_ = std::max<std::int64_t>(*toDrop_ - 1, 0);
     }
-    Value boxed;
+    Parcel parcel;
+    const Link* nextLink = links_.data();
     for (Seat& seat : seats_) {
+        const Link& link = *nextLink++;
         if (seat.segment != index) continue;
-        if (seat.duty == Duty::Confused) failReceiver(seat, Cause::FormError, 1);
-        if (seat.duty != Duty::Receiving) continue;
+        if (seat.duty != Duty::Receiving) {
+            if (seat.duty == Duty::Confused) failReceiver(seat, Cause::FormError, 1);
+            continue;
+        }
         seat.duty = Duty::None;
         const bool counts = seat.status.receiveErrors != 0 && seat.drives();
         if (counts) seat.countReceived();
         if (!segment.lost && passes(seat.settings.filters, outgoing_.frame)) {
-            if (std::exchange(outgoing_.status, seat.status) != seat.status) boxed = {};
-            deliver(seat, outgoing_, boxed);
+            if (outgoing_.status != seat.status) {
+                outgoing_.status = seat.status;
+                parcel.content = nullptr;
+            }
+            deliver(link, outgoing_, parcel);
         } else if (counts) {
             tell(seat, Message::Type::Changed);
         }
@@ -68,27 +98,28 @@ void Bus::complete(std::uint32_t index) {
     latency_ = latency;
     meanLatency_ = *meanLatency_ + ((latency - *meanLatency_) / static_cast<double>(*frames_));
     worstLatency_ = std::max(*worstLatency_, latency);
+    completeSender(seats_[segment.sender], segment);
+    if (!segment.shared) return;
     for (Seat& seat : seats_) {
-        if (seat.duty == Duty::None || seat.segment != index) continue;
-        if (seat.duty == Duty::Colliding) {
-            failSender(seat, segment, Cause::BitError);
-            continue;
-        }
-        seat.duty = Duty::None;
-        seat.countSent();
-        if (seat.isPassive()) seat.suspendedUntil = segment.idle + nominalBits(8);
-        Queued& entry = seat.queue.front();
-        const Message sent{.type = Message::Type::Sent,
-                           .tag = entry.tag,
-                           .frame = std::move(entry.frame),
-                           .latency = segment.end - entry.offered,
-                           .start = segment.start,
-                           .end = segment.end,
-                           .status = seat.status};
-        seat.queue.erase(seat.queue.begin());
-        Value boxed;
-        deliver(seat, sent, boxed);
+        if (seat.segment == index && seat.duty == Duty::Sending) completeSender(seat, segment);
+        if (seat.segment == index && seat.duty == Duty::Colliding) failSender(seat, segment, Cause::BitError);
     }
+}
+
+void Bus::completeSender(Seat& seat, const Segment& segment) {
+    seat.duty = Duty::None;
+    seat.countSent();
+    if (seat.isPassive()) seat.suspendedUntil = segment.idle + nominalBits(8);
+    Queued& entry = seat.queue.front();
+    outgoing_.type = Message::Type::Sent;
+    outgoing_.tag = entry.tag;
+    outgoing_.frame = std::move(entry.frame);
+    outgoing_.latency = segment.end - entry.offered;
+    outgoing_.start = segment.start;
+    outgoing_.end = segment.end;
+    outgoing_.status = seat.status;
+    seat.queue.erase(seat.queue.begin());
+    deliver(seat, outgoing_);
 }
 
 void Bus::fail(std::uint32_t index) {

@@ -63,6 +63,7 @@ public:
         c.state("transports", &DbcNode::transports_, "Long J1939 messages that are arriving").hidden();
         c.state("broadcast", &DbcNode::broadcast_, "Frames of long J1939 messages that wait").hidden();
         c.method("wake", &DbcNode::wake, "A message may be due").hidden();
+        c.method("transmitNumber", &DbcNode::transmit, "Sends the message in that place").hidden();
         c.method("flush", &DbcNode::flush, "Sends what is due or has changed").hidden();
         c.method("broadcastNext", &DbcNode::broadcastNext, "Sends a frame of a long message").hidden();
         c.shape([](Shape& shape) {
@@ -183,7 +184,7 @@ private:
     void transmitNamed(const std::string& name) {
         NearestName nearest(name);
         for (std::size_t i = 0; i < ports().sent.size(); ++i) {
-            if (ports().sent[i].message->name == name) return transmit(i);
+            if (ports().sent[i].message->name == name) return void(after({}, &DbcNode::transmit, i));
             nearest.consider(ports().sent[i].message->name);
         }
         throw Error(fmt::format("'{}' sends no message '{}'{}", path(), name, nearest.hint()));
@@ -203,7 +204,7 @@ private:
         count = *count + 1;
         if (frame.fd || frame.data.size() <= 8) {
             // Each page has data of its own, so only a plain message replaces one of its kind that still waits.
-            offer(std::move(frame), own.pages.empty(), index + 1);
+            offer(frame, own.pages.empty(), index + 1);
         } else {
             startBroadcast(frame);
         }
@@ -214,13 +215,22 @@ private:
         return ofMessage == nullAddress ? ports().address.value_or(nullAddress) : ofMessage;
     }
 
+    std::uint64_t checksumFor(const MessagePorts& own, const Frame& frame, const DbcSignal& signal) const {
+        Bytes checksums(frame.data.size());
+        for (std::size_t i = 0; i < own.signals.size(); ++i) {
+            if (own.signals[i].use == SignalUse::Checksum && own.message->carries(i, frame.data))
+                own.message->signals[i].setBits(checksums, ~std::uint64_t{0});
+        }
+        return checksumOf(frame, signal, *checksum_, checksums);
+    }
+
     void protect(const MessagePorts& own, Frame& frame, bool first) {
         for (const SignalUse use : {SignalUse::Counter, SignalUse::Checksum}) {
             for (std::size_t i = 0; i < own.signals.size(); ++i) {
                 if (own.signals[i].use != use || !own.message->carries(i, frame.data)) continue;
                 const DbcSignal& signal = own.message->signals[i];
                 State<double>& shown = member<double>(own.signals[i].value);
-                const std::uint64_t bits = use == SignalUse::Checksum ? checksumOf(frame, signal, *checksum_)
+                const std::uint64_t bits = use == SignalUse::Checksum ? checksumFor(own, frame, signal)
                                            : first                    ? firstCount(signal)
                                                                       : nextCount(signal, signal.bitsFor(*shown));
                 signal.setBits(frame.data, bits);
@@ -298,7 +308,7 @@ private:
         for (std::size_t i = 0; i < own.signals.size(); ++i) {
             const DbcSignal& signal = own.message->signals[i];
             if (own.signals[i].use != SignalUse::Checksum || !own.message->carries(i, frame.data)) continue;
-            if (signal.bitsIn(frame.data) == checksumOf(frame, signal, *checksum_)) continue;
+            if (signal.bitsIn(frame.data) == checksumFor(own, frame, signal)) continue;
             checksumErrors_ = *checksumErrors_ + 1;
             return true;
         }

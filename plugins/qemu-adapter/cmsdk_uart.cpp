@@ -7,7 +7,9 @@ namespace {
 class CmsdkUart final : public Uart {
 public:
     static void describe(Class<CmsdkUart>& c) {
-        c.help("The UART of an MPS2: 8N1, with a buffer of one byte each way. It receives on 'irq', and sends on the next.");
+        c.help(
+            "The UART of an MPS2: 8N1, with a buffer of one byte each way. It receives on 'irq', and sends on the "
+            "next.");
         c.parameter("clock", &CmsdkUart::clock_, "What it divides").unit("Hz").atLeast(1e3).atMost(1e9).fixed();
         c.state("overruns", &CmsdkUart::overruns_, "Characters lost because the last had not been read");
         c.state("flags", &CmsdkUart::flags_, "The register STATE").hidden();

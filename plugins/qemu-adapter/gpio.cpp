@@ -45,7 +45,8 @@ public:
 
     void prepare() override {
         for (const unsigned pin : parsePins(*pins_, firstPins_.back())) {
-            const auto bank = static_cast<std::size_t>(std::ranges::upper_bound(firstPins_, pin) - firstPins_.begin() - 1);
+            const auto bank =
+                static_cast<std::size_t>(std::ranges::upper_bound(firstPins_, pin) - firstPins_.begin() - 1);
             wired_.push_back({bank, 1U << (pin - firstPins_[bank]), &field<Input<bool>>(fmt::format("in{}", pin)),
                               &field<Output<bool>>(fmt::format("out{}", pin))});
         }
@@ -79,7 +80,8 @@ protected:
     const PinBank& bank(std::size_t index) const { return (*banks_)[index]; }
     /// Gives the bits of `mask` in one register those of `value`.
     void change(std::size_t index, std::uint32_t PinBank::* which, std::uint32_t mask, std::uint32_t value) {
-        banks_.edit([&](std::vector<PinBank>& banks) { banks[index].*which = (banks[index].*which & ~mask) | (value & mask); });
+        banks_.edit(
+            [&](std::vector<PinBank>& banks) { banks[index].*which = (banks[index].*which & ~mask) | (value & mask); });
         update();
     }
 
@@ -151,16 +153,20 @@ public:
 private:
     enum Offset : std::uint8_t { Mask = 0x0c, Enable = 0x10, Disable = 0x14, Pending = 0x18 };
 
-    static bool isPerBank(std::uint32_t offset) { return offset / 0x100 == 2 && offset % 0x40 >= 4 && offset % 0x40 <= 0x24; }
+    static bool isPerBank(std::uint32_t offset) {
+        return offset / 0x100 == 2 && offset % 0x40 >= 4 && offset % 0x40 <= 0x24;
+    }
     static std::uint32_t PinBank::* registerAt(std::uint32_t offset) {
-        return std::array{&PinBank::direction, &PinBank::driven, &PinBank::enabled,  &PinBank::enabled, &PinBank::enabled,
-                          &PinBank::pending,   &PinBank::onEdge, &PinBank::polarity, &PinBank::onBoth}[(offset % 0x40 / 4) - 1];
+        return std::array{&PinBank::direction, &PinBank::driven,   &PinBank::enabled,
+                          &PinBank::enabled,   &PinBank::enabled,  &PinBank::pending,
+                          &PinBank::onEdge,    &PinBank::polarity, &PinBank::onBoth}[(offset % 0x40 / 4) - 1];
     }
 
     PinBank initialBank() const override { return {.onEdge = ~0U}; }
     void raise(std::vector<PinBank>& banks, std::size_t index, std::uint32_t asking) override {
         banks[index].pending |= asking;
-        setInterrupt(std::ranges::any_of(banks, [](const PinBank& each) { return (each.pending & each.enabled) != 0; }));
+        setInterrupt(
+            std::ranges::any_of(banks, [](const PinBank& each) { return (each.pending & each.enabled) != 0; }));
     }
 };
 
@@ -226,7 +232,8 @@ std::vector<unsigned> parsePins(const std::string& text, unsigned count) {
     std::vector<unsigned> pins;
     for (const std::string_view word : split(text, " \t\r\n,;")) {
         unsigned pin = count;
-        if (std::from_chars(word.data(), word.data() + word.size(), pin).ptr != word.data() + word.size() || pin >= count)
+        if (std::from_chars(word.data(), word.data() + word.size(), pin).ptr != word.data() + word.size() ||
+            pin >= count)
             throw Error(fmt::format("'{}' is no pin; 'pins' lists numbers from 0 to {}", word, count - 1));
         if (std::ranges::find(pins, pin) == pins.end()) pins.push_back(pin);
     }

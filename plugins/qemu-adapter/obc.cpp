@@ -46,9 +46,21 @@ void Obc::describe(Class<Obc>& c) {
     c.parameter("console", &Obc::console_, "Which UARTs write their lines to the log")
         .choices({"unconnected", "all", "none"})
         .fixed();
-    c.parameter("uartClock", &Obc::uartClock_, "What a Zynq's UARTs divide").unit("Hz").atLeast(1e3).atMost(1e9).fixed();
-    c.parameter("canClock", &Obc::canClock_, "What its CAN controllers divide").unit("Hz").atLeast(1e3).atMost(1e9).fixed();
-    c.parameter("i2cClock", &Obc::i2cClock_, "What its I2C controllers divide").unit("Hz").atLeast(1e3).atMost(1e9).fixed();
+    c.parameter("uartClock", &Obc::uartClock_, "What a Zynq's UARTs divide")
+        .unit("Hz")
+        .atLeast(1e3)
+        .atMost(1e9)
+        .fixed();
+    c.parameter("canClock", &Obc::canClock_, "What its CAN controllers divide")
+        .unit("Hz")
+        .atLeast(1e3)
+        .atMost(1e9)
+        .fixed();
+    c.parameter("i2cClock", &Obc::i2cClock_, "What its I2C controllers divide")
+        .unit("Hz")
+        .atLeast(1e3)
+        .atMost(1e9)
+        .fixed();
     c.parameter("spwAddress", &Obc::spwAddress_, "The logical address to which computed SpaceWire routes lead")
         .atLeast(32)
         .atMost(254)
@@ -58,7 +70,9 @@ void Obc::describe(Class<Obc>& c) {
         .atMost(65'535)
         .fixed()
         .unhashed();
-    c.parameter("waitForGdb", &Obc::waitsForGdb_, "The run waits until gdb has attached and continues").fixed().unhashed();
+    c.parameter("waitForGdb", &Obc::waitsForGdb_, "The run waits until gdb has attached and continues")
+        .fixed()
+        .unhashed();
     c.parameter("qemu", &Obc::program_, "The emulator").fixed().unhashed();
     c.parameter("timeout", &Obc::timeout_, "For how long QEMU may hang").unit("s").above(0).fixed().unhashed();
     c.input("power", &Obc::power_, "Without it the computer stops and loses its RAM; true if unconnected");

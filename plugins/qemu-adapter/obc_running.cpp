@@ -67,9 +67,9 @@ void Obc::readReport(Time from) {
     guest_.value = channel.value;
     for (; straysRead_ < std::min<std::uint32_t>(channel.strayCount, MostStrays); ++straysRead_) {
         const Stray& stray = channel.strays[straysRead_];
-        reportStray(stray.address, fmt::format("at {} the firmware {} a register",
-                                               toString(guest_.epoch + Duration{stray.time}),
-                                               stray.isWrite != 0 ? "writes" : "reads"));
+        reportStray(stray.address,
+                    fmt::format("at {} the firmware {} a register", toString(guest_.epoch + Duration{stray.time}),
+                                stray.isWrite != 0 ? "writes" : "reads"));
     }
     if (guest_.stop != StopAborted) return;
     guest_.abortReason = machine_->lastWords();
@@ -141,7 +141,8 @@ void Obc::serveAccess() {
 
 void Obc::noteCrash() {
     std::string cause = "QEMU has given up: " + guest_.abortReason;
-    if (guest_.stop == StopRunaway) cause = fmt::format("it runs into {:#010x}, where there is no code", guest_.address);
+    if (guest_.stop == StopRunaway)
+        cause = fmt::format("it runs into {:#010x}, where there is no code", guest_.address);
     if (guest_.stop == StopStuck) cause = "it takes one exception after another, without executing anything";
     log(Severity::Warning, fmt::format("the firmware has crashed, and stands still until a reset: {}", cause));
     crashed_ = true;

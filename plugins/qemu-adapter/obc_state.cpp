@@ -94,9 +94,10 @@ void Obc::enterAccessAgain() {
         stop = machine_->run();
     }
     if (stop != guest_.stop || channel.address != guest_.address || channel.now != channel.until) {
-        throw Error(fmt::format("the firmware does not repeat its access to {:#010x} after a snapshot; try 'vtb doctor'",
-                                guest_.address),
-                    ErrorCode::RunFailed);
+        throw Error(
+            fmt::format("the firmware does not repeat its access to {:#010x} after a snapshot; try 'vtb doctor'",
+                        guest_.address),
+            ErrorCode::RunFailed);
     }
 }
 

@@ -39,7 +39,8 @@ SharedFile::~SharedFile() {
 }
 
 void SharedFile::clear() {
-    requireSuccess(fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(size_)) == 0);
+    requireSuccess(fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(size_)) ==
+                   0);
 }
 
 void SharedFile::appendPages(std::string& out) const {

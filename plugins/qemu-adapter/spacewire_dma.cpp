@@ -116,7 +116,8 @@ private:
         if (offset == Tail) {
             ring.tail = value;
             if (ring.count > mostDescriptors || !isMemory(ring.base, std::uint64_t{ring.count} * sizeof(RingEntry))) {
-                fault(fmt::format("a ring of {} descriptors at {:#010x} is too long, or not in RAM", ring.count, ring.base));
+                fault(fmt::format("a ring of {} descriptors at {:#010x} is too long, or not in RAM", ring.count,
+                                  ring.base));
                 return;
             }
             if (value >= ring.count || ring.owned() < state->owned()) {
@@ -133,13 +134,16 @@ private:
         state = ring;
     }
 
-    static std::span<std::uint8_t> bytesOf(RingEntry& entry) { return {reinterpret_cast<std::uint8_t*>(&entry), sizeof entry}; }
+    static std::span<std::uint8_t> bytesOf(RingEntry& entry) {
+        return {reinterpret_cast<std::uint8_t*>(&entry), sizeof entry};
+    }
     static std::uint64_t headOf(const Ring& ring) { return ring.base + (std::uint64_t{ring.head} * sizeof(RingEntry)); }
 
     /// The entry at the head. One whose buffer is not all in RAM comes back marked as refused.
     RingEntry fetch(const Ring& ring) {
         RingEntry entry;
-        if (readMemory(headOf(ring), bytesOf(entry)) && entry.length <= longestPacket && isMemory(entry.address, entry.length)) {
+        if (readMemory(headOf(ring), bytesOf(entry)) && entry.length <= longestPacket &&
+            isMemory(entry.address, entry.length)) {
             entry.flags &= errorEnd;
             return entry;
         }
@@ -183,7 +187,8 @@ private:
         RingEntry entry = fetch(*receiveRing_);
         const std::size_t taken = entry.flags != refused ? std::min<std::size_t>(entry.length, packet.data.size()) : 0;
         if (entry.flags != refused && writeMemory(entry.address, {packet.data.data(), taken})) {
-            entry.flags = bitsIf(packet.marker == spacewire::Marker::Eep, errorEnd) | bitsIf(taken < packet.data.size(), truncated);
+            entry.flags = bitsIf(packet.marker == spacewire::Marker::Eep, errorEnd) |
+                          bitsIf(taken < packet.data.size(), truncated);
             received_ = *received_ + 1;
         }
         entry.length = static_cast<std::uint32_t>(taken);

@@ -11,7 +11,8 @@ constexpr std::size_t longestLine = 1024;
 
 void Uart::describe(Class<Uart>& c) {
     c.help("What the UARTs of the boards share.");
-    c.parameter("console", &Uart::console_, "Whether it writes its lines to the log; by default while it is unconnected")
+    c.parameter("console", &Uart::console_,
+                "Whether it writes its lines to the log; by default while it is unconnected")
         .choices({"unconnected", "all", "none"});
     c.port("uart", &Uart::port_, serial::uartKind(), &Uart::hear, "To another UART, or to a serial.Line");
     c.state("line", &Uart::line_, "The last whole line that it has sent");
@@ -56,7 +57,9 @@ void Uart::finishCharacter(int byte) {
 
 void Uart::lose(std::uint8_t byte) {
     if (*lost_ == 0)
-        log(Severity::Warning, "the firmware writes while the buffer is full; the console shows such bytes, but they never reach the wire");
+        log(Severity::Warning,
+            "the firmware writes while the buffer is full; the console shows such bytes, but they never reach the "
+            "wire");
     lost_ = *lost_ + 1;
     if (isTransmitting() && lostBytes_->size() < longestLine) append(lostBytes_, byte);
 }

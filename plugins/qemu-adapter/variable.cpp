@@ -10,8 +10,10 @@ namespace {
 class Variable final : public Component {
 public:
     static void describe(Class<Variable>& c) {
-        c.help("Shows a variable of the firmware of the qemu.Obc whose child it is. Reading it costs the guest nothing.");
-        c.parameter("symbol", &Variable::symbol_, "As 'name', 'name+8' or an address; by default the node's name").fixed();
+        c.help(
+            "Shows a variable of the firmware of the qemu.Obc whose child it is. Reading it costs the guest nothing.");
+        c.parameter("symbol", &Variable::symbol_, "As 'name', 'name+8' or an address; by default the node's name")
+            .fixed();
         c.parameter("type", &Variable::type_, "How to read it; automatic is unsigned, of the symbol's size")
             .choices({"automatic", "uint8", "uint16", "uint32", "uint64", "int8", "int16", "int32", "int64", "float",
                       "double"})

@@ -20,14 +20,17 @@ struct FrameWords {
         r.field("first", &FrameWords::first).field("second", &FrameWords::second);
     }
     static std::uint32_t FrameWords::* at(std::uint32_t offset) {
-        return std::array{&FrameWords::id, &FrameWords::length, &FrameWords::first, &FrameWords::second}[offset / 4 % 4];
+        return std::array{&FrameWords::id, &FrameWords::length, &FrameWords::first,
+                          &FrameWords::second}[offset / 4 % 4];
     }
 
     static FrameWords of(const can::Frame& frame) {
         std::uint64_t data = 0;
         for (std::size_t i = 0; i < 8; ++i) data = (data << 8) | (i < frame.data.size() ? frame.data[i] : 0);
-        const std::uint32_t longId = (frame.id >> 18 << 21) | substituteRemote | extended | ((frame.id & 0x3'ffff) << 1);
-        return {frame.extended ? longId | bitsIf(frame.remote, 1) : (frame.id << 21) | bitsIf(frame.remote, substituteRemote),
+        const std::uint32_t longId =
+            (frame.id >> 18 << 21) | substituteRemote | extended | ((frame.id & 0x3'ffff) << 1);
+        return {frame.extended ? longId | bitsIf(frame.remote, 1)
+                               : (frame.id << 21) | bitsIf(frame.remote, substituteRemote),
                 std::uint32_t{can::lengthCode(frame)} << 28, static_cast<std::uint32_t>(data >> 32),
                 static_cast<std::uint32_t>(data)};
     }
@@ -184,8 +187,9 @@ private:
         const can::Mode mode = !isOn() || isIn(loopback) ? can::Mode::Off
                                : isIn(snoop)             ? can::Mode::ListenOnly
                                                          : can::Mode::Normal;
-        send(port_, can::Message::configure(
-                        port_, {.mode = mode, .reportErrors = true, .fd = can::FdSupport::Destroys, .bitrate = bitrate()}));
+        send(port_,
+             can::Message::configure(
+                 port_, {.mode = mode, .reportErrors = true, .fd = can::FdSupport::Destroys, .bitrate = bitrate()}));
     }
 
     void queue(std::uint32_t offset) {
@@ -257,7 +261,8 @@ private:
         using enum can::Cause;
         raise(cause == ArbitrationLost ? arbitrationLost : error);
         set(Errors, get(Errors) | bitsIf(cause == CrcError, 0x1) | bitsIf(cause == FormError, 0x2) |
-                        bitsIf(cause == StuffError, 0x4) | bitsIf(cause == BitError, 0x8) | bitsIf(cause == AckError, 0x10));
+                        bitsIf(cause == StuffError, 0x4) | bitsIf(cause == BitError, 0x8) |
+                        bitsIf(cause == AckError, 0x10));
     }
 
     void hear(MessagePort& /*port*/, const can::Message& message) {

@@ -40,7 +40,8 @@ public:
 
     std::uint32_t read(std::uint32_t offset) override {
         if (offset > Disable) return notModelled(offset);
-        if (offset == Status) return bitsIf(*phase_ != Phase::Idle, 0x100) | bitsIf(!fifo_->empty(), has(reading) ? 0x20 : 0x40);
+        if (offset == Status)
+            return bitsIf(*phase_ != Phase::Idle, 0x100) | bitsIf(!fifo_->empty(), has(reading) ? 0x20 : 0x40);
         if (offset == Size && !has(reading)) return static_cast<std::uint32_t>(fifo_->size());
         if (offset != Data) return get(offset);
         if (fifo_->empty()) raise(rxUnderflow);
@@ -106,7 +107,9 @@ private:
     }
     bool has(std::uint32_t controlBit) const { return (get(Control) & controlBit) != 0; }
     void raise(std::uint32_t bits) { set(Pending, get(Pending) | bits); }
-    double bitrate() const { return *clock_ / (22.0 * ((get(Control) >> 14) + 1) * (((get(Control) >> 8) & 0x3f) + 1)); }
+    double bitrate() const {
+        return *clock_ / (22.0 * ((get(Control) >> 14) + 1) * (((get(Control) >> 8) & 0x3f) + 1));
+    }
 
     void abandon() {
         startIsDue_ = false;
@@ -119,7 +122,8 @@ private:
     }
 
     bool hasBytesLeft() const {
-        return *phase_ == Phase::Reading ? get(Size) != 0 : *phase_ == Phase::Writing && !has(reading) && !fifo_->empty();
+        return *phase_ == Phase::Reading ? get(Size) != 0
+                                         : *phase_ == Phase::Writing && !has(reading) && !fifo_->empty();
     }
 
     void takeNextStep() {
@@ -146,7 +150,8 @@ private:
     }
     void unanswered() { finishStep({.data = 0xff}); }
     void hear(MessagePort& /*port*/, const serial::I2cMessage& message) {
-        if (message.step == Step::Done && *step_ != Step::Done && !scheduler().isPending(*stepEvent_)) finishStep(message);
+        if (message.step == Step::Done && *step_ != Step::Done && !scheduler().isPending(*stepEvent_))
+            finishStep(message);
     }
 
     void finishStep(const serial::I2cMessage& done) {

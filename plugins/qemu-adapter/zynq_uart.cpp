@@ -9,7 +9,9 @@ namespace {
 class ZynqUart final : public Uart {
 public:
     static void describe(Class<ZynqUart>& c) {
-        c.help("The UART of a Zynq-7000, with FIFOs of 64 bytes. It starts as a boot loader leaves it: on, at 115200 8N1.");
+        c.help(
+            "The UART of a Zynq-7000, with FIFOs of 64 bytes. It starts as a boot loader leaves it: on, at 115200 "
+            "8N1.");
         c.parameter("clock", &ZynqUart::clock_, "What it divides").unit("Hz").atLeast(1e3).atMost(1e9).fixed();
         c.state("overruns", &ZynqUart::overruns_, "Characters lost because the receive FIFO was full");
         c.state("registers", &ZynqUart::registers_, "By their offsets over 4").hidden();
@@ -103,8 +105,8 @@ private:
     serial::UartFormat format() const override {
         using enum serial::Parity;
         const std::uint32_t mode = get(Mode);
-        const double divisor = ((mode & 1) != 0 ? 8.0 : 1.0) * std::max(get(BaudGenerator), 1U) *
-                               (std::max(get(BaudDivider), 3U) + 1);
+        const double divisor =
+            ((mode & 1) != 0 ? 8.0 : 1.0) * std::max(get(BaudGenerator), 1U) * (std::max(get(BaudDivider), 3U) + 1);
         return {*clock_ / divisor, std::array{8, 8, 7, 6}[(mode >> 1) & 3],
                 std::array{Even, Odd, Space, Mark, None, None, None, None}[(mode >> 3) & 7],
                 std::array{1.0, 1.5, 2.0, 2.0}[(mode >> 6) & 3]};

@@ -20,13 +20,13 @@ static inline void interruptsOn(void) {
 }
 
 /// Not for handlers. The condition is tested with interrupts off, so none can slip in before the sleep.
-#define SLEEP_UNTIL(condition)                                   \
-    do {                                                         \
-        for (interruptsOff(); !(condition); interruptsOff()) {   \
-            __asm__ volatile("dsb\nwfi" ::: "memory");           \
-            interruptsOn();                                      \
-        }                                                        \
-        interruptsOn();                                          \
+#define SLEEP_UNTIL(condition)                                 \
+    do {                                                       \
+        for (interruptsOff(); !(condition); interruptsOff()) { \
+            __asm__ volatile("dsb\nwfi" ::: "memory");         \
+            interruptsOn();                                    \
+        }                                                      \
+        interruptsOn();                                        \
     } while (0)
 
 /// Since the start, in steps of 10 ns on the Zynq and 40 ns on the MPS2.

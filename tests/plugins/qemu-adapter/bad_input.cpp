@@ -32,7 +32,8 @@ std::string script(const Scratch& scratch, const std::string& body) {
 
 /// Stands in for QEMU, and notes its id and arguments before it becomes the real one.
 std::string tellingQemu(const Scratch& scratch) {
-    return "qemu='" + script(scratch, fmt::format(R"(echo $$ "$@" >{}; exec qemu-system-arm "$@")", scratch.path("id"))) + "'";
+    return "qemu='" +
+           script(scratch, fmt::format(R"(echo $$ "$@" >{}; exec qemu-system-arm "$@")", scratch.path("id"))) + "'";
 }
 
 bool isAlive(int process) {
@@ -77,7 +78,8 @@ TEST_CASE("wrong variables, pins and peripherals are refused") {
     const std::string firmware = "firmware='" + probeFor("zynq7000") + "' ";
     CHECK_CONTAINS(findingsInside(R"(<qemu.Variable name="tick5"/>)"), "no symbol 'tick5'; did you mean 'tick");
     CHECK_CONTAINS(findingsInside(R"(<qemu.Variable name="table"/>)"), "give 'type'");
-    CHECK_CONTAINS(findingsInside(R"(<qemu.Variable name="ticks" type="double"/>)"), "has 4 bytes, but that type takes 8");
+    CHECK_CONTAINS(findingsInside(R"(<qemu.Variable name="ticks" type="double"/>)"),
+                   "has 4 bytes, but that type takes 8");
     CHECK_CONTAINS(findingsInside(R"(<qemu.Variable symbol="ticks+4"/>)"), "lies beyond that symbol");
     CHECK_CONTAINS(findingsInside(R"(<qemu.Variable symbol="0xe0000000" type="uint8"/>)"), "not in RAM");
     CHECK_CONTAINS(findingsInside(R"(<test.Doubler address="0x1000"/>)"), "overlap RAM");
@@ -129,10 +131,11 @@ TEST_CASE("a QEMU that is killed in mid-run fails the run by name, and rewinding
 
 TEST_CASE("no QEMU survives a vtb that is killed") {
     const Scratch scratch;
-    const std::string model =
-        scratch.write("model.xml", Probe{"zynq7000", "pb", tellingQemu(scratch) + " console='all'", "", "", "1000 s"}.text());
+    const std::string model = scratch.write(
+        "model.xml", Probe{"zynq7000", "pb", tellingQemu(scratch) + " console='all'", "", "", "1000 s"}.text());
     const ChildProcess vtb({.command = {buildFolder() + "/bin/vtb", "run", model}});
-    while (!std::filesystem::exists(scratch.path("id")) || !scratch.read("id").ends_with('\n')) REQUIRE(!vtb.waitFor(20ms));
+    while (!std::filesystem::exists(scratch.path("id")) || !scratch.read("id").ends_with('\n'))
+        REQUIRE(!vtb.waitFor(20ms));
     const int qemu = std::stoi(scratch.read("id"));
     CHECK(isAlive(qemu));
     kill(vtb.id(), SIGKILL);

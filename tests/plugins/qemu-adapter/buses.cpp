@@ -14,7 +14,8 @@ std::string twoComputers() {
 class Moments {
 public:
     Moments(Rig& rig, const std::string& path)
-        : watch_(rig.database().property(path).subscribe([this, &rig](Property&) { times.push_back(seconds(rig.now())); })) {}
+        : watch_(rig.database().property(path).subscribe(
+              [this, &rig](Property&) { times.push_back(seconds(rig.now())); })) {}
 
     Array times;
 

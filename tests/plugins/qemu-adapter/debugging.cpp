@@ -43,7 +43,8 @@ void checkBreakpoint(const std::string& board) {
     probe.attributes = fmt::format("gdb='{}' waitForGdb='true' timeout='60 s'", port);
     Rig rig(probe);
     std::atomic<std::int64_t> reached = 0;
-    const Subscription watch = rig.database().property("clock:out").subscribe([&](Property&) { reached = rig.now().ns; });
+    const Subscription watch =
+        rig.database().property("clock:out").subscribe([&](Property&) { reached = rig.now().ns; });
     rig.start();
     scratch.write("commands", fmt::format("target remote 127.0.0.1:{}\nbreak milestone\ncontinue\ncontinue\n"
                                           "print ticks > 0\nprint *(unsigned*)0x50000000\nshell touch stopped\n"

@@ -232,7 +232,8 @@ struct DmaRig : Rig {
     }
     Words get(std::uint32_t address, std::size_t count) {
         Words words(count);
-        REQUIRE(device<Doubler>("obc/memory").readMemory(address, {reinterpret_cast<std::uint8_t*>(words.data()), 4 * count}));
+        REQUIRE(device<Doubler>("obc/memory")
+                    .readMemory(address, {reinterpret_cast<std::uint8_t*>(words.data()), 4 * count}));
         return words;
     }
 
@@ -261,13 +262,16 @@ TEST_CASE("the SpaceWire interface refuses addresses, lengths and doorbells that
     DmaRig rig;
     const std::vector<std::pair<std::uint32_t, std::uint32_t>> buffers{
         {0xffff'fff0, 0x20}, {0x1fff'ffff, 2}, {0, 0xffff'ffff}, {0xe000'0000, 4}, {DmaRig::buffer, 10}};
-    for (std::uint32_t i = 0; i < buffers.size(); ++i) rig.put(DmaRig::sending + (16 * i), {buffers[i].first, buffers[i].second, 0});
+    for (std::uint32_t i = 0; i < buffers.size(); ++i)
+        rig.put(DmaRig::sending + (16 * i), {buffers[i].first, buffers[i].second, 0});
     rig.dma().write(0x1c, 5);
     rig.wait(100_us);
-    for (std::uint32_t i = 0; i < buffers.size(); ++i) CHECK(rig.get(DmaRig::sending + (16 * i) + 8, 1)[0] == (i < 4 ? 0x11 : 0x1));
+    for (std::uint32_t i = 0; i < buffers.size(); ++i)
+        CHECK(rig.get(DmaRig::sending + (16 * i) + 8, 1)[0] == (i < 4 ? 0x11 : 0x1));
     CHECK(rig["obc/spwDma:sent"] == 1);
     CHECK(rig["obc/spwDma:faults"] == 4);
-    writeAll(rig.dma(), {{0x1c, 8}, {0x14, 0}, {0x1c, 0}, {0x14, ~0U}, {0x1c, 1}, {0x14, 8}, {0x10, 0xffff'fff0}, {0x1c, 1}});
+    writeAll(rig.dma(),
+             {{0x1c, 8}, {0x14, 0}, {0x1c, 0}, {0x14, ~0U}, {0x1c, 1}, {0x14, 8}, {0x10, 0xffff'fff0}, {0x1c, 1}});
     CHECK(rig["obc/spwDma:faults"] == 8);
     CHECK(countOf(rig.log, "32 bytes at 0xfffffff0, which are too many or not all in RAM") == 1);
     CHECK(countOf(rig.log, "\n") == 1);

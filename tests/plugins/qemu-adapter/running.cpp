@@ -109,7 +109,8 @@ TEST_CASE("the clock sets how many instructions run in a second") {
 
 TEST_CASE("with several computers an input is at most a quantum late, and only for a busy one") {
     const std::string other = fmt::format(R"(<qemu.Obc name="other" firmware="{}"/>
-        <scenario.Action at="5.03 ms" set="obc:gpio3.in" value="true"/>)", probeFor("zynq7000"));
+        <scenario.Action at="5.03 ms" set="obc:gpio3.in" value="true"/>)",
+                                          probeFor("zynq7000"));
     for (const std::string command : {"G", "g"}) {
         Rig rig({"zynq7000", command, "quantum='100 us'", R"(<qemu.Variable name="stamp"/>)", other});
         rig.run();
@@ -120,7 +121,8 @@ TEST_CASE("with several computers an input is at most a quantum late, and only f
 }
 
 TEST_CASE("a sleeping guest is left alone, however fine the quantum") {
-    const std::string other = fmt::format(R"(<qemu.Obc name="other" firmware="{}" quantum="10 us"/>)", probeFor("zynq7000"));
+    const std::string other =
+        fmt::format(R"(<qemu.Obc name="other" firmware="{}" quantum="10 us"/>)", probeFor("zynq7000"));
     Rig rig({"zynq7000", "t", "quantum='10 us'", R"(<qemu.Variable name="ticks" period="1 s"/>)", other, "1 s"});
     rig.until(5_ms);
     const std::uint64_t before = rig.scheduler().eventCount();

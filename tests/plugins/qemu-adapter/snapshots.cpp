@@ -66,10 +66,32 @@ TEST_CASE("a branch runs a QEMU of its own on another thread") {
     CHECK(off.wait().columns[0].back().as<double>() == 0);
 }
 
+TEST_CASE("a computer that is made or deleted in mid-run is rewound too") {
+    Rig rig(modelOf(""));
+    rig.keepHistory();
+    rig.until(100_ms);
+    rig.post(Command::create("late", "qemu.Obc",
+                             {{"firmware", buildFolder() + "/share/vtb/firmware/blink-zynq7000.elf"}, {"pins", "7"}}));
+    rig.until(149_ms);
+    CHECK(rig["late:gpio7.out"] == 0);
+    rig.until(151_ms);
+    CHECK(rig["late:gpio7.out"] == 1);
+    const std::uint64_t hash = rig.hash();
+    rig.post(Command::remove("late"));
+    rig.until(200_ms);
+    rig.rewind(Time() + 140_ms);
+    rig.until(150'500_us);
+    CHECK(rig["late:gpio7.out"] == 1);
+    rig.rewind(Time() + 50_ms);
+    rig.until(151_ms - 1_ns);
+    CHECK(rig.hash() == hash);
+}
+
 TEST_CASE("the examples pass --verify") {
     const Scratch scratch;
     for (const char* model : {"blink", "two-computers"}) {
-        const Outcome outcome = shell(scratch, fmt::format("vtb run '{}/models/{}.xml' --verify", sourceFolder(), model));
+        const Outcome outcome =
+            shell(scratch, fmt::format("vtb run '{}/models/{}.xml' --verify", sourceFolder(), model));
         CHECK_MESSAGE(outcome.status == 0, outcome.err);
     }
 }
