@@ -132,6 +132,7 @@ private:
     bool hasRoom() const;
     End& outputEnd() const;
     Progress drained() const;
+    double wholeGroups(double characters) const;
     double creditLimit(double drainedSoFar) const;
     void completeArrival();
     void closeFragment();
@@ -150,8 +151,15 @@ private:
 
     double capacity(double bitsEach);
     void updateFctDebt();
-    Limit creditFor(double position, double size);
+    double groupStart(double character) const;
+    double untilCredited(double character, double burstSpeed, int depth) const;
+    double untilSent(double character, int depth) const;
+    Limit creditFor(double position, double size, double unhindered);
     Limit supplyFor(double position, double size);
+    /// More credit or supply is coming. That is no news to one that runs flat out: at worst it wakes too early.
+    void relieve() {
+        if (!out().flatOut) mark(Job::Transmit);
+    }
     void pace();
     void setSpeed(double speed);
 

@@ -2,35 +2,16 @@
 
 namespace vtb::spacewire {
 
-void End::restamp() {
-    in().position = arrived();
-    in().stamp = now();
-}
-
 bool End::hasRoom() const {
     return device_->buffer() - in().behind >= 8;
 }
 
-End::Progress End::drained() const {
-    if (drainsAtOnce()) return {arrived(), in().speed};
-    Progress progress{static_cast<double>(in().deleted - in().behind), 0};
-    if (in().use == Use::Forwarding) {
-        const End& next = *outputEnd().peer_;
-        progress.position += next.arrived();
-        progress.speed = next.in().speed;
-    }
-    return progress;
-}
-
-double End::creditLimit(double drainedSoFar) const {
-    return (8 * std::floor((in().phase + drainedSoFar + device_->buffer() + hair) / 8)) - in().phase;
-}
-
 void End::decide(Use use) {
+    const bool drainedAtOnce = drainsAtOnce();
     in().use = use;
     if (drainsAtOnce()) mark(Job::Receive);
-    if (in().arriving && peer_ != nullptr) peer_->mark(Job::Transmit);  // for its credit
-    if (out().feed != Feed::Idle) mark(Job::Transmit);                  // for the FCTs that it has to send
+    if (in().arriving && peer_ != nullptr) drainedAtOnce ? peer_->mark(Job::Transmit) : peer_->relieve();
+    if (out().feed != Feed::Idle) mark(Job::Transmit);  // for the FCTs that it has to send
 }
 
 void End::spill() {
@@ -51,7 +32,7 @@ void End::completeArrival() {
     own.arriving = own.headArrived = false;
     own.position = own.speed = own.goal = 0;
     if (own.use == Use::Forwarding) {
-        outputEnd().mark(Job::Transmit);
+        outputEnd().relieve();
     } else {
         mark(Job::Receive);
     }
