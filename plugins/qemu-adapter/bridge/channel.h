@@ -4,6 +4,7 @@
 #pragma once
 
 #include <linux/futex.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -41,7 +42,8 @@ enum Stop {
 struct Bell {
     uint32_t rings;
     uint32_t asleep;
-    char restOfCacheLine[56];
+    int32_t core;  // from which it was last rung
+    char restOfCacheLine[52];
 };
 
 struct Range {
@@ -116,6 +118,7 @@ struct Listening {
 };
 
 static inline void ringBell(struct Bell* bell) {
+    __atomic_store_n(&bell->core, sched_getcpu(), __ATOMIC_RELAXED);
     __atomic_add_fetch(&bell->rings, 1, __ATOMIC_SEQ_CST);
     if (__atomic_load_n(&bell->asleep, __ATOMIC_SEQ_CST)) syscall(SYS_futex, &bell->rings, FUTEX_WAKE, 1, 0, 0, 0);
 }
@@ -132,6 +135,7 @@ static inline int64_t nanosecondsOn(clockid_t clock) {
 
 /// Spinning beats sleeping only while each side has a core, so each failure doubles the waits that go without it.
 static inline void spinForBell(struct Bell* bell, struct Listening* ear, int64_t nanoseconds) {
+    if (hasRung(bell, ear) || __atomic_load_n(&bell->core, __ATOMIC_RELAXED) == sched_getcpu()) return;
     if (ear->restsLeft != 0) {
         --ear->restsLeft;
         return;
@@ -139,7 +143,7 @@ static inline void spinForBell(struct Bell* bell, struct Listening* ear, int64_t
     const int64_t end = nanosecondsOn(CLOCK_MONOTONIC) + nanoseconds;
     while (!hasRung(bell, ear) && nanosecondsOn(CLOCK_MONOTONIC) < end) {
     }
-    if (hasRung(bell, ear)) {
+    if (nanosecondsOn(CLOCK_MONOTONIC) < end) {
         ear->rests /= 2;
     } else {
         ear->restsLeft = ear->rests;
