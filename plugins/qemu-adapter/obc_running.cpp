@@ -12,6 +12,7 @@ namespace vtb::qemu {
 Time Obc::advance(Time /*limit*/) {
     // It repeats where the guest stops again at this very time, as in an instruction that makes several accesses.
     while (guest_.position <= now()) {
+        if (guest_.isNews && guest_.isInAccess()) poke();
         catchUp();
         if (!*running_) return Time::never();
         if (guest_.stop == StopAsleep && guest_.changedLines == 0 && guest_.deadline > now()) return guest_.deadline;
@@ -58,6 +59,9 @@ void Obc::writeOrder(Channel& channel) {
 
 void Obc::readReport(Time from) {
     const Channel& channel = machine_->channel();
+    // Recorders have seen this instant already, so a reset or crash in it is put off by a nanosecond.
+    if (guest_.stop >= StopReset && guest_.epoch + Duration{channel.now} == from)
+        guest_.epoch = guest_.epoch + Duration{1};
     guest_.position = guest_.epoch + Duration{channel.now};
     guest_.deadline = channel.deadline < 0 ? Time::never() : guest_.epoch + Duration{channel.deadline};
     guest_.busy = guest_.busy + (guest_.position - from);

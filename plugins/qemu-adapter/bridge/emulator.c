@@ -79,6 +79,7 @@ void* qemu_plugin_tb_get_insn(void*, size_t);
 size_t qemu_plugin_insn_size(void*);
 uint64_t qemu_plugin_insn_vaddr(void*);
 const void* qemu_plugin_insn_haddr(void*);
+const void* qemu_plugin_insn_data(void*, void*, size_t);  // 7.2 takes only the first argument
 
 #define EXPORTED __attribute__((visibility("default")))
 EXPORTED int qemu_plugin_version = 1;
@@ -89,13 +90,17 @@ static void* cpu;
 static void* alarmTimer;
 static void* heartbeatTimer;
 static void* controller;
+static struct Range banks[MostBanks];  // in this process
+static int bankCount;
+static bool copiesOpcodes;
 
-/// QEMU 9 renamed its lock, and asks for another version of the plugin interface.
+/// Later versions rename the lock, and change the plugin interface.
 __attribute__((constructor)) static void adaptToVersion(void) {
     const bool renamed = dlsym(RTLD_DEFAULT, "bql_lock_impl") != NULL;
     *(void**)&lockBig = dlsym(RTLD_DEFAULT, renamed ? "bql_lock_impl" : "qemu_mutex_lock_iothread_impl");
     *(void**)&unlockBig = dlsym(RTLD_DEFAULT, renamed ? "bql_unlock" : "qemu_mutex_unlock_iothread");
     if (renamed) qemu_plugin_version = 2;
+    copiesOpcodes = dlsym(RTLD_DEFAULT, "qemu_plugin_read_memory_vaddr") != NULL;
 }
 
 static void require(bool holds, const char* what, const char* name) {
@@ -111,6 +116,7 @@ void shareBank(const struct Bank* bank, int file) {
                 mmap(qemu_ram_get_host_addr(block), bank->place.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
                      file, (off_t)bank->place.address) != MAP_FAILED,
             "memory", bank->name);
+    banks[bankCount++] = (struct Range){(uintptr_t)qemu_ram_get_host_addr(block), bank->place.size};
 }
 
 // A region's opaque pointer is its address, with the lowest bit set for a gap.
@@ -248,36 +254,39 @@ static void runawayHook(unsigned processor, void* address) {
     onRunaway((uint32_t)(uintptr_t)address);
 }
 
-/// No program has 32 zero bytes in a row among its instructions.
-static bool isEmptyMemory(const char* code, uint64_t address) {
+static uint32_t opcodeOf(void* instruction) {
+    uint32_t opcode = 0;
+    const size_t size = qemu_plugin_insn_size(instruction) == 2 ? 2 : 4;
+    const void* const data = qemu_plugin_insn_data(instruction, &opcode, size);
+    if (!copiesOpcodes) memcpy(&opcode, data, size);
+    return opcode;
+}
+
+/// For an instruction that is all zeros: whether it comes from a gap, or starts 32 zero bytes, as in no program.
+static bool isNoCode(void* instruction) {
     static const char zeros[32];
-    return address % 1024 <= 1024 - sizeof zeros && memcmp(code, zeros, sizeof zeros) == 0;
-}
-
-static bool isRam(uint64_t address) {
-    return !cpu_physical_memory_is_io(address);
-}
-
-static bool isWaitForInterrupt(const char* code, size_t size) {
-    uint32_t word = 0;
-    memcpy(&word, code, size);
-    return size == 2 ? word == 0xbf30 : (word & 0x0fffffff) == 0x0320f003 || word == 0x8003f3af;
+    const uintptr_t code = (uintptr_t)qemu_plugin_insn_haddr(instruction);  // for a gap, 7.2 leaves it undefined
+    for (int i = 0; i < bankCount; ++i) {
+        if (code - banks[i].address <= banks[i].size - sizeof zeros && memcmp((const void*)code, zeros, 2) == 0)
+            return memcmp((const void*)code, zeros, sizeof zeros) == 0;
+    }
+    return cpu_physical_memory_is_io(qemu_plugin_insn_vaddr(instruction));
 }
 
 static void translateHook(uint64_t id, void* block) {
     (void)id;
     for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); ++i) {
         void* const instruction = qemu_plugin_tb_get_insn(block, i);
-        const char* const code = qemu_plugin_insn_haddr(instruction);
-        const uint64_t address = qemu_plugin_insn_vaddr(instruction);
-        const size_t size = qemu_plugin_insn_size(instruction);
-        // Code under a small MPU region has no host address either, so it takes more to be outside RAM.
-        if (code != NULL ? isEmptyMemory(code, address) : !isRam(address)) {
-            qemu_plugin_register_vcpu_insn_exec_cb(instruction, runawayHook, 0, (void*)address);
+        if (qemu_plugin_insn_size(instruction) < 2) continue;  // it faults before it is fetched
+        const uint32_t opcode = opcodeOf(instruction);
+        if (opcode == 0 && isNoCode(instruction)) {
+            qemu_plugin_register_vcpu_insn_exec_cb(instruction, runawayHook, 0,
+                                                   (void*)qemu_plugin_insn_vaddr(instruction));
             return;
         }
-        // This only saves a round through the main thread, which would notice the sleep too.
-        if (code != NULL && (size == 2 || size == 4) && address % 1024 + size <= 1024 && isWaitForInterrupt(code, size))
+        // WFI in its three encodings. This only saves a round through the main thread, which would notice the sleep
+        // too.
+        if (opcode == 0xbf30 || opcode == 0x8003f3af || (opcode & 0x0fffffff) == 0x0320f003)
             qemu_plugin_register_vcpu_insn_exec_cb(instruction, sleepHook, 0, NULL);
     }
 }

@@ -79,6 +79,25 @@ TEST_CASE("a gdb breakpoint freezes the whole simulation, which then comes to th
     for (const std::string& board : boards) checkBreakpoint(board);
 }
 
+TEST_CASE("gdb attaches to a run that has been restored and stands paused, and reads the guest") {
+    if (findProgram("gdb-multiarch").empty()) {
+        skip("gdb-multiarch");
+        return;
+    }
+    const int port = Occupant().port;
+    Rig first({"zynq7000", "t", "", "", "", "100 ms"});
+    first.until(55_ms);
+    const auto debugged =
+        resumed(first, Probe{"zynq7000", "t", fmt::format("gdb='{}'", port), "", "", "100 ms"}.model());
+    const ChildProcess gdb({{"gdb-multiarch", "-batch", "-nx", "-ex", fmt::format("target remote 127.0.0.1:{}", port),
+                             "-ex", "print ticks", "-ex", "detach", probeFor("zynq7000")}});
+    REQUIRE(gdb.waitFor(60s));
+    CHECK_CONTAINS(gdb.output(), "$1 = 5\n");
+    first.run();
+    debugged->run();
+    CHECK(debugged->hash() == first.hash());
+}
+
 TEST_CASE("a port for gdb that is taken is refused with the cure") {
     const Occupant occupant;
     CHECK_ERROR(Rig({"zynq7000", "", fmt::format("gdb='{}'", occupant.port)}).run(), "give 'gdb' another port");

@@ -57,6 +57,16 @@ TEST_CASE("without power a computer stands still, and it comes back with its RAM
     }
 }
 
+TEST_CASE("a watchdog resets a guest that sleeps") {
+    Rig rig({"mps2-an385", "W", "", counters});
+    rig.until(3080_us);  // the command has come at 1.083 ms
+    CHECK(rig["obc:resets"] == 0);
+    rig.until(3090_us);
+    CHECK(rig["obc:resets"] == 1);
+    rig.run();
+    CHECK(rig["obc/boots:value"] == 2);
+}
+
 TEST_CASE("a computer can start without power") {
     Rig rig({"zynq7000", "", "power='false'", counters, action("10 ms", "set='obc:power' value='true'")});
     rig.until(9_ms);
@@ -95,6 +105,7 @@ TEST_CASE("firmware that spins does not stall the run") {
 
 TEST_CASE("firmware that crashes is reported, the run goes on, and a reset revives it") {
     const std::vector<Texts> crashes{{"zynq7000", "z", "runs into 0x00300000"},
+                                     {"zynq7000", "n", "runs into 0x30000000"},
                                      {"zynq7000", "x", "one exception after another"},
                                      {"mps2-an385", "z", "runs into 0x00300000"},
                                      {"mps2-an385", "x", "Lockup"}};

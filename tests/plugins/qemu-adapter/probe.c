@@ -89,7 +89,11 @@ static void obey(int command) {
         case 'a': startTick(1000, keepAnswer); break;
         case 'r': restartBoard(); break;
         case 'z': ((Handler*)0x300001)(); break;
-        case 'n': ((Handler*)Nowhere)(); break;
+        case 'n': ((Handler*)0x30000000)(); break;
+        case 'W':  // the MPS2's watchdog, with 1 ms to its interrupt and another to the reset
+            REGISTER(0x40008000) = 25000;
+            REGISTER(0x40008008) = 3;
+            break;
         case 'x': breakExceptions(); break;
         case 'm': touchStrays(); break;
         case 'p': print("hello\r\n\033[2J\n"); break;
