@@ -7,6 +7,7 @@
   </qemu.Obc>
   <qemu.Obc name="archive" firmware="firmware/archive.elf" quantum="100 us" spwAddress="0x41">
     <qemu.Variable name="commands"/>
+    <qemu.Variable name="first" symbol="archive" type="uint32"/>
   </qemu.Obc>
 
   <spacewire.Router name="near" ports="2" routing="shortest"/>

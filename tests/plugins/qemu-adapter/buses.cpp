@@ -39,6 +39,7 @@ TEST_CASE("two computers exchange RMAP over two routers, while one reads CAN and
     for (int i = 1; i <= 9; ++i) expected += fmt::format("{}: 1013 hPa, {} C\n", i, i < 5 ? 21 : -4);
     const Bytes printed = rig.bytes("terminal:data");
     CHECK(std::string(printed.begin(), printed.end()) == expected);
+    CHECK(rig["archive/first:value"] == 0x0015'f503);  // the bytes 03 f5 15 00
     REQUIRE(commands.times.size() == 18);
     REQUIRE(replies.times.size() == 18);
     CHECK(rig["far:dropped"] + rig["near:dropped"] == 0);
