@@ -28,6 +28,11 @@ public:
         computer_ = dynamic_cast<Obc*>(parent());
         if (computer_ == nullptr) throw Error("a qemu.Variable must stand inside a qemu.Obc");
         if (!*period_) throw Error("'period' must be above 0");
+        try {
+            computer_->firmware();
+        } catch (const Error&) {
+            return;  // the computer says so itself, and once is enough
+        }
         const std::string& place = symbol_->empty() ? name() : *symbol_;
         const Firmware::Symbol symbol = computer_->locate(place);
         constexpr std::array<std::uint32_t, 11> sizes{0, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8};

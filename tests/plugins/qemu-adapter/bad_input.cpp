@@ -65,10 +65,10 @@ TEST_CASE("firmware that is missing, cut short or for another machine is refused
     CHECK_CONTAINS(findingsFor("memory='1' firmware='" + probeFor("zynq7000") + "'"), "where zynq7000 has no memory");
 }
 
-TEST_CASE("an error in a computer is its own, and not that of a connector to it") {
+TEST_CASE("an error in a computer is its own, and not that of its connectors and variables") {
     const std::string findings = findingsIn(modelOf(R"(<Connector from="terminal:uart" to="obc:uart0"/>
         <serial.Uart name="terminal"/>
-        <qemu.Obc name="obc" firmware="/bin/sh"/>)"));
+        <qemu.Obc name="obc" firmware="/bin/sh"><qemu.Variable name="ticks"/></qemu.Obc>)"));
     CHECK_CONTAINS(findings, "model.xml:4: ");
     CHECK(countOf(findings, "\n") == 1);
 }
