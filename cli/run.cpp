@@ -1,6 +1,7 @@
 #include "earlier_run.hpp"
 #include "interruption.hpp"
 #include "json.hpp"
+#include "profile_table.hpp"
 #include "progress_bar.hpp"
 
 #include <vtb/atomic_file.hpp>
@@ -56,11 +57,14 @@ public:
         if (arguments_.writesToStandardOutput()) dup2(STDERR_FILENO, STDOUT_FILENO);
 
         const auto started = std::chrono::steady_clock::now();
+        std::optional<Profile> profile;
+        if (arguments_.profile) profile.emplace(simulation_->database());
         if (!earlier_.resume(*simulation_)) return exitInterrupted;
         progress_.emplace(onTerminal && !arguments_.quiet ? simulation_->view() : nullptr, root().stop());
         simulate();
         summary_.wallSeconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
         progress_.reset();
+        if (profile) report({{Severity::Info, {}, profileTable(profile->rows(), summary_.wallSeconds)}});
         for (const auto& attachment : attachments_) attempt([&] { attachment->finish(summary_); });
         if (summaryFile_) {
             summaryFile_->write(toJson(summary_));

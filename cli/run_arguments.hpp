@@ -25,6 +25,7 @@ struct RunArguments : ModelArguments {
     std::string journal;
     std::string replay;
     bool verify = false;
+    bool profile = false;
     bool quiet = false;
     std::map<std::string, std::optional<std::string>> ofPlugins;  ///< By their usage.
 

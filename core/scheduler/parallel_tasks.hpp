@@ -9,7 +9,7 @@ namespace vtb {
 class WorkerPool;
 
 inline void calculateEach(const std::vector<TaskStep*>& tasks, Duration step, Time now) {
-    for (TaskStep* task : tasks) runHook(*task, now, [&] { task->calculate(step); });
+    runHooks(tasks, now, [step](TaskStep& task) { task.calculate(step); });
 }
 
 /// What a step of one group has taken when it was last timed.

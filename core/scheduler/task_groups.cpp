@@ -12,11 +12,6 @@ double* copiesOf(Property* real) {
     return static_cast<double*>(const_cast<void*>(real->data()));
 }
 
-template <class Hook>
-void callEach(const std::vector<TaskStep*>& tasks, Time now, Hook hook) {
-    for (TaskStep* task : tasks) runHook(*task, now, [&] { hook(*task); });
-}
-
 }  // namespace
 
 // The period settles ties, so that the order does not depend on when each group was made.
@@ -191,7 +186,7 @@ void TaskGroups::save(Time now) {
         }
     }
     for (Group* group : due_) {
-        callEach(group->saveHooks, now, [](TaskStep& task) {
+        runHooks(group->saveHooks, now, [](TaskStep& task) {
             if (!task.isAlive()) return;
             task.save();
             if (task.hasSave_) task.publishOutputs();
@@ -209,7 +204,7 @@ void TaskGroups::load(Time now) {
         for (Property* property : group->otherLoads) property->latch();
     }
     for (Group* group : due_) {
-        callEach(group->loadHooks, now, [](TaskStep& task) {
+        runHooks(group->loadHooks, now, [](TaskStep& task) {
             if (task.isAlive()) task.load();
         });
         std::erase_if(group->loadHooks, [](const TaskStep* task) { return !task->hasLoad_; });

@@ -219,3 +219,12 @@ TEST_CASE_FIXTURE(Cli, "a plugin of at most 30 lines builds and runs outside the
         CHECK(numberAt(readCsvTable(path("out.csv")), 1, 1) == doctest::Approx(1 - std::exp(-2)).epsilon(1e-12));
     }
 }
+
+TEST_CASE_FIXTURE(Cli, "--profile lists nodes, and leaves the run as it is") {
+    model("m.xml", R"(<signal.Ramp name="r" period="10 ms"/>)");
+    const Outcome outcome = run("vtb run m.xml --profile");
+    CHECK_CONTAINS(outcome.err, "r (signal.Ramp)\n");
+    CHECK_CONTAINS(outcome.err, "outside nodes");
+    const std::string plain = run("vtb run m.xml").err;
+    CHECK_CONTAINS(outcome.err, plain.substr(plain.find("hash")));
+}
