@@ -67,6 +67,8 @@ void addBoardDevices(Node& computer, const BoardSettings& settings) {
                    {console, {"clock", settings.uartClock}});
     fitter.addEach("qemu.ZynqCan", "can", {{0xe000'8000, 60}, {0xe000'9000, 83}}, {{"clock", settings.canClock}});
     fitter.addEach("qemu.ZynqI2c", "i2c", {{0xe000'4000, 57}, {0xe000'5000, 80}}, {{"clock", settings.i2cClock}});
+    fitter.add("qemu.ZynqTtc", "ttc0", {0xf800'1000, 42}, {{"clock", settings.ttcClock}});
+    fitter.add("qemu.ZynqTtc", "ttc1", {0xf800'2000, 69}, {{"clock", settings.ttcClock}});
     fitter.add("qemu.SpaceWireDma", "spwDma", {0x43c0'0000, 61}, {});
     // Its link is enabled until the first reset, so that computed routes lead to it.
     fitter.addNode("spacewire.Interface", "spw", {{"hold", true}, {"logicalAddress", settings.spwAddress}});

@@ -16,6 +16,7 @@ struct BoardSettings {
     double uartClock = 0;
     double canClock = 0;
     double i2cClock = 0;
+    double ttcClock = 0;
     int spwAddress = 0;
 };
 
@@ -28,6 +29,7 @@ void addCmsdkUart(Plugin& plugin);
 void addGpios(Plugin& plugin);
 void addZynqCan(Plugin& plugin);
 void addZynqI2c(Plugin& plugin);
+void addZynqTtc(Plugin& plugin);
 void addSpaceWireDma(Plugin& plugin);
 void addVariable(Plugin& plugin);
 void addSelfTest(Plugin& plugin);

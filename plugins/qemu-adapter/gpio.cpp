@@ -188,11 +188,12 @@ public:
         return pairAt(within) != nullptr ? pins.*pairAt(within) : notModelled(offset);
     }
 
-    void write(std::uint32_t offset, std::uint32_t value) override {
+    void write(std::uint32_t offset, std::uint32_t value) override { writeLanes(offset, value, ~0U); }
+    void writeLanes(std::uint32_t offset, std::uint32_t value, std::uint32_t lanes) override {
         const std::size_t index = offset / 0x1000;
         const std::uint32_t within = offset % 0x1000;
         if (within == Levels || within == Data || isMasked(within)) {
-            change(index, &PinBank::data, isMasked(within) ? maskAt(within) : 0xffff, value);
+            change(index, &PinBank::data, lanes & (isMasked(within) ? maskAt(within) : 0xffff), value);
         } else if (within == Pending) {
             change(index, &PinBank::pending, value, 0);
         } else if (pairAt(within) != nullptr) {

@@ -61,6 +61,11 @@ void Obc::describe(Class<Obc>& c) {
         .atLeast(1e3)
         .atMost(1e9)
         .fixed();
+    c.parameter("ttcClock", &Obc::ttcClock_, "What its triple timer counters divide")
+        .unit("Hz")
+        .atLeast(1e3)
+        .atMost(1e9)
+        .fixed();
     c.parameter("spwAddress", &Obc::spwAddress_, "The logical address to which computed SpaceWire routes lead")
         .atLeast(32)
         .atMost(254)
@@ -108,12 +113,13 @@ const Firmware& Obc::firmware() {
 void Obc::prepare() {
     if (!std::exchange(hasDevices_, true)) addDevices();
     firmware();
-    if (*clock_ != 0 && shiftFor(*clock_) > 10) throw Error("'clock' must be 1 MHz or more");
+    if (*clock_ != 0 && (*clock_ < 1 || shiftFor(*clock_) > 10)) throw Error("'clock' must be 1 MHz or more");
     if (*waitsForGdb_ && *gdbPort_ == 0) throw Error("'waitForGdb' needs a port in 'gdb', such as gdb=\"1234\"");
 }
 
 void Obc::addDevices() {
-    addBoardDevices(*this, {board().kind, *pins_, *console_, *uartClock_, *canClock_, *i2cClock_, *spwAddress_});
+    addBoardDevices(*this,
+                    {board().kind, *pins_, *console_, *uartClock_, *canClock_, *i2cClock_, *ttcClock_, *spwAddress_});
 }
 
 void Obc::admit(const Peripheral& peripheral) {

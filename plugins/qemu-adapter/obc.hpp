@@ -95,6 +95,7 @@ private:
     Parameter<double> uartClock_{100e6};
     Parameter<double> canClock_{24e6};
     Parameter<double> i2cClock_{1e9 / 9};
+    Parameter<double> ttcClock_{1e9 / 9};
     Parameter<int> spwAddress_{254};
     Parameter<int> gdbPort_;
     Parameter<bool> waitsForGdb_;

@@ -131,9 +131,15 @@ void Obc::serveAccess() {
     }
     const std::uint32_t offset = (address & ~3U) - peripheral->address();
     if (guest_.stop == StopWrite) {
-        const std::uint32_t value = guest_.size < 4 ? guest_.value & ((1U << (8 * guest_.size)) - 1) : guest_.value;
+        const std::uint32_t width = guest_.size < 4 ? (1U << (8 * guest_.size)) - 1 : ~0U;
+        const std::uint32_t value = guest_.value & width;
         writeDigest_ = Digest(*writeDigest_).add(static_cast<std::uint64_t>(now().ns)).add(address).add(value).value();
-        peripheral->write(offset, value << (address % 4 * 8));
+        const unsigned shift = address % 4 * 8;
+        if (guest_.size < 4) {
+            peripheral->writeLanes(offset, value << shift, width << shift);
+        } else {
+            peripheral->write(offset, value << shift);
+        }
         return;
     }
     guest_.value = readRegister(address);

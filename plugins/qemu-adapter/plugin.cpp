@@ -11,6 +11,7 @@ VTB_PLUGIN(qemu, VTB_VERSION, plugin, "serial", "can", "spacewire") {
     addGpios(plugin);
     addZynqCan(plugin);
     addZynqI2c(plugin);
+    addZynqTtc(plugin);
     addSpaceWireDma(plugin);
     addSelfTest(plugin);
 }

@@ -64,17 +64,14 @@ void Uart::lose(std::uint8_t byte) {
     if (isTransmitting() && lostBytes_->size() < longestLine) append(lostBytes_, byte);
 }
 
-// Anything but plain text is spelt out, so that garbage cannot steer the user's terminal.
 void Uart::addToLine(int byte) {
-    const bool isPlain = (byte >= ' ' && byte < 0x7f) || byte == '\t';
-    if (byte != '\n' && byte != '\r')
-        partLine_ = *partLine_ + (isPlain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte));
+    if (byte != '\n' && byte != '\r') append(partLine_, static_cast<std::uint8_t>(byte));
     if (byte == '\n' || partLine_->size() >= longestLine) endLine();
 }
 
 void Uart::endLine() {
-    line_ = *partLine_;
-    partLine_ = std::string();
+    line_ = serial::printable(*partLine_);
+    partLine_ = Bytes();
     if (isConsole()) log(Severity::Info, *line_);
 }
 
@@ -83,7 +80,7 @@ bool Uart::isConsole() const {
 }
 
 void Uart::finish() {
-    if (isConsole() && !partLine_->empty()) log(Severity::Info, *partLine_);
+    if (isConsole() && !partLine_->empty()) log(Severity::Info, serial::printable(*partLine_));
 }
 
 void Uart::hear(MessagePort& /*port*/, const serial::UartFrame& frame) {

@@ -47,7 +47,7 @@ private:
     State<std::int64_t> received_;
     State<std::int64_t> lost_;
     State<Bytes> lostBytes_;
-    State<std::string> partLine_;
+    State<Bytes> partLine_;
     State<bool> transmitting_;
     State<serial::UartReceiver> receiver_;
     State<EventHandle> transmitEvent_;

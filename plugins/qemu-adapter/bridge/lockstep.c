@@ -2,6 +2,7 @@
 // Holds QEMU's processor in lock-step with vtb: it runs only on an order, and reports why it has stopped.
 #include "emulator.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -19,6 +20,7 @@ static int verdict = -1;  // a Stop that is yet to be reported
 static uint32_t runawayAddress;
 static int64_t until;
 static int64_t reports;
+static int64_t heartbeats;
 static bool serviceQueued;
 static bool inService;
 static bool debuggerSeen;
@@ -198,6 +200,7 @@ void onMainLoop(void) {
 
 // An exception whose handler cannot be fetched repeats without any time passing, so no alarm would ever go off.
 void onHeartbeat(void) {
+    __atomic_add_fetch(&heartbeats, 1, __ATOMIC_RELAXED);
     static int64_t reportsBefore;
     static int64_t since;
     const int64_t spent = nanosecondsOn(CLOCK_PROCESS_CPUTIME_ID);
@@ -209,6 +212,24 @@ void onHeartbeat(void) {
         verdict = StopStuck;
         onAttention();
     }
+}
+
+// A timer that is always due keeps QEMU's lock for ever, which stops the heartbeat too. So this has its own thread.
+static void* watchHeartbeat(void* unused) {
+    for (int64_t signsBefore = -1, since = 0;; usleep(250000)) {
+        const int64_t signs = __atomic_load_n(&heartbeats, __ATOMIC_RELAXED) +
+                              __atomic_load_n(&reports, __ATOMIC_RELAXED) + instructionCount();
+        const int64_t spent = nanosecondsOn(CLOCK_PROCESS_CPUTIME_ID);
+        if (signs != signsBefore || __atomic_load_n(&phase, __ATOMIC_RELAXED) != Running) {
+            signsBefore = signs;
+            since = spent;
+        } else if (spent - since > 2LL * StuckNanoseconds) {
+            (void)fputs("a timer fires again and again, as one does that is set centuries ahead\n", stderr);
+            report(StopAborted);
+            _exit(1);
+        }
+    }
+    return unused;
 }
 
 static void onAbort(int signal) {
@@ -224,6 +245,8 @@ void onMachineReady(void) {
     for (const struct Range* window = channel->windows; window->size != 0; ++window) mapRange(*window, false, true);
     const struct sigaction action = {.sa_handler = onAbort};
     sigaction(SIGABRT, &action, NULL);
+    pthread_t watcher;
+    pthread_create(&watcher, NULL, watchHeartbeat, NULL);
 }
 
 bool onInstall(void) {

@@ -81,6 +81,19 @@ static void touchStrays(void) {
     }
 }
 
+static void serveTtc(void) {
+    if (REGISTER(0xf8001054) == 1) showProgress();
+}
+
+/// On the Zynq: 4000 steps of two clocks.
+static void startTtc(void) {
+    onInterrupt(42, serveTtc);
+    REGISTER(0xf8001000) = 1;
+    REGISTER(0xf8001024) = 3999;
+    REGISTER(0xf8001060) = 1;
+    REGISTER(0xf800100c) = 0x32;
+}
+
 static void obey(int command) {
     switch (command) {
         case 'w': toil(); break;
@@ -93,6 +106,17 @@ static void obey(int command) {
         case 'W':  // the MPS2's watchdog, with 1 ms to its interrupt and another to the reset
             REGISTER(0x40008000) = 25000;
             REGISTER(0x40008008) = 3;
+            break;
+        case 'T': startTtc(); break;
+        case 'F':  // the Zynq's global timer, with a comparator that is centuries away
+            REGISTER(0xf8f00214) = 0x10000000;
+            REGISTER(0xf8f00208) = 3;
+            break;
+        case 'B':  // on the MPS2
+            gpioWrite(7, true);
+            *(volatile uint8_t*)0x40010005 = 1;
+            result = REGISTER(0x40010004);
+            print("21\302\260C\n");
             break;
         case 'x': breakExceptions(); break;
         case 'm': touchStrays(); break;

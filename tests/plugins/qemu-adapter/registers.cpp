@@ -288,3 +288,10 @@ TEST_CASE("a SpaceWire link goes down with the computer's power, and time-codes 
     rig.wait(100_us);
     CHECK(rig["far:running"] == 0);
 }
+
+TEST_CASE("a byte written to the MPS2's GPIO leaves the other byte alone") {
+    Rig rig({.board = "mps2-an385", .command = "B", .children = "<qemu.Variable name='result'/>"});
+    rig.run();
+    CHECK(rig["obc/result:value"] == 0x180);
+    CHECK(rig.text("obc/uart0:line") == "21°C");
+}

@@ -16,9 +16,13 @@ public:
     /// `size` is that of its registers together, in bytes.
     explicit Peripheral(std::uint32_t size = 0x1000) : size_(size) {}
 
-    /// Registers have 32 bits, and `offset` is a multiple of 4. A narrower write has zeros in the other bytes.
+    /// Registers have 32 bits, and `offset` is a multiple of 4.
     virtual std::uint32_t read(std::uint32_t offset) = 0;
     virtual void write(std::uint32_t offset, std::uint32_t value) = 0;
+    /// A write of one or two bytes, whose bits are set in `lanes`. By default the others are written as zeros.
+    virtual void writeLanes(std::uint32_t offset, std::uint32_t value, std::uint32_t /*lanes*/) {
+        write(offset, value);
+    }
     /// At the start, at each reset of the computer, and as its power goes or comes. Its interrupts are lowered first.
     virtual void reset() {}
     /// Whether reading that register changes nothing, and its value does not depend on `now()`. Such a register may be
