@@ -94,13 +94,16 @@ void Scheduler::activateNewNodes() {
     Database& database = engine.database;
     engine.structureChanged = false;
     const Database::Deriving deriving(database);
+    // What a node makes as it prepares starts along with it, as in a model that is built from a file.
+    for (std::size_t i = 0; i < engine.newNodes.size(); ++i) {
+        if (Node* node = database.find(engine.newNodes[i])) runHook(*node, now_, [&] { database.prepare(*node); });
+    }
     const std::vector<NodeId> ids = std::exchange(engine.newNodes, {});
     const auto forEachNew = [&](auto action) {
         for (const NodeId id : ids) {
             if (Node* node = database.find(id)) action(*node);
         }
     };
-    forEachNew([&](Node& node) { runHook(node, now_, [&] { database.prepare(node); }); });
 
     std::vector<Component*> components;
     std::vector<bool> hasNewRules;  // by slot
@@ -240,9 +243,11 @@ inline void Scheduler::countRound(const Node& node) {
     engine.sender = event.source;
     engine.events.release(event);
     countRound(*target);
-    target->eventDigest_ =
-        Digest(target->eventDigest_).add(static_cast<std::uint64_t>(now_.ns) ^ member.nameDigest).value();
-    if (!value.empty()) target->eventDigest_ = Digest(target->eventDigest_).add(value.digest()).value();
+    if (!member.unhashed) [[likely]] {
+        target->eventDigest_ =
+            Digest(target->eventDigest_).add(static_cast<std::uint64_t>(now_.ns) ^ member.nameDigest).value();
+        if (!value.empty()) target->eventDigest_ = Digest(target->eventDigest_).add(value.digest()).value();
+    }
     ++engine.eventCount;
     runHook(*target, now_, [&] { member.invoke(member, *target, value); });
     engine.sender = nullptr;
@@ -354,6 +359,7 @@ void Scheduler::runRunners() {
         runners.pop_back();
         runHook(runner, now_, [&] { runner.run(); });
     }
+    engine_->pause = Time::never();
 }
 
 void Scheduler::advance(Time limit, const std::atomic<bool>& attention) {
@@ -365,6 +371,7 @@ void Scheduler::advance(Time limit, const std::atomic<bool>& attention) {
         if (engine.database.garbage() != 0) collectGarbage();
         while (engine.tasks.hasLoadsDue() || !engine.stoppedRunners.empty()) {
             engine.tasks.load(now_);
+            engine.pause = limit;
             runRunners();
             runInstant();  // a load hook may have caused something
             if (!engine.sampling.empty()) sample();
@@ -397,7 +404,8 @@ void Scheduler::advance(Time limit) {
 
 Time Scheduler::nextTime() {
     if (!engine_->stoppedRunners.empty()) return now_ + Duration{1};
-    return std::min(engine_->events.earliest(), engine_->tasks.nextTick());
+    if (engine_->events.dueCount() != 0 || !engine_->settling.empty()) return now_;
+    return std::min({engine_->events.earliest(), engine_->tasks.nextTick(), engine_->pause});
 }
 
 std::uint64_t Scheduler::eventCount() const {
