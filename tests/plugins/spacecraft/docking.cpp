@@ -1,5 +1,7 @@
 #include "craft.hpp"
 
+#include <filesystem>
+
 using namespace vtb;
 using namespace vtb::mechanics;
 
@@ -174,4 +176,30 @@ TEST_CASE("docks that cannot hold each other are named") {
     CHECK_CONTAINS(findingsIn(craft("<:Dock name='d'/>", "1 s")), "'w/d': it must be in a body");
     CHECK_ERROR(Trial(craft(hull("<:Dock name='x'/><:Dock name='y'/><Connector from='x:port' to='y:port'/>"), "1 s")),
                 "'w/b/x': it cannot dock to 'w/b/y', on the same body");
+}
+
+TEST_CASE("a computer boots as its module docks and stops as it leaves") {
+    const std::string firmware = buildFolder() + "/tests/plugins/qemu-adapter/probe-zynq7000.elf";
+    if (!std::filesystem::exists(firmware)) {
+        skip("the qemu plugin and its firmware");
+        return;
+    }
+    const std::string computer = twoModules() + mated + "<qemu.Obc name='obc' board='zynq7000' firmware='" + firmware +
+                                 "'><qemu.Variable name='boots'/></qemu.Obc>"
+                                 "<Connector from='s/b/load:powered' to='obc:power'/>";
+    const auto boots = [](const Trial& trial) { return realAt(trial, "w/obc/boots:value"); };
+    Trial docked(craft(computer, "10 ms"));
+    CHECK(boots(docked.until(0.009)) == 1);
+
+    const Document model = craft(computer +
+                                     "<Set path='s/b/dock:closed' value='false'/>"
+                                     "<scenario.Action at='50 ms' set='s/b/dock:closed' value='true'/>"
+                                     "<scenario.Action at='100 ms' set='s/b/dock:closed' value='false'/>",
+                                 "10 ms", 0.15);
+    Trial trial(model);
+    CHECK(boots(trial.until(0.069)) == 0);
+    CHECK(boots(trial.until(0.09)) == 1);
+    CHECK(trial.read<bool>("obc:running"));
+    CHECK(!trial.until(0.13).read<bool>("obc:running"));
+    checkTimeTravel(model, {30_ms, 85_ms});
 }
