@@ -52,7 +52,9 @@ struct TtcCounter {
         for (unsigned i = 0; has(Matching) && i < matches.size(); ++i) visit(FirstMatch << i, stepsTo(matches[i]));
     }
     void count(std::int64_t steps) {
-        forEachCause([&](std::uint32_t cause, std::int64_t away) { pending |= bitsIf(away <= steps, cause); });
+        // A cause that is not enabled does not show in the status either.
+        forEachCause(
+            [&](std::uint32_t cause, std::int64_t away) { pending |= bitsIf(away <= steps, cause & enabled); });
         const std::int64_t past = (steps - stepsToWrap()) % (top() + 1);
         const std::int64_t unwrapped = has(Down) ? value - steps : value + steps;
         const std::int64_t wrapped = has(Down) ? top() - past : past;

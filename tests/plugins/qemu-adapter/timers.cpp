@@ -9,7 +9,8 @@ TEST_CASE("the Zynq's triple timer counter wraps, matches and counts down") {
     qemu::Peripheral& ttc = rig.device("obc/ttc1");
     CHECK(ttc.read(0x10) == 0x21);
     ttc.write(0x0c, 0x20);  // the first runs free
-    ttc.write(0x28, 99);    // the second goes up to 99, and matches at 40
+    ttc.write(0x60, 0x10);
+    ttc.write(0x28, 99);  // the second goes up to 99, and matches at 40
     ttc.write(0x40, 40);
     ttc.write(0x34, 500);
     ttc.write(0x4c, 500);
@@ -21,13 +22,12 @@ TEST_CASE("the Zynq's triple timer counter wraps, matches and counts down") {
     rig.wait({39'999});
     CHECK(rig["obc/ttc1:interrupts"] == 0);
     CHECK(ttc.read(0x20) == 0);
-    CHECK(ttc.read(0x5c) == 0);
     rig.wait({1});
     CHECK(rig["obc/ttc1:interrupts"] == 2);
     CHECK(ttc.read(0x58) == 4);
     CHECK(ttc.read(0x58) == 0);
     CHECK(ttc.read(0x20) == 9);
-    CHECK(ttc.read(0x5c) == 1);
+    CHECK(ttc.read(0x5c) == 0);  // it has wrapped, but that is not enabled
     rig.until(1_ms + 100_us);
     CHECK(rig["obc/ttc1:interrupts"] == 2);
     CHECK(ttc.read(0x58) == 1);
