@@ -1,1 +1,1 @@
-vtb_add_bundled_plugin(spacecraft PLUGINS mechanics spacewire)
+vtb_add_bundled_plugin(spacecraft PLUGINS mechanics spacewire PACKAGES libmujoco-dev)
