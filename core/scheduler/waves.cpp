@@ -23,8 +23,9 @@ std::uint64_t bitsFrom(std::uint64_t word, std::size_t index) {
 }  // namespace
 
 Waves::Trigger::Trigger(Waves& owner, std::size_t ruleRank)
-    : Subscriber(
-          [](Subscriber& self, void*) { static_cast<Trigger&>(self).waves.mark(static_cast<Trigger&>(self).rank); }),
+    : Subscriber([](Subscriber& self, void*, double) {
+          static_cast<Trigger&>(self).waves.mark(static_cast<Trigger&>(self).rank);
+      }),
       waves(owner),
       rank(ruleRank) {}
 

@@ -29,13 +29,13 @@ void Subscriber::leave() {
 
 // Two silent entries mark the place and the end, so the walk survives whatever the callbacks do to the list.
 void SubscriberList::notifyEach(void* subject) {
-    constexpr Subscriber::Callback silent = [](Subscriber&, void*) {};
+    constexpr Subscriber::Callback silent = [](Subscriber&, void*, double) {};
     Subscriber end(silent);
     Subscriber place(silent);
     insertBefore(end, nullptr);
     for (Subscriber* current = first_; current != &end; current = place.next_) {
         insertBefore(place, current->next_);
-        current->callback_(*current, subject);
+        current->callback_(*current, subject, Subscriber::noReal);
         if (!end.isListed()) return;
     }
 }

@@ -62,7 +62,7 @@ void Wire::part() {
 }
 
 template <bool Converts>
-void Wire::passReal(Subscriber& self, void* source) {
+void Wire::passReal(Subscriber& self, void* source, double /*real*/) {
     const auto& wire = static_cast<const Wire&>(self);
     double value = *static_cast<const double*>(static_cast<const Property*>(source)->data());
     if constexpr (Converts) value = wire.conversion_(value);
@@ -78,7 +78,7 @@ Property* Wire::shortcutFrom(Property& output) {
     return wire != nullptr ? &static_cast<const Wire*>(wire)->input() : nullptr;
 }
 
-void Wire::passAny(Subscriber& self, void* source) {
+void Wire::passAny(Subscriber& self, void* source, double /*real*/) {
     auto& wire = static_cast<Wire&>(self);
     const auto& output = *static_cast<const Property*>(source);
     const Type& type = output.member().type();
@@ -91,7 +91,7 @@ void Wire::passAny(Subscriber& self, void* source) {
 }
 
 void Wire::refresh() {
-    if (isListed()) passAny(*this, source_);
+    if (isListed()) passAny(*this, source_, noReal);
 }
 
 Value Wire::converted(const Value& value) const {

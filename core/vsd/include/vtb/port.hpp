@@ -62,8 +62,8 @@ private:
     void deliver(const void* object);
     Property& input() const { return *static_cast<Property*>(target_); }
     template <bool Converts>
-    static void passReal(Subscriber& self, void* source);
-    static void passAny(Subscriber& self, void* source);
+    static void passReal(Subscriber& self, void* source, double real);
+    static void passAny(Subscriber& self, void* source, double real);
 
     void* target_ = nullptr;
     Conversion conversion_;

@@ -4,6 +4,7 @@
 #include <vtb/value.hpp>
 
 #include <array>
+#include <cmath>
 
 namespace vtb {
 
@@ -57,6 +58,7 @@ protected:
     Property() = default;
     ~Property() = default;
 
+    void notifyOf(double real) { subscribers_.notify(this, real); }
     /// Publishes an object of the member's type, and notifies if it differs.
     void store(const void* object);
 
@@ -92,20 +94,25 @@ public:
     /// Calls `callback(const T&)` after each change of the published value.
     template <class Callback>
     Subscription onChange(Callback callback) {
-        return subscribe(
-            [call = std::move(callback)](Property& self) mutable { call(static_cast<Field&>(self).published()); });
+        return subscribe([call = std::move(callback)](Property& self, [[maybe_unused]] double real) mutable {
+            if constexpr (std::is_same_v<T, double>) {
+                if (std::isnan(real)) [[unlikely]]
+                    real = static_cast<Field&>(self).published();
+                call(std::as_const(real));
+            } else {
+                call(static_cast<Field&>(self).published());
+            }
+        });
     }
 
 protected:
     void write(const T& value) {
         if (isLatched()) {
             copies_[1] = value;
+        } else if constexpr (std::is_same_v<T, double>) {
+            if (!sameReal(copies_[0], value)) notifyOf(copies_[0] = value);
         } else if constexpr (std::is_arithmetic_v<T>) {
-            if constexpr (std::is_same_v<T, double>) {
-                if (sameReal(copies_[0], value)) return;
-            } else if (copies_[0] == value) {
-                return;
-            }
+            if (copies_[0] == value) return;
             copies_[0] = value;
             notify();
         } else {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <limits>
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 namespace vtb {
@@ -10,8 +12,10 @@ class SubscriberList;
 /// One entry of a SubscriberList. It leaves the list when it is destroyed.
 class Subscriber {
 public:
-    /// `subject` is what the list tells about: a Property, or a Node.
-    using Callback = void (*)(Subscriber& self, void* subject);
+    /// `subject` is what the list tells about: a Property, or a Node. `real` is NaN, or else that property's new value,
+    /// which a register brings sooner than memory does.
+    using Callback = void (*)(Subscriber& self, void* subject, double real);
+    static constexpr double noReal = std::numeric_limits<double>::quiet_NaN();
 
     explicit Subscriber(Callback callback) : callback_(callback) {}
     ~Subscriber() { leave(); }
@@ -53,10 +57,10 @@ public:
         while (first_ != nullptr) first_->leave();
     }
 
-    void notify(void* subject) {
+    void notify(void* subject, double real = Subscriber::noReal) {
         if (first_ == nullptr) return;
         if (first_->next_ == nullptr) {
-            first_->callback_(*first_, subject);
+            first_->callback_(*first_, subject, real);
         } else {
             notifyEach(subject);
         }
@@ -111,7 +115,7 @@ private:
     struct Closure final : Entry {
         Closure(int& counter, Function call) : Entry(&invoke, counter), function(std::move(call)) {}
 
-        static void invoke(Subscriber& entry, void* subject) {
+        static void invoke(Subscriber& entry, void* subject, [[maybe_unused]] double real) {
             auto& self = static_cast<Closure&>(entry);
             if (self.depth >= deepestNesting) refuseNesting(*static_cast<Subject*>(subject));
             struct Call {
@@ -124,7 +128,11 @@ private:
             ++self.depth;
             ++self.holders;
             const Call call{self};
-            self.function(*static_cast<Subject*>(subject));
+            if constexpr (std::is_invocable_v<Function&, Subject&, double>) {
+                self.function(*static_cast<Subject*>(subject), real);
+            } else {
+                self.function(*static_cast<Subject*>(subject));
+            }
         }
 
         Function function;
