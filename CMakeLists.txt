@@ -4,6 +4,7 @@ project(vtb VERSION 0.1.0 DESCRIPTION "The Virtual Testbed" LANGUAGES C CXX)
 option(VTB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(VTB_BENCHMARKS "Build the benchmarks, which need SystemC and ns-3" OFF)
 option(VTB_REQUIRE_ALL_PLUGINS "Fail instead of leaving out a plugin whose library is absent" OFF)
+set(VTB_PLUGINS "" CACHE STRING "Folders of plugins/ to build, with those that they need; all if empty")
 set(VTB_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/BuildSettings.cmake)
@@ -11,7 +12,9 @@ include(cmake/vtbPlugin.cmake)
 include(cmake/BundledPlugins.cmake)
 include(cmake/Fmus.cmake)
 
-file(GLOB VTB_PLUGINS CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/plugins plugins/*)
+if(NOT VTB_PLUGINS)
+    file(GLOB VTB_PLUGINS CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/plugins plugins/*)
+endif()
 
 add_subdirectory(core)
 add_subdirectory(cli)
