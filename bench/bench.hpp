@@ -27,6 +27,8 @@ struct Case {
     std::string target;
     /// The highest cost that meets the target, from the peers' costs in their order.
     std::function<double(const std::vector<double>&)> allowed;
+    /// Lines to print beneath the figures, if any.
+    std::function<std::string()> details;
 };
 
 /// Each source file lists its cases through one of these: `const CaseList list(&myCases);`

@@ -64,6 +64,8 @@ void run(const Case& each, bool json) {
                    own <= each.allowed(peers) ? "meets " : "MISSES", each.target);
     }
     std::fflush(stdout);
+    if (each.details) fmt::print(json ? stderr : stdout, "{}\n", each.details());
+    std::fflush(stdout);
 }
 
 }  // namespace

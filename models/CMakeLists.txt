@@ -2,7 +2,7 @@
 add_subdirectory(fmus)
 add_subdirectory(firmware)
 
-file(GLOB components CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} lib/*.xml)
+file(GLOB components CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} lib/*)
 foreach(component IN LISTS components)
     configure_file(${component} ${VTB_SHARE_DIRECTORY}/${component} COPYONLY)
 endforeach()

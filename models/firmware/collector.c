@@ -20,8 +20,13 @@ static void tick(void) {
 /// Gives up at the next tick.
 static bool ask(const void* data, struct RmapReply* reply) {
     static uint16_t transaction;
-    const struct RmapCommand command = {ArchiveAddress,    ArchiveKey, OwnAddress, ++transaction,
-                                        4 * (stored % 64), 4,          data};
+    const struct RmapCommand command = {.target = ArchiveAddress,
+                                        .key = ArchiveKey,
+                                        .initiator = OwnAddress,
+                                        .transaction = ++transaction,
+                                        .address = 4 * (stored % 64),
+                                        .size = 4,
+                                        .data = data};
     const uint32_t started = ticks;
     size_t size = 0;
     if (!spwIsUp() || !spwSend(packet, rmapEncode(packet, &command))) return false;

@@ -1,5 +1,7 @@
 #include "rmap.h"
 
+#include "big_endian.h"
+
 #include <string.h>
 
 enum { Protocol = 1, IsCommand = 0x40, IsWrite = 0x20, IsVerified = 0x10, WantsReply = 0x08, Increments = 0x04 };
@@ -16,16 +18,6 @@ static uint8_t crcOf(const uint8_t* bytes, size_t size) {
     return crc;
 }
 
-static void putBigEndian(uint8_t* to, uint32_t value, int size) {
-    for (int i = 0; i < size; ++i) to[i] = (uint8_t)(value >> (8 * (size - 1 - i)));
-}
-
-static uint32_t bigEndianAt(const uint8_t* from, int size) {
-    uint32_t value = 0;
-    for (int i = 0; i < size; ++i) value = (value << 8) | from[i];
-    return value;
-}
-
 /// Closes the header, and adds any data.
 static size_t seal(uint8_t* packet, size_t header, const void* data, size_t size) {
     packet[header - 1] = crcOf(packet, header - 1);
@@ -36,16 +28,22 @@ static size_t seal(uint8_t* packet, size_t header, const void* data, size_t size
 }
 
 size_t rmapEncode(uint8_t* packet, const struct RmapCommand* command) {
-    packet[0] = command->target;
-    packet[1] = Protocol;
-    packet[2] = IsCommand | WantsReply | Increments | (command->data != NULL ? IsWrite | IsVerified : 0);
-    packet[3] = command->key;
-    packet[4] = command->initiator;
-    putBigEndian(packet + 5, command->transaction, 2);
-    packet[7] = 0;
-    putBigEndian(packet + 8, command->address, 4);
-    putBigEndian(packet + 12, command->size, 3);
-    return seal(packet, CommandHeader, command->data, command->size);
+    memcpy(packet, command->there.ports, command->there.length);
+    uint8_t* const header = packet + command->there.length;
+    const size_t back = command->back.length != 0 ? RmapLongestPath : 0;  // with zeros in front
+    header[0] = command->target;
+    header[1] = Protocol;
+    header[2] = IsCommand | WantsReply | Increments | (command->data != NULL ? IsWrite | IsVerified : 0) | (back / 4);
+    header[3] = command->key;
+    memset(header + 4, 0, back);
+    memcpy(header + 4 + back - command->back.length, command->back.ports, command->back.length);
+    uint8_t* const rest = header + 4 + back;
+    rest[0] = command->initiator;
+    putBigEndian(rest + 1, command->transaction, 2);
+    rest[3] = 0;
+    putBigEndian(rest + 4, command->address, 4);
+    putBigEndian(rest + 8, command->size, 3);
+    return command->there.length + seal(header, CommandHeader + back, command->data, command->size);
 }
 
 bool rmapDecodeReply(const uint8_t* packet, size_t size, struct RmapReply* reply) {

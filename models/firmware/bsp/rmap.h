@@ -1,9 +1,15 @@
-// RMAP (ECSS-E-ST-50-52C) with logical addresses: incrementing reads and verified writes, each with a reply.
+// RMAP (ECSS-E-ST-50-52C): incrementing reads and verified writes, each with a reply. Only commands can take a path.
 #pragma once
 
 #include "board.h"
 
-enum { RmapOverhead = 17, RmapSuccess = 0 };
+enum { RmapOverhead = 17, RmapSuccess = 0, RmapLongestPath = 4 };
+
+/// Router ports to take in turn.
+struct RmapPath {
+    uint8_t length;
+    uint8_t ports[RmapLongestPath];
+};
 
 struct RmapCommand {
     uint8_t target;
@@ -12,7 +18,9 @@ struct RmapCommand {
     uint16_t transaction;
     uint32_t address;
     uint32_t size;
-    const void* data;  ///< To write; null to read.
+    const void* data;       ///< To write; null to read.
+    struct RmapPath there;  ///< Both are empty where logical addresses lead the way.
+    struct RmapPath back;
 };
 
 struct RmapReply {
@@ -29,7 +37,7 @@ struct RmapMemory {
     uint32_t size;
 };
 
-/// Returns the packet's size, which is at most `RmapOverhead` more than the data's.
+/// Returns the packet's size, which is at most `RmapOverhead` more than the data's, and twice `RmapLongestPath`.
 size_t rmapEncode(uint8_t* packet, const struct RmapCommand* command);
 /// False unless it is a sound reply.
 bool rmapDecodeReply(const uint8_t* packet, size_t size, struct RmapReply* reply);

@@ -1,0 +1,5 @@
+set(attitude attitude_computer.c control.c ground_link.c module.c ring.c)
+vtb_add_firmware(flight-attitude BOARD zynq7000 SOURCES ${attitude})
+vtb_add_firmware(flight-attitude-fixed-routes BOARD zynq7000 SOURCES ${attitude} DEFINES REROUTING=0)
+vtb_add_firmware(flight-wheels BOARD zynq7000 SOURCES wheel_computer.c module.c)
+vtb_add_firmware(flight-science BOARD zynq7000 SOURCES science_computer.c module.c)
