@@ -39,10 +39,10 @@
   <Connector from="world/craft/a/module/hull:orientation" to="truth:orientation"/>
   <Connector from="world/craft/a/module/hull:angularVelocity" to="truth:angularVelocity"/>
 
-  <scenario.Action name="detumble" at="2 s" call="ground:Detumble"/>
-  <scenario.Action name="point" at="9 s" call="ground:Point" value="pitch=90 deg"/>
-  <scenario.Action name="cut" at="40 s" call="world/craft/a/module/hull/right/link:cut"/>
-  <scenario.Action name="turn" at="45 s" call="ground:Point" value="pitch=90 deg; yaw=20 deg"/>
+  <scenario.Action name="detumble" at="2 s" label="detumble" call="ground:Detumble"/>
+  <scenario.Action name="point" at="9 s" label="point at the sun" call="ground:Point" value="pitch=90 deg"/>
+  <scenario.Action name="cut" at="40 s" label="link cut" call="world/craft/a/module/hull/right/link:cut"/>
+  <scenario.Action name="turn" at="45 s" label="turn by 20 degrees" call="ground:Point" value="pitch=90 deg; yaw=20 deg"/>
   <scenario.Action name="newTarget" at="45 s" set="truth/yaw:value" value="20 deg"/>
 
   <scenario.Check name="tumbles-at-first" to="2 s" always="{truth/rate:out} > 7"/>
@@ -65,8 +65,7 @@
     <scenario.Check name="turns-again" from="58 s" always="{../truth/error:out} &lt; 0.1"/>
   </Node>
 
-  <Recorder select="truth/error:out truth/rate:out world/craft/*/module/hull/right/link:packets
-                    world/craft/*/module/hull/right/link:packetsBack ground:Attitude.wheel*
-                    ground:Housekeeping.linkAB ground:Housekeeping.tablesWritten
-                    world/craft/a/module/hull/panel:power" every="100 ms"/>
+  <Recorder select="truth/error:out world/craft/*/module/hull/right/link:packets truth/rate:out ground:Attitude.wheel*
+                    ground:Housekeeping.linkAB ground:Housekeeping.tablesWritten world/craft/a/module/hull/panel:power"
+            every="100 ms"/>
 </Model>

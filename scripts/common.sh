@@ -5,14 +5,14 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${VTB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vtb}
 
 build_packages=(g++ cmake ninja-build pkgconf ccache libboost-dev libboost-serialization-dev libcli11-dev libeigen3-dev
-    libfmt-dev libhdf5-dev libmuparser-dev libpugixml-dev libudunits2-dev libzip-dev nlohmann-json3-dev
+    libfmt-dev libhdf5-dev libmujoco-dev libmuparser-dev libpugixml-dev libudunits2-dev libzip-dev nlohmann-json3-dev
     gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm)
 test_packages=(doctest-dev locales bsdutils can-utils chromium gdb-multiarch gtkwave python3-h5py tshark)
 bench_packages=(libsystemc-dev libns3-dev)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 
 # Too large for scripts/run, which leaves out the plugins that need them.
-optional_packages=(libmujoco-dev libsundials-dev)
+optional_packages=(libsundials-dev)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {

@@ -254,8 +254,13 @@ private:
         for (const std::string_view path : single ? std::vector{assignment.text} : splitPaths(assignment.text)) {
             const Draft* const obstacle = outline_.obstacleOn(path, const_cast<Draft&>(scope));
             if (obstacle != nullptr && obstacle->failed) faulty_.insert(&draft);
-            if (obstacle == nullptr || (!obstacle->failed && obstacle->removedAt >= assignment.level))
+            if (obstacle == nullptr || (!obstacle->failed && obstacle->removedAt >= assignment.level)) {
                 remaining.emplace_back(path);
+            } else if (single && !obstacle->failed && !reference.member->required) {
+                findings_.add(Severity::Warning, draft.origin(),
+                              fmt::format("its '{}' names '{}', which is removed, so it goes by its default",
+                                          reference.member->name, path));
+            }
         }
         const bool assigned = scope.node != nullptr && attempt(assignment, draft, [&] {
                                   draft.node->property(*reference.member)

@@ -11,21 +11,15 @@ namespace {
 
 constexpr double fullTurn = 2 * std::numbers::pi;
 
-class Imu final : public Sensor<Attachment> {
+class Imu final : public Gyroscopic<Sensor<Attachment>> {
 public:
     static void describe(Class<Imu>& c) {
         c.help("A gyro and an accelerometer, in its own axes. Noise is the standard deviation of one reading.");
         describeSampling(c);
-        c.parameter("gyroNoise", &Imu::gyroNoise_, "White noise").unit("rad/s").atLeast(0);
-        c.parameter("gyroBias", &Imu::gyroBias_, "Constant error").unit("rad/s");
-        c.parameter("gyroDrift", &Imu::gyroDrift_, "Random walk of the bias: its deviation after 1 s")
-            .unit("rad/s")
-            .atLeast(0);
-        c.parameter("gyroRange", &Imu::gyroRange_, "Where each axis saturates").unit("rad/s").above(0);
+        describeGyro(c, {"gyroNoise", "gyroBias", "gyroDrift", "gyroRange"});
         c.parameter("accelerometerNoise", &Imu::accelerometerNoise_, "White noise").unit("m/s2").atLeast(0);
         c.parameter("accelerometerBias", &Imu::accelerometerBias_, "Constant error").unit("m/s2");
         c.parameter("accelerometerRange", &Imu::accelerometerRange_, "Where each axis saturates").unit("m/s2").above(0);
-        c.state("drifted", &Imu::drifted_, "How far the gyro's bias has walked").unit("rad/s");
         c.output("angularVelocity", &Imu::angularVelocity_, "The gyro's reading").unit("rad/s");
         c.output("acceleration", &Imu::acceleration_, "Specific force: at rest it points up").unit("m/s2");
     }
@@ -35,22 +29,15 @@ private:
         const Pose mount = poseInBody();
         const Motion motion = physics.motion(body());
         const Quaternion toOwn = inverse(motion.pose.orientation * mount.orientation);
-        angularVelocity_ = saturated(
-            rotate(toOwn, motion.angularVelocity) + *gyroBias_ + *drifted_ + noise3(*gyroNoise_), *gyroRange_);
+        angularVelocity_ = readGyro(rotate(toOwn, motion.angularVelocity));
         acceleration_ = saturated(rotate(toOwn, physics.specificForce(body(), mount.position)) + *accelerometerBias_ +
                                       noise3(*accelerometerNoise_),
                                   *accelerometerRange_);
-        drifted_ = *drifted_ + noise3(*gyroDrift_ * std::sqrt(interval()));
     }
 
-    Parameter<double> gyroNoise_;
-    Parameter<Vector3> gyroBias_;
-    Parameter<double> gyroDrift_;
-    Parameter<double> gyroRange_{unlimited};
     Parameter<double> accelerometerNoise_;
     Parameter<Vector3> accelerometerBias_;
     Parameter<double> accelerometerRange_{unlimited};
-    State<Vector3> drifted_;
     Output<Vector3> angularVelocity_;
     Output<Vector3> acceleration_;
 };

@@ -72,8 +72,8 @@ void Page::addPlots(const std::vector<Plot>& plots, Time start, Time end, const 
         R"(Click a name to hide it.</span><output id="cursor"></output><button id="whole" disabled>Whole run</button>)",
         seconds(start), seconds(end));
     for (const Marker& marker : markers)
-        html += fmt::format(R"(<data class="marker" value="{}" title="{}"></data>)", seconds(marker.time),
-                            escape(marker.label));
+        html += fmt::format(R"(<data class="marker{}" value="{}" title="{}"></data>)", marker.isBad ? " bad" : "",
+                            seconds(marker.time), escape(marker.label));
     html += "</div><noscript>The plots need JavaScript.</noscript>\n";
     Duration resolution;
     for (const Plot& plot : plots) {

@@ -24,6 +24,7 @@ struct Plot {
 struct Marker {
     std::string label;
     Time time;
+    bool isBad = true;
 };
 
 class Page {

@@ -86,7 +86,12 @@ void PlottedSignals::addTo(Page& page, Time end, const std::vector<Marker>& mark
             return !unit.empty() && each.unit == unit && each.levels == signal.levels &&
                    each.lines.size() < mostLinesInPlot;
         });
-        if (plot == plots.end() && before != nullptr && before->column == signal.column && unit.empty()) --plot;
+        // Without a unit, these belong together: the parts of a vector, and one member of neighbouring nodes.
+        const bool followsItsLike = before != nullptr && before->member == signal.member && unit.empty() &&
+                                    signal.member->name != "out" && before->levels == signal.levels;
+        if (before != nullptr && unit.empty() &&
+            (before->column == signal.column || (followsItsLike && plots.back().lines.size() < mostLinesInPlot)))
+            --plot;
         if (plot == plots.end()) plot = plots.insert(plot, {"", unit, {}, signal.levels});
         plot->lines.push_back({signal.name, &signal.trace});
         before = &signal;

@@ -106,6 +106,7 @@ public:
           inputs_(inputFilesOf(request.modelFile, simulation.database().root())),
           started_(std::time(nullptr)) {
         simulation.record(signals_.writer(), request.recording);
+        listenForMarks();
     }
 
     void finish(const RunSummary& summary) override {
@@ -119,7 +120,7 @@ public:
                          {"Seed", std::to_string(simulation_.database().root().seed())},
                          {"Hash", summary.hash}});
         if (!summary.checks.empty()) page.addSection("Checks", checksTable(summary.checks));
-        std::vector<Marker> markers;
+        std::vector<Marker> markers = marks_;
         for (const Verdict& check : summary.checks) {
             if (check.passed == false) markers.push_back({check.name + " failed", check.time});
         }
@@ -134,6 +135,20 @@ public:
     }
 
 private:
+    /// Any node can mark a moment, through an event of this name that carries a label.
+    void listenForMarks() {
+        constexpr std::size_t mostMarks = 100;
+        Node& root = simulation_.database().root();
+        for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
+            const Member* const marked = node->classInfo().findMember("marked");
+            if (marked == nullptr || marked->role != Role::Event || marked->type().kind != Kind::Text) continue;
+            listening_.push_back(node->property(*marked).subscribe([this](Property& event) {
+                if (marks_.size() < mostMarks)
+                    marks_.push_back({event.get().as<std::string>(), simulation_.now(), false});
+            }));
+        }
+    }
+
     std::string provenance() const {
         std::vector<std::string> words;
         std::transform(request_.commandLine.begin(), request_.commandLine.end(), std::back_inserter(words), shellWord);
@@ -158,6 +173,8 @@ private:
     std::string inputs_;
     std::time_t started_;
     PlottedSignals signals_;
+    std::vector<Marker> marks_;
+    std::vector<Subscription> listening_;
 };
 
 }  // namespace

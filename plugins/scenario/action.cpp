@@ -32,6 +32,8 @@ public:
         c.parameter("value", &Action::value_, "As in a model file, with an optional unit");
         c.parameter("over", &Action::over_, "How long a ramp takes").atLeast(0).fixed();
         c.parameter("period", &Action::period_, "Time between a ramp's steps; by default a hundredth of it").fixed();
+        c.parameter("label", &Action::label_, "Marks the moment on plots").fixed();
+        c.event("marked", &Action::marked_, "It acts; this carries its label, if it has one");
         c.state("count", &Action::count_, "How often it has been set off");
         c.state("held", &Action::held_, "The condition was true when last looked at").hidden();
         c.state("armed", &Action::armed_, "Its time has come").hidden();
@@ -167,6 +169,7 @@ private:
     }
 
     void act() {
+        if (!label_->empty()) marked_.emit(*label_);
         if (!connect_->empty()) database().connect(*connect_, *to_, parent());
         if (!disconnect_->empty()) {
             Connector* const connector = database().findConnector(*disconnect_, *to_, *parent());
@@ -209,6 +212,8 @@ private:
     Parameter<std::string> disconnect_;
     Parameter<std::string> to_;
     Parameter<std::string> value_;
+    Parameter<std::string> label_;
+    CustomEvent<std::string> marked_;
     Parameter<Duration> over_;
     Parameter<Period> period_;
     State<std::int64_t> count_;

@@ -35,33 +35,21 @@ private:
     State<bool> on_;
 };
 
-class Gyro final : public Instrument {
+class Gyro final : public Gyroscopic<Instrument> {
 public:
     static void describe(Class<Gyro>& c) {
         c.help("Reads the angular velocity in its own axes.");
         describeInstrument(c);
-        c.parameter("noise", &Gyro::noise_, "Standard deviation of one reading").unit("rad/s").atLeast(0);
-        c.parameter("bias", &Gyro::bias_, "Constant error").unit("rad/s");
-        c.parameter("drift", &Gyro::drift_, "Random walk of the bias: its deviation after 1 s")
-            .unit("rad/s")
-            .atLeast(0);
-        c.parameter("range", &Gyro::range_, "Where each axis saturates").unit("rad/s").above(0);
-        c.state("drifted", &Gyro::drifted_, "How far the bias has walked").unit("rad/s");
+        describeGyro(c, {"noise", "bias", "drift", "range"});
         c.output("rate", &Gyro::rate_, "The reading").unit("rad/s");
     }
 
 private:
     bool read(Quaternion toWorld, Vector3 rate) override {
-        rate_ = saturated(rotate(inverse(toWorld), rate) + *bias_ + *drifted_ + noise3(*noise_), *range_);
-        drifted_ = *drifted_ + noise3(*drift_ * std::sqrt(interval()));
+        rate_ = readGyro(rotate(inverse(toWorld), rate));
         return true;
     }
 
-    Parameter<double> noise_;
-    Parameter<Vector3> bias_;
-    Parameter<double> drift_;
-    Parameter<double> range_{noLimit};
-    State<Vector3> drifted_;
     Output<Vector3> rate_;
 };
 

@@ -79,7 +79,11 @@ class Timeline {
         /** @type {Range} */
         this.whole = {low, high: Math.max(Number(element.dataset.end), low + 1e-9)};
         this.shown = this.whole;
-        this.markers = all(element, ".marker").map((each) => ({time: Number(each.getAttribute("value")), label: each.title}));
+        this.markers = all(element, ".marker").map((each) => ({
+            time: Number(each.getAttribute("value")),
+            label: each.title,
+            colour: each.classList.contains("bad") ? "--bad" : "--faint",
+        }));
         /** @type {number | null} */
         this.cursor = null;
         /** @type {number | null} Where a drag has started. */
@@ -320,13 +324,29 @@ class Plot {
         pen.rect(margin.left - 1, 0, this.width + 3, margin.top + height + 1);
         pen.clip();
         for (const line of this.lines) this.paintLine(pen, line, yOf);
-        pen.fillStyle = themeColour("--bad");
-        this.timeline.markers.forEach(({time, label}, index) => {
+        this.paintMarkers(pen);
+    }
+
+    /**
+     * The first plot shows their labels, each in the highest row that has room.
+     * @param {CanvasRenderingContext2D} pen
+     */
+    paintMarkers(pen) {
+        /** @type {Range[][]} */
+        const rows = [];
+        pen.textAlign = "left";
+        for (const {time, label, colour} of this.timeline.markers) {
             const x = this.xOf(time);
-            pen.fillRect(Math.round(x), 0, 1, margin.top + height);
-            pen.textAlign = x > this.width * 0.8 ? "right" : "left";
-            if (this === this.timeline.plots[0]) pen.fillText(label, x + (pen.textAlign === "left" ? 5 : -4), 6 + 13 * (index % 8));
-        });
+            pen.fillStyle = themeColour(colour);
+            pen.fillRect(Math.round(x), 0, 1, margin.top + this.height);
+            if (this !== this.timeline.plots[0] || x < margin.left || x > margin.left + this.width) continue;
+            const width = pen.measureText(label).width;
+            const low = x + width + 5 > margin.left + this.width ? x - width - 4 : x + 5;
+            let row = 0;
+            while (rows[row]?.some((taken) => low < taken.high && taken.low < low + width + 4)) ++row;
+            (rows[row] ??= []).push({low, high: low + width + 4});
+            if (row < 8) pen.fillText(label, low, 6 + 13 * row);
+        }
     }
 
     /**

@@ -30,6 +30,14 @@ TEST_CASE("impossible parts are refused by name before a run") {
     CHECK_CONTAINS(findingsIn(modelOf("<mechanics.Imu name='i'/>")), "'i' must be somewhere under a mechanics.World");
 }
 
+TEST_CASE("a sensor whose body is removed gets a warning") {
+    const Scratch scratch;
+    const std::string file =
+        scratch.model("arm.xml", "<mechanics.Body name='tip' mass='1' inertia='1 1 1'/><mechanics.Imu body='tip'/>");
+    CHECK_CONTAINS(findingsIn(world("<Include name='arm' file='" + file + "'><Remove path='tip'/></Include>")),
+                   "warning: its 'body' names 'tip', which is removed");
+}
+
 TEST_CASE("a joint to a deleted body is refused by name") {
     const Scratch scratch;
     const std::string file = scratch.model(

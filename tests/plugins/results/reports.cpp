@@ -107,3 +107,11 @@ TEST_CASE_FIXTURE(Scratch, "one-sample spikes among a million rows are visible i
         }).join('|'))");
     if (answer) CHECK(*answer == "25|75");
 }
+
+TEST_CASE_FIXTURE(Scratch, "the report marks labelled actions and plots one member of several nodes together") {
+    model("m.xml",
+          R"(<signal.Constant name="c"/><scenario.Action name="a" at="0.25" label="a &lt;b>" set="c:value" value="1"/>
+        <scenario.Action name="b" at="0.5" set="c:value" value="2"/><Recorder select="*:count c:out"/>)");
+    CHECK(shell(*this, "vtb run m.xml --report r.html; grep -o '<data[^>]*>\\|<figure' r.html").out ==
+          "<data class=\"marker\" value=\"0.25\" title=\"a &lt;b&gt;\">\n<figure\n<figure\n");
+}
