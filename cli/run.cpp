@@ -5,6 +5,7 @@
 #include "progress_bar.hpp"
 
 #include <vtb/atomic_file.hpp>
+#include <vtb/pacer.hpp>
 #include <vtb/verify.hpp>
 
 #include <fmt/core.h>
@@ -46,6 +47,7 @@ public:
             throw Error({arguments.file},
                         "the model has no stop time; give it one, such as stop=\"10 s\", or run it with --until");
         }
+        arguments.pacing.apply(*simulation_);
         if (!arguments.save.empty() || arguments.verify) simulation_->checkSaveable();
     }
 
@@ -149,6 +151,10 @@ private:
             line += fmt::format("; {} of {} checks passed", countOf(summary_.checks, true), summary_.checks.size());
         if (const std::size_t open = countOf(summary_.checks, std::nullopt); open != 0)
             line += fmt::format(", {} undecided", open);
+        if (const PaceStatistics pace = simulation_->pacer().statistics(); pace.instants != 0) {
+            line += fmt::format("; at most {:.3g} ms late, with {} overrun{}", 1e3 * seconds(pace.maxLateness),
+                                pace.overruns, pace.overruns == 1 ? "" : "s");
+        }
         if (verification_ && !verification_->difference)
             line += fmt::format("; a second run with {} restores is the same", verification_->restores);
         if (!arguments_.out.empty() && arguments_.out != "-") line += "; results in " + arguments_.out;
@@ -191,6 +197,7 @@ private:
 int runModel(Call& call) {
     RunArguments arguments;
     arguments.addTo(call.line, call.runtime);
+    PacingArguments::markBareOption(call.words);
     return call.parse() ? Run(call.runtime, arguments, call.words).perform() : exitDone;
 }
 

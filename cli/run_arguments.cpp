@@ -30,6 +30,7 @@ void RunArguments::addTo(CommandLine& line, const Runtime& runtime) {
     line.add("--resume FILE", resume, "Start from a snapshot; --set and --seed are then commands at its time");
     line.add("--journal FILE", journal, "Write everything that comes from outside");
     line.add("--replay FILE", replay, "Feed such a journal back instead");
+    pacing.addTo(line);
     line.add("--verify", verify, "Run twice, restoring snapshots on the way, and name the first difference");
     line.add("--profile", profile, "Print which nodes the time has gone to");
     for (const PluginManifest::Extension& option : runtime.extensions(RunOption::point)) {

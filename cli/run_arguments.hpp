@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands.hpp"
+#include "run_pacing.hpp"
 
 #include <vtb/results.hpp>
 
@@ -24,6 +25,7 @@ struct RunArguments : ModelArguments {
     std::string resume;
     std::string journal;
     std::string replay;
+    PacingArguments pacing;
     bool verify = false;
     bool profile = false;
     bool quiet = false;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "background_writer.hpp"
+
 #include <vtb/class.hpp>
 #include <vtb/database.hpp>
 #include <vtb/results.hpp>
@@ -37,6 +39,10 @@ public:
     void sample(Time now);
     /// When a row is next due for its time alone.
     Time nextSample() const { return next_; }
+    /// Whether a file's rows are written on another thread.
+    void writeInBackground(bool wanted) {
+        if (file_ != nullptr) wanted ? file_->detach() : file_->attach();
+    }
     /// The run has gone back. Rows that have been written are not written again.
     void rebind(Database& database);
     /// Forgets that rows from `time` on have been written, and takes them out of the file.
@@ -62,6 +68,7 @@ private:
     void write(Time now);
 
     std::unique_ptr<ResultWriter> writer_;
+    BackgroundWriter* file_ = dynamic_cast<BackgroundWriter*>(writer_.get());
     std::atomic<bool>& attention_;
     std::vector<ResultColumn> columns_;
     std::vector<Property*> properties_;

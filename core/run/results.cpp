@@ -1,3 +1,5 @@
+#include "background_writer.hpp"
+
 #include <vtb/files.hpp>
 #include <vtb/plugins.hpp>
 #include <vtb/results.hpp>
@@ -17,7 +19,7 @@ void ResultWriter::discardFrom(Time /*time*/) {
 std::unique_ptr<ResultWriter> openResults(Plugins& plugins, const std::string& file) {
     const std::string extension = extensionOf(file);
     if (const auto* format = plugins.extension<ResultFormat>(extension.empty() ? ".csv" : extension))
-        return format->open(file);
+        return std::make_unique<BackgroundWriter>(format->open(file), file);
     std::vector<std::string> known;
     for (const PluginManifest::Extension& format : plugins.extensions(ResultFormat::point)) known.push_back(format.key);
     throw Error({file}, "no installed plugin writes results as " + extension + "; use " + join(known, " or "));

@@ -108,6 +108,12 @@ Database& Simulation::database() const {
 Scheduler& Simulation::scheduler() const {
     return state_->scheduler;
 }
+Pacer& Simulation::pacer() const {
+    return state_->pacer;
+}
+Reactor& Simulation::reactor() const {
+    return state_->reactor;
+}
 const Diagnostics& Simulation::warnings() const {
     return state_->warnings;
 }
@@ -144,11 +150,13 @@ void Simulation::post(std::vector<Command> batch, CommandCallback done) {
     state_->inbox.push_back({std::move(batch), std::move(done)});
     state_->hasMail.store(true);
     state_->attention->store(true);
+    state_->reactor.wake();
 }
 
 void Simulation::interrupt() noexcept {
     state_->interrupted.store(true);
     state_->attention->store(true);
+    state_->reactor.wake();
 }
 
 void Simulation::keepJournal(const std::string& file) {
@@ -229,6 +237,7 @@ void Simulation::State::refuseIfOver() const {
 
 void Simulation::State::start() {
     if (!origin) takeOrigin();
+    pacer.state_->bind(*database, !replays && !isBranch && !catchingUp);
     failed = true;  // unless it gets through
     scheduler.initialize();
     failed = false;
@@ -261,7 +270,10 @@ RunStatus Simulation::State::advance(Time until) {
     scheduler.settle();
     if (journalFile && !catchingUp) journalFile->update(journal);
     while (true) {
-        if (attention->load(std::memory_order_relaxed)) attention->exchange(false);
+        if (attention->load(std::memory_order_relaxed)) {
+            reactor.takeWake();
+            attention->exchange(false);
+        }
         if (journalAt != journal.size()) applyRecorded();
         if (reliving && scheduler.now() >= frontier && (future().empty() || replays)) reliving = false;
         if (!catchingUp) {
@@ -271,7 +283,15 @@ RunStatus Simulation::State::advance(Time until) {
         if (scheduler.stopRequested()) return RunStatus::Stopped;
         if (scheduler.now() >= until) return RunStatus::Reached;
         if (interrupted.load() && interrupted.exchange(false)) return RunStatus::Interrupted;
-        scheduler.advance(leaveInstant(until), *attention);
+        const bool paced = pacer.state_->isPaced() && !catchingUp;
+        if (std::exchange(wasPaced, paced) || paced) {
+            for (const auto& recording : recordings) recording->writeInBackground(paced);
+        }
+        if (paced) {
+            scheduler.advance(leaveInstant(until), *attention, *pacer.state_);
+        } else {
+            scheduler.advance(leaveInstant(until), *attention);
+        }
     }
 }
 
@@ -280,11 +300,14 @@ RunStatus Simulation::runUntil(Time until) {
     state_->signals.send({.running = true});
     try {
         const RunStatus status = state_->advance(until);
+        state_->pacer.state_->leave();
         state_->publishViews(true);
         state_->signals.send({.running = false});
         return status;
     } catch (...) {
         state_->failed = true;
+        state_->pacer.state_->leave();
+        state_->reactor.sayLastWords();
         state_->signals.send({.running = false});
         throw;
     }
@@ -311,6 +334,7 @@ void Simulation::finish() {
             if (!failure) failure = std::current_exception();
         }
     };
+    state.reactor.sayLastWords();  // first, since files may take long
     if (state.started && !state.failed) {
         attempt([&] {
             scheduler().sample();

@@ -2,6 +2,7 @@
 
 #include "history.hpp"
 #include "journal_records.hpp"
+#include "pacing.hpp"
 #include "recording.hpp"
 #include "run_signals.hpp"
 #include "structure.hpp"
@@ -54,6 +55,9 @@ struct Simulation::State {
     std::atomic<bool> hasMail = false;
     std::atomic<bool> interrupted = false;
 
+    Reactor reactor;
+    Pacer pacer{std::make_unique<Pacer::State>(reactor, *attention)};
+
     std::shared_ptr<const Checkpoint> origin;
     std::uint64_t preparedAtStart = 0;
     std::vector<Binding> bindings;  // the layouts that are known to fit the present nodes
@@ -71,6 +75,7 @@ struct Simulation::State {
     bool catchingUp = false;  // within a restore or a rewind
     bool pristine = false;    // it has started, and nothing else
     bool structureChanged = false;
+    bool wasPaced = false;
     bool started = false;
     bool failed = false;
     bool finished = false;

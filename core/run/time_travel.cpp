@@ -117,6 +117,7 @@ void Simulation::State::restartObservers(const OtherObservers& paths) {
 
 RunStatus Simulation::State::travel(const Checkpoint* checkpoint, Time time, const OtherObservers& others) {
     catchingUp = reliving = true;
+    pacer.state_->anchored = false;
     try {
         goTo(checkpoint, others);
         for (const auto& recording : recordings) recording->rebind(*database);

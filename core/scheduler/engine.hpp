@@ -17,6 +17,8 @@ struct Scheduler::Engine {
     std::uint64_t rounds = 0;  // in this instant
     Component* sender = nullptr;
     Time pause = Time::never();  // while runners set off: when commands may come next
+    Time toldNext;               // what `nextTime` has last said
+    Time undisturbedUntil;       // a runner has gone this far, trusting that no command comes sooner
     bool structureChanged = false;
     bool orderStale = false;
     bool initialized = false;

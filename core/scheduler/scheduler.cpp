@@ -357,12 +357,17 @@ void Scheduler::runRunners() {
     while (!runners.empty()) {
         Runner& runner = *runners.back();
         runners.pop_back();
+        engine_->toldNext = now_;
         runHook(runner, now_, [&] { runner.run(); });
+        if (engine_->toldNext == now_) continue;
+        const Time reached = std::min({engine_->toldNext, runner.stopTime_, runner.Runner::limit()});
+        engine_->undisturbedUntil = std::max(engine_->undisturbedUntil, reached);
     }
     engine_->pause = Time::never();
 }
 
-void Scheduler::advance(Time limit, const std::atomic<bool>& attention) {
+template <class Pass>
+inline void Scheduler::advanceThrough(Time limit, const std::atomic<bool>& attention, const Pass& pass) {
     Engine& engine = *engine_;
     initialize();
     runInstant();
@@ -376,7 +381,7 @@ void Scheduler::advance(Time limit, const std::atomic<bool>& attention) {
             runInstant();  // a load hook may have caused something
             if (!engine.sampling.empty()) sample();
         }
-        const Time next = std::min(limit, engine.tasks.nextTick());
+        const Time next = pass(std::min(limit, engine.tasks.nextTick()));
         now_ = std::min(next, engine.events.earliest());
         if (now_ < next) {
             runEvents();
@@ -396,6 +401,19 @@ void Scheduler::advance(Time limit, const std::atomic<bool>& attention) {
     }
 }
 
+void Scheduler::advance(Time limit, const std::atomic<bool>& attention) {
+    advanceThrough(limit, attention, [](Time next) { return next; });
+}
+
+void Scheduler::advance(Time limit, const std::atomic<bool>& attention, Gate& gate) {
+    engine_->undisturbedUntil = now_;
+    advanceThrough(limit, attention, [&](Time next) {
+        const Time due = std::min(next, engine_->events.earliest());
+        const Time allowed = gate.pass(now_, std::max(now_ + Duration{1}, engine_->undisturbedUntil), due);
+        return allowed < due ? allowed : next;
+    });
+}
+
 void Scheduler::advance(Time limit) {
     do {
         advance(limit, std::atomic<bool>(false));
@@ -405,7 +423,7 @@ void Scheduler::advance(Time limit) {
 Time Scheduler::nextTime() {
     if (!engine_->stoppedRunners.empty()) return now_ + Duration{1};
     if (engine_->events.dueCount() != 0 || !engine_->settling.empty()) return now_;
-    return std::min({engine_->events.earliest(), engine_->tasks.nextTick(), engine_->pause});
+    return engine_->toldNext = std::min({engine_->events.earliest(), engine_->tasks.nextTick(), engine_->pause});
 }
 
 std::uint64_t Scheduler::eventCount() const {

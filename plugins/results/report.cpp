@@ -1,5 +1,6 @@
 #include "diagram.hpp"
 #include "markup.hpp"
+#include "pacing_section.hpp"
 #include "plotted_signals.hpp"
 #include "results.hpp"
 
@@ -125,6 +126,8 @@ public:
             if (check.passed == false) markers.push_back({check.name + " failed", check.time});
         }
         signals_.addTo(page, summary.simulated, markers);
+        if (const std::string pacing = pacingSection(simulation_.pacer()); !pacing.empty())
+            page.addSection("Pacing", pacing);
         page.addSection("Model", diagrams_);
         Rows messages;
         for (const Diagnostic& message : summary.log) messages.push_back({"", escape(message.text())});

@@ -12,6 +12,9 @@
 
 namespace vtb {
 
+class Pacer;
+class Reactor;
+
 /// A model that cannot run. `what()` has all its errors, one to a line.
 class ModelError : public Error {
 public:
@@ -46,7 +49,7 @@ struct HistoryOptions {
 using Listener = std::shared_ptr<void>;
 
 /// One run of one model. It belongs to one thread at a time; other threads use only `post`, `interrupt`, the
-/// listeners and views.
+/// pacer, listeners and views.
 class Simulation {
 public:
     /// With an empty model, to be built through `database()`.
@@ -70,6 +73,11 @@ public:
     Time now() const { return scheduler().now(); }
     /// What was found while the model was built.
     const Diagnostics& warnings() const;
+
+    /// Holds the run to the wall clock: see vtb/pacer.hpp.
+    Pacer& pacer() const;
+    /// Serves the channels of its nodes: see vtb/channel.hpp.
+    Reactor& reactor() const;
 
     /// Sends rows to `writer` from now on. Throws if a pattern finds nothing.
     void record(std::unique_ptr<ResultWriter> writer, const RecordOptions& options = {});

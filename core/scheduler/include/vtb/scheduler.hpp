@@ -54,6 +54,13 @@ public:
     /// More rounds, waves and settle calls than this in one instant are taken for an endless loop.
     static constexpr std::uint64_t mostRounds = 1'000'000;
 
+    /// Decides when time moves on.
+    struct Gate {
+        virtual ~Gate() = default;
+        /// Returns `due`, when the next instant may run; or, to pause before that, a time from `earliest` on.
+        virtual Time pass(Time now, Time earliest, Time due) = 0;
+    };
+
     /// The database must outlive it.
     explicit Scheduler(Database& database);
     ~Scheduler();
@@ -68,6 +75,7 @@ public:
     /// Leaves this instant and runs the following ones, up to and including `limit`. It returns sooner, after any
     /// instant, if `attention` is set, a node has asked to stop, or one waits for `sample`.
     void advance(Time limit, const std::atomic<bool>& attention);
+    void advance(Time limit, const std::atomic<bool>& attention, Gate& gate);
     void advance(Time limit);
     /// Runs what outside changes have caused at this instant, and starts nodes that they have made.
     void settle();
@@ -121,6 +129,8 @@ private:
     void resume(Runner& runner);
     void relist(const TaskStep& task);
 
+    template <class Pass>
+    void advanceThrough(Time limit, const std::atomic<bool>& attention, const Pass& pass);
     void activateNewNodes();
     void activate(Component& component);
     void forget(Node& node);
