@@ -5,6 +5,7 @@
 namespace vtb::cli {
 
 /// While it lives, Ctrl-C and its kin end the run in good order. A later one ends the program, in case a model hangs.
+/// Then, and in a crash, channels still send their last words.
 class Interruption {
 public:
     explicit Interruption(Simulation& simulation);
