@@ -199,6 +199,10 @@ int Channel::port() const {
     return state_->options.local.port;
 }
 
+bool Channel::isOpen() const {
+    return state_->isOpen;
+}
+
 void Channel::drop(const std::string& reason) {
     const std::scoped_lock lock(state_->reactor.mutex);
     if (state_->isOpen) state_->part(reason);

@@ -64,6 +64,8 @@ public:
 
     /// The port that it has bound, as after asking for 0.
     int port() const;
+    /// Whether it has a peer.
+    bool isOpen() const;
     /// False if there is no peer. What the system cannot take yet waits, in order. Beyond 16 MiB or 262,144 messages
     /// the caller waits too; a peer that then takes nothing for 10 s is dropped.
     bool write(std::string_view message);
