@@ -116,7 +116,7 @@ private:
 Measurement medianRoundTrip(int type, int port, bool routed) {
     const BenchSocket client(type, port);
     std::vector<double> times;
-    for (int i = 1; i <= roundTrips; ++i) {
+    for (int i = 0; i < roundTrips; ++i) {  // from 0, which a signal bridge sends as its link comes up
         const double number = i;
         std::string message(reinterpret_cast<const char*>(&number), sizeof number);
         std::string expected = message;

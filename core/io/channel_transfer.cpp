@@ -39,16 +39,19 @@ void Channel::State::readDatagrams() {
     std::array<mmsghdr, datagramsAtOnce> headers;
     std::array<iovec, datagramsAtOnce> places;
     std::array<sockaddr_storage, datagramsAtOnce> senders;
-    int count = datagramsAtOnce;
+    int failure = 0;
+    bool more = true;
     // A flood must leave the other channels their turn.
-    for (int round = 0; round < 64 && count == datagramsAtOnce && descriptor >= 0; ++round) {
+    for (int round = 0; round < 64 && more && descriptor >= 0; ++round) {
         for (std::size_t i = 0; i < datagramsAtOnce; ++i) {
             places[i] = {&reactor.buffer[i * largestDatagram], largestDatagram};
             headers[i] = {{&senders[i], sizeof senders[i], &places[i], 1}};
         }
-        count = recvmmsg(descriptor, headers.data(), datagramsAtOnce, 0, nullptr);
-        if (count < 0 && errno != EAGAIN && errno != EINTR && options.kind != Kind::Udp)
-            part(std::generic_category().message(errno));
+        const int count = recvmmsg(descriptor, headers.data(), datagramsAtOnce, 0, nullptr);
+        // An error is reported ahead of the datagrams that came before it.
+        const bool fails = count < 0 && errno != EAGAIN && errno != EINTR;
+        if (fails) failure = errno;
+        more = fails || count == datagramsAtOnce;
         for (int i = 0; i < count && descriptor >= 0; ++i) {
             if (options.kind == Kind::Udp && options.peer.port == 0)
                 peer = {senders[i], headers[i].msg_hdr.msg_namelen};
@@ -57,6 +60,7 @@ void Channel::State::readDatagrams() {
         }
         if (count > 1) countOverflows();  // a buffer that has been full holds more than one
     }
+    if (failure != 0 && options.kind != Kind::Udp) part(std::generic_category().message(failure));
 }
 
 void Channel::State::countOverflows() {

@@ -64,7 +64,7 @@ NetworkAddress NetworkAddress::parse(std::string_view text, int usualPort) {
     const std::size_t colon = text.ends_with(']') ? std::string_view::npos : text.rfind(':');
     std::string_view host = isNumber ? "" : trim(text.substr(0, colon));
     const bool hasPort = isNumber || colon != std::string_view::npos;
-    const std::string_view digits = trim(isNumber ? text : text.substr(colon + 1));
+    const std::string_view digits = hasPort ? trim(isNumber ? text : text.substr(colon + 1)) : "";
     const bool isBracketed = host.starts_with('[') && host.ends_with(']');
     if (isBracketed) host = host.substr(1, host.size() - 2);
     NetworkAddress address{.port = usualPort};

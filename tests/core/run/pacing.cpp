@@ -36,6 +36,21 @@ PaceStatistics stalledOnce(Overrun policy) {
     return simulation.pacer().statistics();
 }
 
+/// Like a lone computer, it stops wherever a command may come, and takes one that comes sooner only at its stop.
+class Cautious final : public Runner {
+public:
+    static void describe(Class<Cautious>& c) {
+        c.method("poke", &Cautious::poke, "");
+        c.method("feel", &Cautious::feel, "");
+        c.change("arrive").unhashed();
+    }
+    Time advance(Time limit) override { return std::min(limit, scheduler().nextTime()); }
+
+private:
+    void poke() { after({}, &Cautious::feel); }
+    void feel() {}
+};
+
 }  // namespace
 
 TEST_CASE("no instant of a paced run begins before its deadline, and the run is the same") {
@@ -73,9 +88,9 @@ TEST_CASE("another thread's command, interrupt or new factor ends a wait of a ye
     const Time year = Time() + parseDuration("365 d");
     simulation.pacer().setFactor(1);
     const auto view = simulation.view({"t:out"});
+    std::promise<Time> applied;
     std::thread other([&] {
         while (view->latest().time <= Time()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-        std::promise<Time> applied;
         simulation.post(Command::set("t:offset", 2.0),
                         [&](const CommandResult& done) { applied.set_value(done.time); });
         applied.get_future().get();
@@ -163,4 +178,25 @@ TEST_CASE("a paced run is pinned while it runs, and what the system refuses is a
     simulation.runUntil(Time() + 4_ms);
     CHECK_CONTAINS(log, "the run goes on without core 1023");
     CHECK_ERROR(simulation.pacer().setFactor(-1), "not negative");
+}
+
+TEST_CASE("a command that ends a wait replays exactly, though a runner was ahead") {
+    const Scratch scratch;
+    Runtime own;
+    own.add<Cautious>("test.Cautious");
+    const Document model = modelOf(R"(<test.Cautious name="c" quantum="20 ms"/><Pacing factor="5"/>)");
+    Simulation live(own, model);
+    live.keepJournal(scratch.path("journal"));
+    {
+        const std::jthread other([&](const std::stop_token& ending) {
+            for (; !ending.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(7)))
+                live.post(Command::call("c:poke"));
+        });
+        live.run();
+    }
+    live.finish();
+    Simulation replay(own, model);
+    replay.replay(Journal::read(scratch.path("journal")));
+    replay.run();
+    CHECK(replay.hash() == live.hash());
 }

@@ -3,7 +3,6 @@
 #include <vtb/child_process.hpp>
 
 #include <fmt/core.h>
-#include <poll.h>
 
 #include <csignal>
 #include <random>
@@ -78,7 +77,7 @@ TEST_CASE_FIXTURE(Rig, "a peer that reads nothing for a while loses nothing") {
 }
 
 TEST_CASE("random bytes do no harm to any protocol") {
-    std::mt19937 random(1);  // NOLINT(cert-msc51-cpp)
+    std::mt19937 random(1);
     const std::string alphabet = std::string("<> tTrRdDbB0123456789ACFO\r\r\a\x01\x02\x30\xff") + std::string(12, 0);
     for (const auto& [bridge, type] : {std::pair{"Can protocol='slcan'", SOCK_STREAM},
                                        {"Can protocol='socketcand'", SOCK_STREAM},

@@ -35,7 +35,8 @@ struct PythonRig : CanRig {
         Texts command{toolFolder("python-can") + "/bin/python", "-c", pythonPeer, bus};
         command.insert(command.end(), frames.begin(), frames.end());
         const ChildProcess python({command});
-        runUntil([&] { return at("node:received") == static_cast<double>(frames.size()) || !python.isRunning(); }, "python-can");
+        runUntil([&] { return at("node:received") == static_cast<double>(frames.size()) || !python.isRunning(); },
+                 "python-can");
         REQUIRE_MESSAGE(python.isRunning(), python.output());
         CHECK(heard(frames.size()) == frames);
         std::string expected;
@@ -80,6 +81,6 @@ TEST_CASE("can-utils exchange frames over SocketCAN, on a real kernel") {
     CHECK_CONTAINS(outcome.out, "down: b at 0 s: cannot open the CAN device vcan0: it is down; bring it up");
     CHECK_CONTAINS(outcome.out, "the model heard: " + frames + "7FE#01 7FE#02 .");
     CHECK_CONTAINS(outcome.out, "candump heard: 20000288 101#11 00000102##1AABB 103#R1 7FF#00 .");
-    CHECK_CONTAINS(outcome.out, "last row: 1,2,136,1,0");
+    CHECK_CONTAINS(outcome.out, "last row: 1,2,136,1");
     CHECK_CONTAINS(outcome.out, "the replay has the same hash");
 }

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
 #include <map>
 
 using namespace vtb;
@@ -80,6 +79,15 @@ TEST_CASE_FIXTURE(Rig, "a stand-in answers within the tether's bound, however fa
         runFor(12_ms);
         CHECK(at("u:received") == round);
     }
+    checkReplay();
+}
+
+TEST_CASE_FIXTURE(Rig, "a stand-in runs without a tether too") {
+    model("board.xml", echoingBoard);
+    start(withStandIn + "tether='0'/>");
+    runUntil("obc/uart1:connected", 1);
+    call("u:write", "abc");
+    runUntil("u:received", 3);
     checkReplay();
 }
 

@@ -1,5 +1,7 @@
 #include "rig.hpp"
 
+#include <vtb/reactor.hpp>
+
 #include <fmt/core.h>
 #include <termios.h>
 
@@ -89,4 +91,14 @@ TEST_CASE_FIXTURE(Rig, "telecommands and telemetry travel as one space packet in
     runUntil("b:rejected", 2);
     CHECK(at("b:sent") == 2);
     checkReplay();
+}
+
+TEST_CASE_FIXTURE(Rig, "datagrams that the kernel has had no room for are counted") {
+    start(R"(<bridge.Signals name="b" listen="0" outputs="x"/>)");
+    const Peer peer = connect("b", SOCK_DGRAM);
+    simulation->reactor().exclusively([&] {
+        for (int i = 0; i < 40'000; ++i) send(peer.descriptor(), "12345678", 8, 0);
+    });
+    runUntil([&] { return at("b:received") + at("b:dropped") == 40'000; }, "every datagram to be accounted for");
+    CHECK(at("b:dropped") > 0);
 }

@@ -3,7 +3,7 @@
 vtb=$1/bin/vtb
 cp "$2/model.xml" .
 await() { until eval "$1"; do kill -0 "$run" || exit 1; sleep 0.1; done; }
-awaitBeacon() { candump -n 1 vcan0,1FF:7FF >/dev/null; }
+awaitBeacon() { candump -n 2 vcan0,1FF:7FF >/dev/null; }
 
 echo "absent: $("$vtb" run model.xml 2>&1)"
 ip link add dev vcan0 mtu 72 type vcan

@@ -15,5 +15,5 @@
   <scenario.Action when="{log:received} == 7" call="node:send" value="101#11"/>
   <scenario.Action when="{node:sent} == 1" call="node:send" value="00000102##1AABB"/>
   <scenario.Action when="{node:sent} == 2" call="node:send" value="103#R1"/>
-  <Recorder select="b:errorFrames b:errorState b:tec b:disconnections b:dropped"/>
+  <Recorder select="b:errorFrames b:errorState b:tec b:disconnections"/>
 </Model>
