@@ -152,7 +152,7 @@ private:
         if (const std::size_t open = countOf(summary_.checks, std::nullopt); open != 0)
             line += fmt::format(", {} undecided", open);
         if (const PaceStatistics pace = simulation_->pacer().statistics(); pace.instants != 0) {
-            line += fmt::format("; at most {:.3g} ms late, with {} overrun{}", 1e3 * seconds(pace.maxLateness),
+            line += fmt::format("; at most {:.2f} ms late, with {} overrun{}", 1e3 * seconds(pace.maxLateness),
                                 pace.overruns, pace.overruns == 1 ? "" : "s");
         }
         if (verification_ && !verification_->difference)

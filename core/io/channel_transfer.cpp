@@ -96,9 +96,10 @@ void Channel::State::flush() {
         const ssize_t count = transmit(std::string_view(backlog.front()).substr(frontSent));
         const bool isUnfit = count < 0 && !isStream() && errno != EAGAIN && errno != ENOBUFS &&
                              (options.kind == Kind::Udp || errno == EINVAL || errno == EMSGSIZE);
+        frontSent += std::max<ssize_t>(count, 0);
         if (count < 0 && !isUnfit) {
             failure = errno == EINTR ? 0 : errno;
-        } else if (isUnfit || (frontSent += count) == backlog.front().size()) {
+        } else if (isUnfit || frontSent == backlog.front().size()) {
             backlogBytes -= backlog.front().size();
             backlog.pop_front();
             frontSent = 0;

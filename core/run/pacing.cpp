@@ -183,7 +183,7 @@ void Pacer::State::noteLateness(Duration lateness, Time due) {
     }
     if (Node* const shown = database->find(node)) static_cast<Pacing*>(shown)->show(statistics);
     if (!isOverrun || active.overrun != Overrun::Stop) return;
-    throw Error(fmt::format("overrun: the instant at {} is {:.3g} ms late, and the tolerance is {:.3g} ms; raise that, "
+    throw Error(fmt::format("overrun: the instant at {} is {:.3f} ms late, and the tolerance is {:g} ms; raise that, "
                             "lower the factor, or let the run catch up or slip",
                             toString(due), 1e3 * seconds(lateness), 1e3 * seconds(active.tolerance)),
                 ErrorCode::RunFailed);

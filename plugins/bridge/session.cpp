@@ -42,8 +42,9 @@ void Session::showLink(bool up, const std::string& reason) {
 void Session::reject(std::string_view reason) {
     constexpr int mostReasons = 3;
     site_.inlet.count("countRejected");
-    if (reasonsGiven_ < mostReasons && ++reasonsGiven_ <= mostReasons)
-        site_.inlet.announce("warn", "it rejects " + std::string(reason));
+    if (reasonsGiven_ >= mostReasons) return;
+    ++reasonsGiven_;
+    site_.inlet.announce("warn", "it rejects " + std::string(reason));
 }
 
 void Session::countDrops(std::size_t count) {

@@ -40,7 +40,8 @@ private:
             if (frame_->kind == Frame::Kind::TimeCode && frame_->size == 2 && !piece.empty())
                 deliverTimeCode(static_cast<std::uint8_t>(piece[0]));
             bytes.remove_prefix(piece.size());
-            if ((frame_->size -= piece.size()) != 0) return;
+            frame_->size -= piece.size();
+            if (frame_->size != 0) return;
             if (frame_->kind < Frame::Kind::Fragment) {
                 if (!std::exchange(oversized_, false)) deliver(packet_, frame_->kind == Frame::Kind::Whole);
                 packet_.clear();

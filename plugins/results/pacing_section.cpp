@@ -22,7 +22,8 @@ std::string latenessHistogram(const PaceStatistics& statistics, Duration toleran
     std::vector<std::vector<std::string>> rows;
     std::int64_t sum = 0;
     for (std::size_t bin = 0; sum < statistics.instants; ++bin) {
-        if ((sum += bins[bin]) == 0) continue;
+        sum += bins[bin];
+        if (sum == 0) continue;
         const Duration from = bin == 0 ? Duration() : PaceStatistics::limitOfBin(bin - 1);
         rows.push_back(
             {bin + 1 == bins.size() ? "from " + wallSpan(from) : "below " + wallSpan(PaceStatistics::limitOfBin(bin)),
