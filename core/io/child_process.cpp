@@ -1,3 +1,4 @@
+#include "child_channel.hpp"
 #include "descriptor.hpp"
 
 #include <vtb/child_process.hpp>
@@ -135,6 +136,11 @@ struct ChildProcess::State {
         return true;
     }
 
+    ChildChannel& openChannel() {
+        if (!channel) throw Error("this child process was started without a channel");
+        return *channel;
+    }
+
     explicit State(const std::string& program) : pipe(program) {}
     ~State() {
         // It is reaped only here, so until now its id cannot have gone to another process.
@@ -149,6 +155,7 @@ struct ChildProcess::State {
     State& operator=(const State&) = delete;
 
     Pipe pipe;
+    std::optional<ChildChannel> channel;
     pid_t id = -1;
     std::thread supervisor;
     std::mutex mutex;
@@ -173,6 +180,11 @@ ChildProcess::ChildProcess(const Options& options) {
                   pointersTo(arguments),
                   pointersTo(environment),
                   {nothing.get(), state_->pipe.out.get(), state_->pipe.out.get()}};
+    if (options.channel != Channel::None) {
+        const int farEnd = state_->channel.emplace(*this, name).farEnd();
+        if (options.channel == Channel::Descriptor) launch.descriptors.push_back(farEnd);
+        if (options.channel == Channel::StandardStreams) launch.descriptors[0] = launch.descriptors[1] = farEnd;
+    }
     launch.descriptors.insert(launch.descriptors.end(), options.descriptors.begin(), options.descriptors.end());
     launch.descriptors.push_back(failure.out.get());
 
@@ -183,6 +195,7 @@ ChildProcess::ChildProcess(const Options& options) {
     int reason = outcome.get();
     close(state_->pipe.out.release());
     close(failure.out.release());
+    if (state_->channel) state_->channel->closeFarEnd();
     while (reason == 0 && read(failure.in.get(), &reason, sizeof reason) < 0 && errno == EINTR) {
     }
     errno = reason;
@@ -225,6 +238,32 @@ std::string ChildProcess::fate() const {
 std::string ChildProcess::output() const {
     const std::scoped_lock lock(state_->mutex);
     return state_->output;
+}
+
+void ChildProcess::send(std::string_view bytes, std::chrono::milliseconds timeout) {
+    state_->openChannel().send(bytes, timeout);
+}
+
+std::optional<std::string> ChildProcess::pollLine(std::chrono::milliseconds timeout) {
+    return state_->openChannel().line(timeout);
+}
+
+std::string ChildProcess::receiveLine(std::chrono::milliseconds timeout) {
+    std::optional<std::string> line = pollLine(timeout);
+    if (!line) throw ChildChannel::silence(timeout);
+    return std::move(*line);
+}
+
+void ChildProcess::sendMessage(std::string_view message, std::chrono::milliseconds timeout) {
+    send(ChildChannel::framed(message), timeout);
+}
+
+std::string ChildProcess::receiveMessage(std::chrono::milliseconds timeout) {
+    return state_->openChannel().message(timeout);
+}
+
+void ChildProcess::closeInput() {
+    state_->openChannel().closeInput();
 }
 
 }  // namespace vtb

@@ -110,3 +110,34 @@ TEST_CASE("a child process ends when its owner is killed") {
     CHECK(endsSoon(id));
     close(ends[0]);
 }
+
+TEST_CASE("lines and messages pass both ways through a child's channel") {
+    const std::chrono::seconds patience(60);
+    ChildProcess lines({.command = {"cat"}, .channel = ChildProcess::Channel::StandardStreams});
+    CHECK(!lines.pollLine({}));
+    lines.send("one\r\ntwo\nlast", patience);
+    CHECK(lines.receiveLine(patience) == "one");
+    CHECK(lines.receiveLine(patience) == "two");
+    lines.closeInput();
+    CHECK(lines.receiveLine(patience) == "last");
+    CHECK_ERROR(lines.receiveLine(patience), "exited with status 0");
+
+    // More than the sockets hold, so both sides would wait for each other if sending did not read.
+    ChildProcess echo({.command = {"sh", "-c", "cat <&3 >&3"}, .channel = ChildProcess::Channel::Descriptor});
+    const std::string large(3'000'000, '\0');
+    echo.sendMessage(large, patience);
+    echo.sendMessage("", patience);
+    CHECK((echo.receiveMessage(patience) == large));
+    CHECK(echo.receiveMessage(patience).empty());
+}
+
+TEST_CASE("a child that is silent or gone is reported through its channel") {
+    const std::chrono::milliseconds brief(50);
+    ChildProcess child({.command = {"sleep", "600"}, .channel = ChildProcess::Channel::StandardStreams});
+    CHECK_ERROR(child.receiveLine(brief), "did not answer within 0.05 s");
+    CHECK_ERROR(child.send(std::string(3'000'000, 'x'), brief), "did not answer within 0.05 s");
+    child.signal(SIGKILL);
+    CHECK_ERROR(child.receiveMessage(std::chrono::seconds(60)), "was killed by signal 9");
+    CHECK_ERROR(child.send("x", brief), "was killed by signal 9");
+    CHECK_ERROR(ChildProcess({.command = {"true"}}).closeInput(), "without a channel");
+}
