@@ -2,12 +2,14 @@
 #include "commands.hpp"
 #include "json.hpp"
 
+#include <vtb/exporter.hpp>
 #include <vtb/files.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace vtb::cli {
 namespace {
@@ -40,6 +42,24 @@ std::string outline(Node& root) {
         text += '\n';
     }
     return text;
+}
+
+void exportModel(Runtime& runtime, const std::string& file, const std::string& target) {
+    const Exporter* const exporter = runtime.extension<Exporter>(extensionOf(target));
+    if (exporter == nullptr) {
+        std::string others;
+        for (const PluginManifest::Extension& each : runtime.extensions(Exporter::point)) others += ", " + each.key;
+        throw Error({target}, "no installed plugin writes this kind of file; a model file ends in .xml" +
+                                  (others.empty() ? "" : ", and others in" + others.substr(1)));
+    }
+    std::error_code absent;
+    if (std::filesystem::equivalent(file, target, absent))
+        throw Error({target}, "is the file to read; give the export another name");
+    const Document document = openModel(runtime, file);
+    const BuiltModel model = buildModel(runtime, document);
+    if (hasErrors(model.diagnostics)) throw ModelError(model.diagnostics);
+    report(model.diagnostics);
+    report(exporter->write({runtime, document, *model.database, target}));
 }
 
 }  // namespace
@@ -81,11 +101,12 @@ int convertModel(Call& call) {
     std::string file;
     std::string target;
     call.line.add("FROM", file, "The file to read");
-    call.line.add("TO", target, "The model file to write");
+    call.line.add("TO", target, "The model file to write, or a file that a plugin exports, such as an FMU");
     if (!call.parse()) return exitDone;
     Runtime& runtime = call.runtime;
     if (target != "-" && extensionOf(target) != ".xml") {
-        throw Error({target}, "no installed plugin writes this kind of file; a model file ends in .xml");
+        exportModel(runtime, file, target);
+        return exitDone;
     }
     const Document document = openModel(runtime, file, target);
     if (document.root().tag() != "Model") {

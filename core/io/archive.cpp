@@ -1,6 +1,8 @@
 #include "descriptor.hpp"
 
 #include <vtb/archive.hpp>
+#include <vtb/atomic_file.hpp>
+#include <vtb/files.hpp>
 #include <vtb/text.hpp>
 
 #include <fcntl.h>
@@ -159,6 +161,28 @@ void Archive::unpack(const std::string& folder) const {
             }
         });
     }
+}
+
+void writeArchive(const std::string& file, const std::vector<ArchiveEntry>& entries) {
+    constexpr std::time_t fixedDate = 946'728'000;
+    const TemporaryFolder folder;
+    const std::string draft = folder.path() + "/archive";
+    std::unique_ptr<zip_t, void (*)(zip_t*)> zip(zip_open(draft.c_str(), ZIP_CREATE, nullptr), &zip_discard);
+    if (!zip) throw systemError(file, "cannot be written");
+    const auto failed = [&] { return Error({file}, std::string("cannot be written: ") + zip_strerror(zip.get())); };
+    for (const ArchiveEntry& entry : entries) {
+        zip_source_t* const source = zip_source_buffer(zip.get(), entry.bytes.data(), entry.bytes.size(), 0);
+        const zip_int64_t index = zip_file_add(zip.get(), entry.name.c_str(), source, ZIP_FL_ENC_UTF_8);
+        if (index < 0) {
+            zip_source_free(source);
+            throw failed();
+        }
+        zip_file_set_mtime(zip.get(), index, fixedDate, 0);
+        zip_set_file_compression(zip.get(), index, ZIP_CM_DEFLATE, 3);
+    }
+    if (zip_close(zip.get()) != 0) throw failed();
+    (void)zip.release();  // closing has freed it
+    writeFileAtomically(file, readFile(draft));
 }
 
 }  // namespace vtb

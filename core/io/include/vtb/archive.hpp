@@ -33,4 +33,12 @@ private:
     std::unique_ptr<Content> content_;
 };
 
+struct ArchiveEntry {
+    std::string name;
+    std::string bytes;
+};
+
+/// Replaces the file atomically. The same entries give the same bytes.
+void writeArchive(const std::string& file, const std::vector<ArchiveEntry>& entries);
+
 }  // namespace vtb
