@@ -16,9 +16,9 @@ constexpr double missionSeconds = 60;
 
 /// Returns what it has printed. Throws unless every check passes.
 std::string fly(std::vector<std::string> options) {
-    options.insert(options.begin(),
-                   {vtb::installationFolder() + "/bin/vtb", "run", VTB_SOURCE_FOLDER "/models/spacecraft.xml",
-                    "--until", vtb::formatNumber(missionSeconds)});
+    const std::string model = VTB_SOURCE_FOLDER "/models/spacecraft.xml";
+    options.insert(options.begin(), {vtb::installationFolder() + "/bin/vtb", "run", model, "--until",
+                                     vtb::formatNumber(missionSeconds)});
     const vtb::ChildProcess program({.command = options});
     if (!program.waitFor(std::chrono::minutes(10)) || program.status() != 0)
         throw vtb::Error(fmt::format("the spacecraft {}: {}", program.fate(), program.output()));

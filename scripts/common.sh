@@ -7,8 +7,10 @@ cache=${VTB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vtb}
 build_packages=(g++ cmake ninja-build pkgconf ccache libboost-dev libboost-serialization-dev libcli11-dev libeigen3-dev
     libfmt-dev libhdf5-dev libmujoco-dev libmuparser-dev libpugixml-dev libudunits2-dev libzip-dev nlohmann-json3-dev
     gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm)
-test_packages=(doctest-dev locales bsdutils can-utils chromium gdb-multiarch gtkwave python3-h5py tshark)
+test_packages=(doctest-dev locales bsdutils can-utils chromium gdb-multiarch gtkwave python3-h5py tshark
+    qemu-system-x86 busybox-static cpio iproute2)
 bench_packages=(libsystemc-dev libns3-dev)
+test_tools=(fmilib omcompiler=1.26 "python-can pyserial")
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 
 # Too large for scripts/run, which leaves out the plugins that need them.
@@ -32,7 +34,8 @@ install_packages() {
     [[ ! -e $root/build/CMakeCache.txt ]] || touch "$root/build/CMakeCache.txt"  # so that CMake looks for them
 }
 
-# Installs a conda-forge package, given as NAME or NAME=VERSION, into $cache/tools/NAME. Fails without micromamba.
+# Installs a conda-forge package, given as NAME or NAME=VERSION, and any further ones into $cache/tools/NAME. Fails
+# without micromamba.
 install_tool() {
     local folder=$cache/tools/${1%%=*}
     [[ ! -e $folder/.complete ]] || return 0
@@ -42,7 +45,7 @@ install_tool() {
     fi
     echo "Installing $1 from conda-forge" >&2
     rm -rf "$folder"
-    micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$1" >&2 &&
+    micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" >&2 &&
         touch "$folder/.complete"
 }
 
