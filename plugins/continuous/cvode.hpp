@@ -1,29 +1,29 @@
 #pragma once
 
 #include "crossing.hpp"
+#include "cvode_solver.hpp"
 
 namespace vtb::continuous {
 
-/// Where a solver has stopped.
-struct Stop {
-    double time = 0;
-    std::vector<int> crossed;  ///< For each crossing, whether it fires here; empty if none does.
-};
+using Stop = OdeStop;
 
-/// SUNDIALS CVODE with BDF and a dense Newton iteration. It starts afresh in each call, so it has no state to save.
-class Cvode {
+/// A node's equations and crossings under CVODE.
+class Cvode final : private OdeProblem {
 public:
     Cvode(EquationSystem& system, const std::vector<Crossing*>& crossings, Tolerance tolerance);
-    ~Cvode();
-    Cvode(const Cvode&) = delete;
-    Cvode& operator=(const Cvode&) = delete;
 
     /// Goes up to `end`, or if it watches them to the first crossing. Throws if the solution cannot be followed.
     Stop advance(Array& states, double start, double end, bool watches);
 
 private:
-    struct Memory;
-    std::unique_ptr<Memory> memory_;
+    bool derive(double time, std::span<const double> states, std::span<double> slopes) override;
+    void indicate(double time, std::span<const double> states, std::span<double> indicators) override;
+
+    EquationSystem& system_;
+    const std::vector<Crossing*>& crossings_;
+    std::unique_ptr<OdeSolver> solver_;
+    std::optional<std::size_t> undefined_;
+    bool watches_ = false;
 };
 
 }  // namespace vtb::continuous

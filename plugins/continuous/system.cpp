@@ -257,4 +257,5 @@ private:
 VTB_PLUGIN(continuous, VTB_VERSION, plugin) {
     plugin.add<vtb::continuous::System>("Equations");
     plugin.add<vtb::continuous::Crossing>("Crossing");
+    plugin.provide("cvode", vtb::continuous::OdeMethod{"SUNDIALS CVODE", &vtb::continuous::makeCvode});
 }
