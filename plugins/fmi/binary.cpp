@@ -1,6 +1,7 @@
 #include "binary.hpp"
 
 #include <vtb/archive.hpp>
+#include <vtb/files.hpp>
 #include <vtb/text.hpp>
 
 #include <dlfcn.h>
@@ -36,49 +37,54 @@ std::string checked(const Archive& archive, const std::string& entry, const std:
 
 }  // namespace
 
-std::string findBinary(const std::string& file, const ModelDescription& description) {
-    if (!description.fmiVersion.starts_with("2.")) {
-        throw Error({file}, fmt::format("is an FMU of FMI {}, and vtb runs FMI 2.0; export it for that version",
-                                        description.fmiVersion));
-    }
-    if (description.coSimulationIdentifier.empty())
-        throw Error({file}, "does not offer Co-Simulation; export it again as a Co-Simulation FMU");
+Code findCode(const std::string& file, const Capabilities& capabilities) {
     const Archive archive(file);
     const auto entryFor = [&](std::string_view platform) {
-        return fmt::format("binaries/{}/{}.so", platform, description.coSimulationIdentifier);
+        return fmt::format("binaries/{}/{}.so", platform, capabilities.identifier);
     };
-    for (const std::string_view platform : {std::string_view("linux64"), platformTuple}) {
-        if (archive.contains(entryFor(platform))) return checked(archive, entryFor(platform), file);
-    }
     std::set<std::string> platforms;
     for (const std::string& name : archive.names()) {
         const std::vector<std::string_view> steps = split(name, "/");
         if (steps.size() > 2 && steps[0] == "binaries") platforms.emplace(steps[1]);
     }
-    if (platforms.contains("linux64"))
-        throw Error({file}, fmt::format("lacks {}, which its model description names", entryFor("linux64")));
+    const std::array ours{std::string("linux64"), std::string(platformTuple)};
+    for (const std::string& platform : ours) {
+        if (archive.contains(entryFor(platform))) return {checked(archive, entryFor(platform), file)};
+    }
+    if (Recipe recipe = findSources(file, capabilities); !recipe.sources.empty()) return {.recipe = std::move(recipe)};
+    for (const std::string& platform : ours) {
+        if (platforms.contains(platform))
+            throw Error({file}, fmt::format("lacks {}, which its model description names", entryFor(platform)));
+    }
     const std::string present = platforms.empty()
                                     ? "has no binaries"
                                     : "has binaries only for " + join({platforms.begin(), platforms.end()}, ", ");
-    throw Error({file}, present + ", and this platform is linux64; export it again for 64-bit Linux");
+    throw Error({file}, present +
+                            ", and this platform is linux64; export it again with 64-bit Linux among its "
+                            "platforms or with its source code included, or run the exporting tool on Linux");
 }
 
-Binary::Binary(const std::string& file, const std::string& entry, const std::vector<std::string_view>& preloads)
-    : file_(file) {
-    Archive(file).unpack(folder_.path());
-    for (const std::string_view name : preloads) {
+Unpacked::Unpacked(const std::string& file, const Code& code)
+    : library(folder.path() + "/" + (code.entry.empty() ? "compiled.so" : code.entry)) {
+    Archive(file).unpack(folder.path());
+    // A copy, because the loader would share one file between instances that must stay apart.
+    if (code.entry.empty()) writeFileAtomically(library, readFile(compileSources(file, folder.path(), code.recipe)));
+}
+
+Binary::Binary(std::string file, const std::string& folder, const std::string& library, std::string_view preloads)
+    : file_(std::move(file)) {
+    for (const std::string_view name : split(preloads, ":")) {
         if (dlopen(std::string(name).c_str(), RTLD_NOW | RTLD_GLOBAL | RTLD_NODELETE) == nullptr) {
             throw Error(fmt::format("the library to preload cannot be loaded: {}", dlerror()));
         }
     }
     // What leans on a preloaded interpreter leaves hooks in it, so it must stay.
-    library_ =
-        dlopen((folder_.path() + "/" + entry).c_str(), RTLD_NOW | RTLD_LOCAL | (preloads.empty() ? 0 : RTLD_NODELETE));
+    library_ = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL | (preloads.empty() ? 0 : RTLD_NODELETE));
     if (library_ != nullptr) return;
     std::string reason = dlerror();
-    if (reason.starts_with(folder_.path())) reason.erase(0, folder_.path().size() + 1);
+    if (reason.starts_with(folder)) reason.erase(0, folder.size() + 1);
     const bool lacksSymbol = reason.find("undefined symbol") != std::string::npos;
-    throw Error({file},
+    throw Error({file_},
                 "cannot be loaded: " + reason + (lacksSymbol ? "; name the library that has it in 'fmi.preload'" : ""));
 }
 
@@ -86,18 +92,18 @@ Binary::~Binary() {
     dlclose(library_);
 }
 
-bool Binary::has(const char* name) const {
-    return dlsym(library_, name) != nullptr;
+void* Binary::find(const std::string& name) const {
+    return dlsym(library_, name.c_str());
 }
 
-void* Binary::symbol(const char* name) const {
-    if (void* const address = dlsym(library_, name)) return address;
-    throw Error({file_}, std::string("lacks the function ") + name);
+void* Binary::symbol(const std::string& name) const {
+    if (void* const address = find(name)) return address;
+    throw Error({file_}, "lacks the function " + name);
 }
 
-std::string Binary::resourceUri() const {
+std::string fileUri(const std::string& path) {
     std::string uri = "file://";
-    for (const char c : folder_.path() + "/resources") {
+    for (const char c : path) {
         const bool plain = isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
                            std::string_view("/-._~").find(c) != std::string_view::npos;
         uri += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));

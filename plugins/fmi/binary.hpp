@@ -1,44 +1,54 @@
 #pragma once
 
-#include "model_description.hpp"
+#include "sources.hpp"
 
 #include <vtb/atomic_file.hpp>
 
 #include <atomic>
+#include <memory>
 
 namespace vtb::fmi {
 
-/// The archive entry of the FMU's library for this platform. Throws, with what the FMU has instead, if vtb cannot run
-/// it. Loads nothing.
-std::string findBinary(const std::string& file, const ModelDescription& description);
+/// Where an FMU's code for this platform is: in a library, or else in sources.
+struct Code {
+    std::string entry;
+    Recipe recipe;
+};
 
-/// An FMU, unpacked into a folder of its own and loaded.
+/// Throws, with what the FMU has instead, if it has none. Loads nothing.
+Code findCode(const std::string& file, const Capabilities& capabilities);
+
+/// An FMU in a folder of its own, with its sources compiled if need be.
+struct Unpacked {
+    Unpacked(const std::string& file, const Code& code);
+
+    TemporaryFolder folder;
+    std::string library;
+};
+
+/// A loaded library.
 class Binary {
 public:
-    /// `preloads` are libraries whose symbols it expects to be there already.
-    Binary(const std::string& file, const std::string& entry, const std::vector<std::string_view>& preloads);
+    /// `preloads`, apart by colons, are libraries whose symbols it expects to be there. `file` is for messages.
+    Binary(std::string file, const std::string& folder, const std::string& library, std::string_view preloads);
     ~Binary();
     Binary(const Binary&) = delete;
     Binary& operator=(const Binary&) = delete;
 
-    /// Throws if the library lacks it.
-    template <class Function>
-    Function* function(const char* name) const {
-        return reinterpret_cast<Function*>(symbol(name));
-    }
-    bool has(const char* name) const;
+    /// Null if it is absent.
+    void* find(const std::string& name) const;
+    /// Throws if it is absent.
+    void* symbol(const std::string& name) const;
     /// After a fatal error, the standard allows no further call for any instance.
     void markLost() { lost_ = true; }
     bool isLost() const { return lost_; }
-    std::string resourceUri() const;
 
 private:
-    void* symbol(const char* name) const;
-
     std::string file_;
-    TemporaryFolder folder_;
     void* library_ = nullptr;
     std::atomic<bool> lost_ = false;
 };
+
+std::string fileUri(const std::string& path);
 
 }  // namespace vtb::fmi

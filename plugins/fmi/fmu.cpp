@@ -1,20 +1,39 @@
 #include "fmu.hpp"
 
+#include "group.hpp"
+#include "integrator.hpp"
+#include "isolation.hpp"
+
 #include <vtb/database.hpp>
+#include <vtb/plugins.hpp>
 #include <vtb/text.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
 namespace vtb::fmi {
+namespace {
+
+Plugins& pluginsOf(const Node& node) {
+    return dynamic_cast<Plugins&>(node.database().catalog());
+}
+
+}  // namespace
 
 void Fmu::describe(Class<Fmu>& c) {
     c.help(
-        "An FMI 2.0 Co-Simulation FMU. Its variables are members under their own names; one that collides with a "
-        "member below has 'var.' in front.");
+        "An FMU of FMI 1, 2 or 3. Its variables are members under their own names; one that collides with a member "
+        "below has 'var.' in front.");
     c.change("period").member().help = "Length of a step; by default the FMU's step size, else a 500th of the run";
     c.parameter("file", &Fmu::file_, "The FMU").inputFile().shaping().required();
+    c.parameter("fmi.entry", &Fmu::entry_, "If the file is an archive such as an SSP package: the FMU inside it")
+        .shaping();
+    c.parameter("fmi.interface", &Fmu::use_, "Which to use; automatic prefers Co-Simulation")
+        .choices({"automatic", "CoSimulation", "ModelExchange"})
+        .shaping();
     c.parameter("fmi.startTime", &Fmu::startTime_, "The FMU's own time at time 0").unit("s").fixed();
-    c.parameter("fmi.tolerance", &Fmu::tolerance_, "For the FMU's solver; 0 for that of its default experiment")
+    c.parameter("fmi.tolerance", &Fmu::tolerance_, "For the solver; 0 for that of the FMU's default experiment")
         .atLeast(0)
         .fixed();
     c.parameter("fmi.preload", &Fmu::preload_, "Libraries to load first, apart by colons, such as libpython3.11.so")
@@ -23,88 +42,122 @@ void Fmu::describe(Class<Fmu>& c) {
     c.parameter("fmi.restore", &Fmu::restores_,
                 "Trusts its own saving of state; otherwise snapshots run it again from the start")
         .shaping();
+    c.parameter("fmi.events", &Fmu::events_, "Uses event mode and early return, if it offers them for Co-Simulation")
+        .shaping();
+    c.parameter("fmi.retry", &Fmu::retries_, "Saves its state before each step, to try a rejected one again in halves")
+        .fixed();
+    c.parameter("fmi.isolate", &Fmu::isolated_, "Runs it in a child process").fixed();
+    c.parameter("fmi.timeout", &Fmu::timeout_, "How long, by the wall clock, a call to an isolated FMU may take")
+        .above(0)
+        .fixed();
+    c.method("fmi.setOff", &Fmu::setOff, "Runs ahead to the next tick or event").hidden();
+    c.method("fmi.arrive", &Fmu::arrive, "The model has reached its stop").hidden();
     c.shape([](Shape& shape) {
-        const std::shared_ptr<FmuClass> fmu = addVariables(shape);
-        shape.initialFeedThrough(fmu->inputs, fmu->outputsThatFollowInputs, &Fmu::exchange);
+        const auto fmu = std::make_shared<FmuClass>();
+        fmu->package = openPackage(shape.text("file"), shape.text("fmi.entry"), shape.value("fmi.interface").as<Use>(),
+                                   shape.value("fmi.events").as<bool>());
+        const ModelDescription& description = fmu->package->description;
+        for (const Diagnostic& warning : description.warnings) shape.warn(warning.location, warning.message);
+        if (!description.description.empty()) shape.help(description.description);
+        if (!fmu->package->capabilities().serializesState || !shape.value("fmi.restore").as<bool>()) shape.repeats();
+        addMembers(shape, fmu);
     });
 }
 
-void Fmu::prepare() {
-    if (period()) return;
+void Fmu::addMembers(Shape& shape, const std::shared_ptr<FmuClass>& fmu) {
+    addVariables(shape, fmu);
+    shape.initialFeedThrough(fmu->inputs, fmu->outputsThatFollowInputs, &Fmu::passInitialValues);
+}
+
+const Variable* Fmu::variableOf(const Member& member) const {
+    const std::size_t first = classInfo().members().size() - fmu().variables().size();
+    return member.index >= first ? &fmu().variables()[member.index - first] : nullptr;
+}
+
+void Fmu::choosePeriod() {
     constexpr std::int64_t defaultSteps = 500;
     const Time stop = database().root().stop();
-    Period chosen = defaultPeriod(fmu().description);
-    if (!chosen && stop == Time::never())
+    const Period fixed = periodOf(capabilities().fixedStep);
+    Period chosen = periodOf(stepSize().value_or(0));
+    if (!chosen && !fixed && stop == Time::never())
         throw Error("the FMU names no step size and the model no stop time, so it needs 'period'");
-    if (!chosen) chosen = Period(std::max(stop.ns, defaultSteps), defaultSteps);
+    if (!chosen) chosen = stop == Time::never() ? fixed : Period(std::max(stop.ns, defaultSteps), defaultSteps);
+    if (fixed)
+        chosen = Period(fixed.numerator() * std::max(std::llround(seconds(chosen) / seconds(fixed)), 1LL),
+                        fixed.denominator());
     property("period").publish(chosen);
+    latchInputs();
 }
 
-const Variable& Fmu::variableOf(const Member& member) const {
-    return fmu().description.variables[member.index - variables().front().index];
+void Fmu::prepare() {
+    latchInputs();
+    if (usesModelExchange()) findCvode(pluginsOf(*this));
+    if (!period()) choosePeriod();
+    const Capabilities can = capabilities();
+    const double multiple = can.fixedStep > 0 ? seconds(period()) / can.fixedStep : 1;
+    if (std::abs(multiple - std::round(multiple)) > 1e-6 * std::min(multiple, 1e3)) {
+        log(Severity::Warning,
+            fmt::format(
+                "the period of '{}', {}, is no multiple of the FMU's fixed internal step of {} s, so its outputs lag",
+                name(), toString(period()), formatNumber(can.fixedStep)));
+    }
+    if (*retries_ && !(can.rollsBack && can.variesStep && *restores_))
+        throw Error("'fmi.retry' needs an FMU that can restore its state and vary its step size");
+    warnOfAlgebraicLoop(*this);
 }
 
-void Fmu::send(Property& property) {
-    Transfer one(Transfer::Direction::ToFmu);
-    one.add(*instance_, referenceOf(property.member()), property);
-    one.send(*instance_);
-}
-
-std::shared_ptr<Binary> Fmu::loadBinary() {
-    const std::scoped_lock lock(fmu().binaryMutex);
-    std::shared_ptr<Binary> binary = fmu().description.oncePerProcess ? nullptr : fmu().binary.lock();
-    if (binary && !binary->isLost()) return binary;
-    fmu().binary = binary = std::make_shared<Binary>(*file_, fmu().binaryEntry, split(*preload_, ":"));
-    return binary;
+std::unique_ptr<Instance> Fmu::makeInstance() {
+    const std::scoped_lock lock(fmu().mutex);
+    package_ = &package();
+    const ModelDescription& description = package_->description;
+    const Capabilities& can = package_->capabilities();
+    loaded_ = can.oncePerProcess && !*isolated_ ? nullptr : fmu().loaded.lock();
+    if (!loaded_ || (loaded_->binary && loaded_->binary->isLost()))
+        fmu().loaded = loaded_ = std::make_shared<Loaded>(*package_);
+    const Setup setup{{.version = description.version,
+                       .modelExchange = package_->modelExchange,
+                       .eventMode = package_->hasEvents && can.hasEventMode,
+                       .earlyReturn = package_->hasEvents && can.variesStep,
+                       .verbose = *verbose_,
+                       .neverRestored = !can.rollsBack || !*restores_,
+                       .stateCount = description.stateCount,
+                       .indicatorCount = description.indicatorCount},
+                      name(),
+                      entry_->empty() ? *file_ : *file_ + "/" + *entry_,
+                      loaded_->unpacked.folder.path(),
+                      loaded_->unpacked.library,
+                      *preload_,
+                      can.identifier,
+                      description.guid};
+    const Logger logger = [this](Severity severity, const std::string& message) { log(severity, message); };
+    if (*isolated_) return instantiateIsolated(setup, logger, *timeout_);
+    if (!loaded_->binary) loaded_->binary.emplace(setup.file, setup.folder, setup.library, setup.preloads);
+    return instantiate({loaded_, &*loaded_->binary}, setup, logger, pluginsOf(*this));
 }
 
 void Fmu::initialize() {
-    const ModelDescription& description = fmu().description;
-    instance_.emplace(loadBinary(), description.guid, *this, *verbose_);
-
-    for (const Member& member : variables()) {
-        Property& variable = property(member);
-        const Value value = Value::copyOf(member.type(), variable.data());
-        if (member.role == Role::Input) {
-            inputs_.add(*instance_, referenceOf(member), variable);
-        } else if ((member.role == Role::Parameter || member.takesStartValue) && !(value == member.defaultValue)) {
-            send(variable);  // only what the user has changed: an alias of it would otherwise set it back
-        }
-        if (member.role == Role::Output) outputs_.add(*instance_, referenceOf(member), variable);
-        if (member.role == Role::Parameter && !member.fixed) tunables_.push_back({&variable, value});
-    }
-    const Time firstTick = period().ticksAt(now()) ? now() : period().tickAfter(now());
-    instance_->enterInitialization(*startTime_ + seconds(firstTick),
-                                   *tolerance_ > 0 ? *tolerance_ : description.tolerance.value_or(0));
-    // The other outputs wait for `exchange`: computed from inputs that are not yet there, they might fail.
-    Transfer independent(Transfer::Direction::FromFmu);
-    for (const Member& member : variables()) {
-        if (member.role == Role::Output && !variableOf(member).followsInputsInitially)
-            independent.add(*instance_, referenceOf(member), property(member));
-    }
-    independent.fetch(*instance_);
+    std::unique_ptr<Instance> instance = makeInstance();
+    std::vector<const Variable*> bound;
+    for (const Member& member : variables()) bound.push_back(bind(member));
+    slave_.emplace(*this, variables(), bound, *package_, std::move(instance));
+    if (*retries_) slave_->retryRejectedSteps();
+    runsAhead_ = package_->hasEvents && group_ == nullptr;
+    if (runsAhead_) leaveToAncestor();
+    const Time first = runsAhead_ || period().ticksAt(now()) ? now() : period().tickAfter(now());
+    slave_->initialize(ownTime(first), *tolerance_ > 0 ? *tolerance_ : package_->description.tolerance.value_or(0));
 }
 
-void Fmu::exchange() {
-    inputs_.send(*instance_);
-    outputs_.fetch(*instance_);
+void Fmu::passInitialValues() {
+    if (group_ != nullptr && group_->iterates()) return group_->solveInitialValues();
+    slave_->exchange();
 }
 
 void Fmu::start() {
-    inputs_.send(*instance_);
-    instance_->exitInitialization();
-    outputs_.fetch(*instance_);
+    slave_->start();
     started_ = true;
     publishWatched();
-}
-
-[[gnu::noinline]] void Fmu::sendTunables() {
-    for (Tunable& tunable : tunables_) {
-        const Type& type = tunable.property->member().type();
-        if (type.equal(tunable.property->workingData(), tunable.sent.data())) continue;
-        tunable.sent = Value::copyOf(type, tunable.property->workingData());
-        send(*tunable.property);
-    }
+    if (slave_->terminated()) terminate();
+    if (runsAhead_) startRunningAhead();
 }
 
 // An FMU with a fixed step wants the same length each time, so the rounding of ticks to nanoseconds is kept from it.
@@ -122,20 +175,22 @@ void Fmu::start() {
 
 void Fmu::calculate(Duration step) {
     if (step != nominalStep_ && std::abs(step.ns - nominalStep_.ns) > 1) restartClock(Time{now().ns - step.ns}, step);
-    if (!tunables_.empty()) sendTunables();
-    inputs_.send(*instance_);
-    if (!instance_->step(origin_ + (steps_ * step_), step_)) terminate();
+    const double time = origin_ + (steps_ * step_);
     steps_ += 1;
-    outputs_.fetch(*instance_);
+    const Slave::Outcome outcome = slave_->step(time, step_);
+    if (outcome == Slave::Outcome::Done) [[likely]]
+        return;
+    if (outcome == Slave::Outcome::Rejected) slave_->reportRejection();
+    terminate();
 }
 
-void Fmu::fetchWatched(Property& property) {
-    property.publish(instance_->get(property.member().type().kind, referenceOf(property.member())));
+void Fmu::publishWatched(Property& property) {
+    if (const Value value = slave_->read(property.member()); !value.empty()) property.publish(value);
 }
 
 void Fmu::publishWatched() {
     // By index, because a subscriber may ask for another.
-    for (std::size_t i = 0; i < watched_.size(); ++i) fetchWatched(*watched_[i]);
+    for (std::size_t i = 0; i < watched_.size(); ++i) publishWatched(*watched_[i]);
 }
 
 void Fmu::save() {
@@ -144,17 +199,46 @@ void Fmu::save() {
 }
 
 void Fmu::demand(Property& property) {
-    if (variableOf(property.member()).variability == "constant" ||
+    if (variableOf(property.member())->variability == "constant" ||
         std::find(watched_.begin(), watched_.end(), &property) != watched_.end())
         return;
     watched_.push_back(&property);
     wantSave(true);
-    if (started_) fetchWatched(property);
+    if (started_) publishWatched(property);
 }
 
 void Fmu::finish() {
-    started_ = false;
-    instance_.reset();
+    started_ = isAhead_ = false;
+    slave_.reset();
+    loaded_.reset();
+}
+
+std::string Fmu::identity() const {
+    return fmt::format("the FMU {} with the GUID {}", package_->description.modelName, package_->description.guid);
+}
+
+bool Fmu::saveState(PrivateState& state) {
+    if (isAhead_ && interruptible_) return false;  // the state that it may have to return to is not in hand
+    Packet packet;
+    packet << origin_ << step_ << steps_ << nominalStep_ << isAhead_ << arrival_.slot << arrival_.ticket;
+    slave_->save(packet);
+    state.program = identity();
+    state.bytes = packet.bytes();
+    return true;
+}
+
+void Fmu::restoreState(const PrivateState& state) {
+    if (state.program != identity())
+        throw Error(fmt::format("its state belongs to {}, but {} is {}", state.program, *file_, identity()));
+    Packet packet(state.bytes);
+    origin_ = packet.take<double>();
+    step_ = packet.take<double>();
+    steps_ = packet.take<double>();
+    nominalStep_ = packet.take<Duration>();
+    isAhead_ = packet.take<bool>();
+    arrival_ = {packet.take<std::uint32_t>(), packet.take<std::int64_t>()};
+    slave_->restore(packet);
+    publishWatched();
 }
 
 }  // namespace vtb::fmi

@@ -1,6 +1,6 @@
 #include "inspect.hpp"
 
-#include "model_description.hpp"
+#include "ssp_files.hpp"
 
 #include <vtb/archive.hpp>
 #include <vtb/files.hpp>
@@ -27,8 +27,9 @@ std::vector<std::string> platformsOf(const std::string& file) {
 
 std::vector<std::string> interfacesOf(const ModelDescription& description) {
     std::vector<std::string> interfaces;
-    if (!description.coSimulationIdentifier.empty()) interfaces.emplace_back("Co-Simulation");
-    if (description.hasModelExchange) interfaces.emplace_back("Model Exchange");
+    if (!description.coSimulation.identifier.empty()) interfaces.emplace_back("Co-Simulation");
+    if (!description.modelExchange.identifier.empty()) interfaces.emplace_back("Model Exchange");
+    if (description.hasScheduledExecution) interfaces.emplace_back("Scheduled Execution");
     return interfaces;
 }
 
@@ -41,7 +42,7 @@ std::string asJson(const ModelDescription& description, const std::string& file)
                              {"type", variable.type},
                              {"unit", unit.empty() ? Json() : Json(unit.symbol())},
                              {"variability", variable.variability},
-                             {"start", variable.start ? Json(*variable.start) : Json()},
+                             {"start", variable.starts.empty() ? Json() : Json(join(variable.starts, " "))},
                              {"description", variable.description}});
     }
     const Json all{{"fmiVersion", description.fmiVersion},    {"modelName", description.modelName},
@@ -73,12 +74,68 @@ std::string asText(const ModelDescription& description, const std::string& file)
     text += '\n';
     row("Variable", "Causality", "Type", "Unit", "Start", "Description");
     for (const Variable& each : description.variables) {
-        row(each.name, each.causality, each.type, each.format.unit.symbol(), each.start.value_or(""), each.description);
+        row(each.name, each.causality, each.type, each.format.unit.symbol(), join(each.starts, " "), each.description);
     }
     return text;
 }
 
+void listSystem(const Element* system, const std::string& prefix, Json& all) {
+    for (const Element* each : childrenOf(childOf(system, "Elements"))) {
+        const std::string name = prefix + textOf(each, "name");
+        if (tagOf(each) == "System") {
+            listSystem(each, name + ".", all);
+        } else {
+            all["components"].push_back({{"name", name}, {"source", textOf(each, "source")}});
+        }
+    }
+    for (const Element* each : childrenOf(childOf(system, "Connections"))) {
+        const auto end = [&](const std::string& side) {
+            const std::string owner = textOf(each, side + "Element");
+            return prefix + (owner.empty() ? "" : owner + ".") + textOf(each, side + "Connector");
+        };
+        all["connections"].push_back({{"start", end("start")}, {"end", end("end")}});
+    }
+}
+
+Json describeSsp(const SspFile& file) {
+    const Element* const root = file.root();
+    Json all{{"kind", tagOf(root)}, {"name", textOf(root, "name")}, {"version", textOf(root, "version")}};
+    if (tagOf(root) == "SystemStructureDescription") {
+        all["components"] = Json::array();
+        all["connections"] = Json::array();
+        listSystem(childOf(root, "System"), "", all);
+    } else if (tagOf(root) == "ParameterSet") {
+        all["parameters"] = Json::array();
+        for (const SspAssignment& each : readParameterSet(file, root))
+            all["parameters"].push_back(
+                {{"name", each.name}, {"value", join(each.value.elements, " ")}, {"unit", each.value.unit.symbol()}});
+    } else if (tagOf(root) == "ParameterMapping") {
+        all["mappings"] = Json::array();
+        for (const Element* each : childrenOf(root, "MappingEntry"))
+            all["mappings"].push_back({{"source", textOf(each, "source")}, {"target", textOf(each, "target")}});
+    } else {
+        throw file.error(root, "this is no system structure, parameter set or parameter mapping of SSP");
+    }
+    return all;
+}
+
 }  // namespace
+
+std::string inspectSsp(const std::string& file, bool json) {
+    const Json all = describeSsp(SspFiles(file).main());
+    if (json) return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+    std::string text =
+        fmt::format("{}: SSP {} {}\n", all.value("name", ""), all.value("version", ""), all.value("kind", ""));
+    for (const auto& [title, list] : all.items()) {
+        if (!list.is_array()) continue;
+        text += fmt::format("\n{} {}\n", list.size(), title);
+        for (const Json& row : list) {
+            for (const Json& cell : row) text += "  " + cell.get<std::string>();
+            text += '\n';
+        }
+    }
+    return text;
+}
 
 std::string inspect(const std::string& file, bool json) {
     const ModelDescription description = readModelDescription(file);

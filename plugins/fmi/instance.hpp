@@ -1,70 +1,138 @@
 #pragma once
 
-#include "binary.hpp"
-#include "fmi2.hpp"
+#include "model_description.hpp"
 
-#include <vtb/node.hpp>
+#include <functional>
+#include <memory>
+
+namespace vtb {
+class Plugins;
+}
 
 namespace vtb::fmi {
 
-/// One instance of an FMI 2.0 Co-Simulation FMU. A call that fails throws, with what the FMU has logged.
+class Binary;
+
+/// A variable as calls name it.
+struct Slot {
+    std::uint32_t reference = 0;
+    Passing passing = Passing::Float64;
+    bool isArray = false;
+    std::size_t count = 1;
+};
+
+/// Scalar reals that pass in one call.
+struct Reals {
+    const std::uint32_t* references = nullptr;
+    double* values = nullptr;
+    std::size_t count = 0;
+};
+
+/// How a step has ended.
+struct Stop {
+    enum class Reason : std::uint8_t { Reached, Early, Rejected, Terminates };
+
+    double time = 0;  ///< Of an early one.
+    Reason reason = Reason::Reached;
+    bool hasEvent = false;
+};
+
+/// What one pass of an event has come to.
+struct Update {
+    bool again = false;
+    bool terminates = false;
+    double nextEvent = std::numeric_limits<double>::infinity();
+};
+
+/// A call that passes no value.
+enum class Change : std::uint8_t {
+    EnterConfiguration,
+    ExitConfiguration,
+    ExitInitialization,
+    EnterEvent,
+    ExitEvent,
+    Mark,      ///< Remembers the state.
+    RollBack,  ///< Returns to the mark.
+};
+
+/// All that it takes to make an instance.
+struct Setup {
+    struct Options {
+        int version = 2;
+        bool modelExchange = false;
+        bool eventMode = false;
+        bool earlyReturn = false;
+        bool verbose = false;
+        bool neverRestored = false;
+        std::size_t stateCount = 0;
+        std::size_t indicatorCount = 0;
+    };
+
+    Options options;
+    std::string name;
+    std::string file;  ///< For messages.
+    std::string folder;
+    std::string library;
+    std::string preloads;
+    std::string identifier;
+    std::string guid;
+};
+
+using Logger = std::function<void(Severity, const std::string&)>;
+
+/// One instance of an FMU, whatever its version and interface, here or in another process. Model Exchange comes with
+/// a solver, so that it too is stepped. A call that fails throws, with what the FMU has logged.
 class Instance {
 public:
-    /// Messages go to `node`'s log; those of status OK only if `verbose`.
-    Instance(std::shared_ptr<Binary> binary, const std::string& guid, const Node& node, bool verbose);
-    ~Instance();
+    Instance() = default;
+    virtual ~Instance() = default;
     Instance(const Instance&) = delete;
     Instance& operator=(const Instance&) = delete;
 
     /// A tolerance of 0 leaves it to the FMU.
-    void enterInitialization(double startTime, double tolerance);
-    void exitInitialization();
-    /// False if the FMU asks to end the simulation.
-    bool step(double time, double length) {
-        const fmi2::Status status = doStep_(instance_, time, length, neverRestored_);
-        return status == fmi2::Status::Ok || judgeStep(status);
-    }
+    virtual void enterInitialization(double startTime, double tolerance) = 0;
+    virtual void change(Change change) = 0;
 
-    std::string saveState();
-    void restoreState(const std::string& bytes);
+    /// Integers are int64, Booleans in an array are Flags, and a clock is a Boolean.
+    virtual Value get(const Slot& slot) = 0;
+    virtual void set(const Slot& slot, const Value& value) = 0;
+    virtual void getReals(const Reals& reals) = 0;
+    virtual void setReals(const Reals& reals) = 0;
 
-    /// Calls one of the FMU's get or set functions.
-    template <class Function, class Values>
-    void transfer(Function* function, const char* name, const fmi2::ValueReference* references, std::size_t count,
-                  Values* values) {
-        check(function(instance_, references, count, values), name);
+    /// `end` is the sum of the other two, without its rounding error.
+    virtual Stop step(double start, double length, double end) = 0;
+    /// Sets, steps and gets, in one virtual call.
+    virtual Stop cycle(const Reals& inputs, double start, double length, const Reals& outputs) {
+        return cycleOf(*this, inputs, start, length, outputs);
     }
-    /// One variable of that kind.
-    Value get(Kind kind, fmi2::ValueReference reference);
-    const Binary& binary() const { return *binary_; }
+    virtual Update update() = 0;
+    /// Of a clock. Nothing, unless the FMU has a new one.
+    virtual std::optional<double> interval(std::uint32_t clock) = 0;
+    virtual double shift(std::uint32_t clock) = 0;
 
-private:
-    static void log(void* environment, const char* instanceName, fmi2::Status status, const char* category,
-                    const char* format, ...);
-    void check(fmi2::Status status, const char* call) {
-        if (status != fmi2::Status::Ok) judge(status, call);
-    }
-    template <class Function, class... Argument>
-    void call(const char* name, Argument... arguments) {
-        check(binary_->function<Function>(name)(instance_, arguments...), name);
-    }
-    template <class T>
-    T getOne(const char* name, fmi2::ValueReference reference);
-    [[gnu::cold]] void judge(fmi2::Status status, const char* call);
-    [[gnu::cold]] bool judgeStep(fmi2::Status status);
+    virtual std::string saveState() = 0;
+    virtual void restoreState(const std::string& bytes) = 0;
+    /// The errors that it has logged, each after a colon.
+    virtual std::string takeComplaint() = 0;
 
-    fmi2::Instance instance_ = nullptr;
-    fmi2::DoStep* doStep_;
-    fmi2::Boolean neverRestored_;
-    std::shared_ptr<Binary> binary_;
-    fmi2::FreeInstance* free_;
-    fmi2::ChangeMode* terminate_;
-    fmi2::Get<double>* getReal_ = nullptr;
-    fmi2::Callbacks callbacks_;
-    const Node& node_;
-    std::string complaint_;  // the errors that it has logged
-    bool stepping_ = false;
-    bool verbose_;
+protected:
+    template <class Self>
+    [[gnu::always_inline]] static Stop cycleOf(Self& self, const Reals& inputs, double start, double length,
+                                               const Reals& outputs) {
+        if (inputs.count != 0) self.setReals(inputs);
+        const Stop stop = self.step(start, length, start + length);
+        if (outputs.count != 0 && stop.reason != Stop::Reason::Rejected) self.getReals(outputs);
+        return stop;
+    }
 };
+
+/// Such as "fmi2DoStep".
+inline std::string callName(int version, std::string_view call) {
+    return (version == 1 ? "fmi" : "fmi" + std::to_string(version)).append(call);
+}
+
+/// In this process. `plugins` has the solver for Model Exchange.
+std::unique_ptr<Instance> instantiate(std::shared_ptr<Binary> binary, const Setup& setup, Logger logger,
+                                      Plugins& plugins);
 
 }  // namespace vtb::fmi

@@ -129,7 +129,8 @@ TEST_CASE_FIXTURE(Repacked, "an FMU that cannot run says why") {
                    "has binaries only for win64, and this platform is linux64");
     CHECK_CONTAINS(findings(repack("", "", "sources/all.c")), "has no binaries");
     CHECK_CONTAINS(findings(repack("", "", "../Probe.so")), "would leave the archive's folder");
-    CHECK_CONTAINS(findings(repack("<CoSimulation", "<ModelExchange")), "does not offer Co-Simulation");
+    CHECK_CONTAINS(findings(repack("", "", "binaries/win64/Probe.dll")), "export it again with 64-bit Linux");
+    CHECK_CONTAINS(findings(repack("<CoSimulation", "<Other")), "offers neither Co-Simulation nor Model Exchange");
     CHECK_CONTAINS(findings(repack("</ModelVariables>", "")), "modelDescription.xml:32: malformed XML");
     CHECK_CONTAINS(findings(zip("empty.fmu", {{"readme", ""}})), "has no modelDescription.xml");
     const std::string entry = "binaries/linux64/Probe.so";

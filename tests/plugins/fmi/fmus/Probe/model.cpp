@@ -1,6 +1,10 @@
 // Shows the tests what an importer does to it.
 #include <fmu_shell.hpp>
 
+#include <unistd.h>
+
+#include <csignal>
+
 namespace fmu {
 namespace {
 
@@ -42,6 +46,10 @@ Outcome step(Variables& variables, double time, double length) {
     initialize(variables);
     v[Count] += v[Mode];
     v[Elapsed] = time + length;
+    constexpr double crashes = 4;
+    constexpr double hangs = 5;
+    if (v[Elapsed] >= v[EndsAt] && v[Ending] == crashes) (void)std::raise(SIGSEGV);
+    if (v[Elapsed] >= v[EndsAt] && v[Ending] == hangs) pause();
     return v[Elapsed] >= v[EndsAt] ? static_cast<Outcome>(v[Ending]) : Outcome::Done;
 }
 

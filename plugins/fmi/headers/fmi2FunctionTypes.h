@@ -1,0 +1,4 @@
+// Sources may include this by its standard name.
+#pragma once
+
+#include "fmi2Functions.h"

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model_description.hpp"
+
+namespace vtb::fmi {
+
+/// What a .mo file declares for one model, read without a compiler.
+struct ModelicaSource {
+    std::string model;                ///< Its full name.
+    std::vector<Variable> variables;  ///< Public scalars, and the elements of arrays whose size is plain to see.
+    std::optional<double> stepSize;   ///< The Interval of its experiment.
+};
+
+/// With no name: the file's last outermost model or block. Throws if there is no such model.
+ModelicaSource readModelica(const std::string& file, const std::string& model);
+
+}  // namespace vtb::fmi

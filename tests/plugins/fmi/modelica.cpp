@@ -1,0 +1,86 @@
+#include "fmus.hpp"
+
+#include <vtb/text.hpp>
+
+using namespace vtb;
+using namespace vtb::test;
+
+namespace {
+
+const std::string tanks = R"(package Tanks "Not a model; end Tanks;"
+  type Level = Real(unit = "m");
+  connector Flow = input Real(unit = "m3/s");
+  partial model Vessel
+    parameter Real area(unit = "m2") = 1 "Of its floor" annotation(Dialog(group = "a; b"));
+    output Level level(start = 0, fixed = true);
+  end Vessel;
+  model Tank
+    extends Vessel(area = 2);
+    // input Real commented;
+    Flow inflow;
+    parameter Real brim = 0.25, spare[2] = {1, 2};
+    output Integer flushes(start = 0, fixed = true);
+    output Real flushedAt(start = 0, fixed = true);
+  protected
+    Real secret = 2 * level;
+  equation
+    area * der(level) = inflow;
+    when level > brim then
+      reinit(level, 0);
+      flushes = pre(flushes) + 1;
+      flushedAt = time;
+    end when;
+    annotation(experiment(StopTime = 1, Interval = 0.5));
+  end Tank;
+end Tanks;)";
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Scratch, "a Modelica model's members are read from its file with no compiler") {
+    write("Tanks.mo", tanks);
+    const auto modelWith = [&](const std::string& attributes) {
+        return modelOf(R"(<fmi.Modelica name="t" file="Tanks.mo" compiler="absent" )" + attributes + "/>",
+                       path("m.xml"));
+    };
+    Simulation simulation(runtime(), modelWith(R"(model="Tanks.Tank" inflow="60 L/s" outputs="secret")"));
+    Texts names;
+    for (const Member& member : simulation.database().root().firstChild()->classInfo().members().last(9))
+        names.push_back(member.name);
+    CHECK(names == Texts{"area", "level", "inflow", "brim", "spare[1]", "spare[2]", "flushes", "flushedAt", "secret"});
+    CHECK(realAt(simulation, "t:area") == 2);
+    CHECK_NEAR(realAt(simulation, "t:inflow"), 0.06, 1e-15);
+    CHECK(simulation.database().property("t:area").member().help == "Of its floor");
+    CHECK(simulation.database().property("t:level").member().format.unit.symbol() == "m");
+    CHECK(valueAt(simulation, "t:period").as<Period>() == Period(500_ms));
+    CHECK_ERROR(simulation.start(), "needs OpenModelica, and there is no program 'absent'");
+    CHECK_CONTAINS(findingsIn(modelWith("")), "set 'model' to one of Tanks.Tank, Tanks.Vessel");
+    CHECK_CONTAINS(findingsIn(modelWith(R"(model="Tanks.Tank" aera="1")")), "did you mean 'area'?");
+    CHECK_CONTAINS(findingsIn(modelWith(R"(model="Tanks.Tank" libraries="a;b")")), "is not a plain Modelica name");
+}
+
+TEST_CASE_FIXTURE(Scratch, "a Modelica model is compiled by OpenModelica once and its events are found") {
+    const std::string tool = toolFolder("omcompiler");
+    if (tool.empty()) {
+        skip("OpenModelica (omcompiler from conda-forge)");
+        return;
+    }
+    write("counted", "#!/bin/sh\necho >>'" + path("calls") + "'\nexec micromamba run -p '" + tool + "' omc \"$@\"\n");
+    write("a b/Tanks.mo", tanks);
+    model("m.xml",
+          R"(<fmi.Modelica name="t" file="a b/Tanks.mo" model="Tanks.Tank" compiler="./counted" inflow="1.5"/>)");
+    const auto run = [&](const std::string& options) {
+        return shell(*this, "chmod +x counted; VTB_CACHE=cache vtb run m.xml --record t:flushedAt --out - " + options);
+    };
+    // It fills in 0.25 * area / 1.5 s.
+    for (const double area : {2.2, 4.0}) {
+        const Outcome outcome = run("--set t:area=" + formatNumber(area));
+        REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
+        const std::vector<std::string_view> cells = split(outcome.out, ",\n");
+        REQUIRE(cells.size() >= 6);
+        CHECK_NEAR(*parseNumber(cells[4]), area / 6, 1e-5);
+        CHECK_NEAR(*parseNumber(cells[5]), area / 6, 1e-5);
+    }
+    CHECK(read("calls") == "\n");
+    write("a b/Tanks.mo", replaced(tanks, "= inflow;", "= inflwo;"));
+    CHECK_CONTAINS(run("").err, "Variable inflwo not found");
+}
