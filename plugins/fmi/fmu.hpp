@@ -71,7 +71,7 @@ private:
     double step_ = 0;
     double steps_ = 0;
     Duration nominalStep_{-2};
-    std::shared_ptr<Loaded> loaded_;
+    std::shared_ptr<Loaded> loaded_;  // outlives the instance
     std::optional<Slave> slave_;
     const Package* package_ = nullptr;
     Group* group_ = nullptr;

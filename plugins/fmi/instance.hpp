@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fmi2.hpp"
 #include "model_description.hpp"
 
 #include <functional>
@@ -55,6 +56,15 @@ enum class Change : std::uint8_t {
     RollBack,  ///< Returns to the mark.
 };
 
+/// The three calls of a step of FMI 2, for a caller to whom a virtual call would matter.
+struct DirectCalls {
+    fmi2::Instance handle = nullptr;
+    fmi2::Set<double>* setReal = nullptr;
+    fmi2::DoStep* doStep = nullptr;  ///< Null if the instance offers none.
+    fmi2::Get<double>* getReal = nullptr;
+    fmi2::Boolean neverRestored = 0;
+};
+
 /// All that it takes to make an instance.
 struct Setup {
     struct Options {
@@ -101,10 +111,9 @@ public:
 
     /// `end` is the sum of the other two, without its rounding error.
     virtual Stop step(double start, double length, double end) = 0;
-    /// Sets, steps and gets, in one virtual call.
-    virtual Stop cycle(const Reals& inputs, double start, double length, const Reals& outputs) {
-        return cycleOf(*this, inputs, start, length, outputs);
-    }
+    virtual DirectCalls directCalls() { return {}; }
+    /// What it means that one of those, such as "DoStep", has not returned OK.
+    virtual Stop judgeDirect(fmi2::Status /*status*/, const char* /*call*/) { return {}; }
     virtual Update update() = 0;
     /// Of a clock. Nothing, unless the FMU has a new one.
     virtual std::optional<double> interval(std::uint32_t clock) = 0;
@@ -114,16 +123,6 @@ public:
     virtual void restoreState(const std::string& bytes) = 0;
     /// The errors that it has logged, each after a colon.
     virtual std::string takeComplaint() = 0;
-
-protected:
-    template <class Self>
-    [[gnu::always_inline]] static Stop cycleOf(Self& self, const Reals& inputs, double start, double length,
-                                               const Reals& outputs) {
-        if (inputs.count != 0) self.setReals(inputs);
-        const Stop stop = self.step(start, length, start + length);
-        if (outputs.count != 0 && stop.reason != Stop::Reason::Rejected) self.getReals(outputs);
-        return stop;
-    }
 };
 
 /// Such as "fmi2DoStep".

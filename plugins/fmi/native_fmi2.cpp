@@ -165,8 +165,16 @@ public:
         const Status status = doStep_(handle, start, length, neverRestored_);
         return status == Status::Ok ? Stop() : judgeStep(status);
     }
-    Stop cycle(const Reals& inputs, double start, double length, const Reals& outputs) override {
-        return cycleOf(*this, inputs, start, length, outputs);
+
+    DirectCalls directCalls() override {
+        if (!has("SetReal") || !has("GetReal")) return {};
+        return {handle, function<fmi2::Set<double>>("SetReal"), doStep_, function<fmi2::Get<double>>("GetReal"),
+                neverRestored_};
+    }
+    Stop judgeDirect(Status status, const char* name) override {
+        if (name == std::string_view("DoStep")) return judgeStep(status);
+        check(status, name);
+        return {};
     }
 
     Update update() override {

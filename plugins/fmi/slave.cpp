@@ -8,18 +8,18 @@ namespace vtb::fmi {
 
 void Slave::Batch::add(const Binding& binding) {
     places.push_back(static_cast<double*>(binding.property->workingData()));
-    references.push_back(loneReference = binding.slot.reference);
+    references.push_back(binding.slot.reference);
     values.push_back(0);
-    reals = places.size() == 1 ? Reals{&loneReference, places.front(), 1}
-                               : Reals{references.data(), values.data(), values.size()};
 }
 
-void Slave::Batch::gather() {
-    for (std::size_t i = 0; reals.count > 1 && i < reals.count; ++i) values[i] = *places[i];
+void Slave::Batch::send(Instance& instance) {
+    for (std::size_t i = 0; i < places.size(); ++i) values[i] = *places[i];
+    if (!places.empty()) instance.setReals({references.data(), values.data(), values.size()});
 }
 
-void Slave::Batch::scatter() {
-    for (std::size_t i = 0; reals.count > 1 && i < reals.count; ++i) *places[i] = values[i];
+void Slave::Batch::fetch(Instance& instance) {
+    if (!places.empty()) instance.getReals({references.data(), values.data(), values.size()});
+    for (std::size_t i = 0; i < places.size(); ++i) *places[i] = values[i];
 }
 
 Slave::Slave(Node& node, std::span<const Member> members, std::span<const Variable* const> variables,
@@ -37,8 +37,11 @@ Slave::Slave(Node& node, std::span<const Member> members, std::span<const Variab
         sort(bindings_[i]);
     }
     progress_.clocks.resize(clocks_.size());
-    plain_ = !package.hasEvents && settables_.empty() && otherOutputs_.empty() && inputs_.reals.count <= 1 &&
-             outputs_.reals.count <= 1;
+    if (package.hasEvents || !settables_.empty() || !otherOutputs_.empty()) return;
+    if (inputs_.places.size() != 1 || outputs_.places.size() != 1) return;
+    direct_ = instance_->directCalls();
+    input_ = {inputs_.places.front(), inputs_.references.front()};
+    output_ = {outputs_.places.front(), outputs_.references.front()};
 }
 
 void Slave::sort(Binding& binding) {
@@ -160,12 +163,11 @@ void Slave::sendChanged() {
     for (std::size_t i = 0; i < settables_.size(); ++i) {
         if (isChanged(i)) send(*settables_[i], progress_.sent[i] = workingValue(*settables_[i]));
     }
-    inputs_.gather();
+    inputs_.send(*instance_);
 }
 
 void Slave::fetchOutputs() {
-    if (outputs_.reals.count != 0) instance_->getReals(outputs_.reals);
-    outputs_.scatter();
+    outputs_.fetch(*instance_);
     for (const Binding* output : otherOutputs_) fetch(*output);
     for (std::size_t i = 0; i < clocks_.size(); ++i) {
         Property& clock = *clocks_[i]->property;
@@ -179,13 +181,11 @@ void Slave::exchange() {
     } else {
         sendChanged();
     }
-    if (inputs_.reals.count != 0) instance_->setReals(inputs_.reals);
     fetchOutputs();
 }
 
 void Slave::start() {
     sendChanged();
-    if (inputs_.reals.count != 0) instance_->setReals(inputs_.reals);
     startClocks();
     instance_->change(Change::ExitInitialization);
     started_ = true;
@@ -196,6 +196,12 @@ void Slave::start() {
 bool Slave::judge(Stop stop) {
     if (stop.reason == Stop::Reason::Terminates) progress_.terminated = true;
     return stop.reason != Stop::Reason::Rejected;
+}
+
+Slave::Outcome Slave::endOddStep(fmi2::Status status) {
+    const bool accepted = judge(instance_->judgeDirect(status, "DoStep"));
+    if (accepted) fetchOutputs();
+    return outcomeOf(accepted);
 }
 
 void Slave::reportRejection() {
@@ -209,12 +215,12 @@ void Slave::reportRejection() {
 
 void Slave::retryRejectedSteps() {
     retries_ = true;
-    plain_ = false;
+    direct_ = {};
 }
 
 bool Slave::stepOrRetry(double start, double length, int halvings) {
     if (retries_) instance_->change(Change::Mark);
-    if (judge(instance_->cycle(inputs_.reals, start, length, outputs_.reals))) return true;
+    if (judge(instance_->step(start, length, start + length))) return true;
     if (!retries_ || halvings == 0) return false;
     instance_->change(Change::RollBack);
     const double half = length / 2;
@@ -234,8 +240,7 @@ bool Slave::stepInFull(double start, double length) {
     }
     sendChanged();
     if (!stepOrRetry(start, length, mostHalvings)) return false;
-    outputs_.scatter();
-    for (const Binding* output : otherOutputs_) fetch(*output);
+    fetchOutputs();
     return true;
 }
 

@@ -28,11 +28,20 @@ public:
     void start();
 
     /// A whole step with its inputs, events and outputs.
-    Outcome step(double start, double length) {
-        if (!plain_) [[unlikely]]
+    [[gnu::always_inline]] Outcome step(double start, double length) {
+        using fmi2::Status;
+        if (direct_.doStep == nullptr) [[unlikely]]
             return outcomeOf(stepInFull(start, length));
-        const Stop stop = instance_->cycle(inputs_.reals, start, length, outputs_.reals);
-        return stop.reason == Stop::Reason::Reached ? Outcome::Done : outcomeOf(judge(stop));
+        Status status = direct_.setReal(direct_.handle, &input_.reference, 1, input_.place);
+        if (status != Status::Ok) [[unlikely]]
+            instance_->judgeDirect(status, "SetReal");
+        status = direct_.doStep(direct_.handle, start, length, direct_.neverRestored);
+        if (status != Status::Ok) [[unlikely]]
+            return endOddStep(status);
+        status = direct_.getReal(direct_.handle, &output_.reference, 1, output_.place);
+        if (status != Status::Ok) [[unlikely]]
+            instance_->judgeDirect(status, "GetReal");
+        return Outcome::Done;
     }
     [[noreturn]] void reportRejection();
     /// From now on, a rejected step is taken back and tried in halves.
@@ -64,17 +73,20 @@ private:
         const Variable* variable = nullptr;
         Slot slot;
     };
-    /// Scalar reals. A lone one needs no gathering: the FMU reads or writes the property itself.
+    /// Scalar reals, which pass in one call.
     struct Batch {
         void add(const Binding& binding);
-        void gather();
-        void scatter();
+        void send(Instance& instance);
+        void fetch(Instance& instance);
 
-        Reals reals;
-        std::uint32_t loneReference = 0;
         std::vector<double*> places;
         std::vector<std::uint32_t> references;
         Array values;
+    };
+    /// A lone real needs no gathering: the FMU reads or writes the property itself.
+    struct Lone {
+        double* place = nullptr;
+        std::uint32_t reference = 0;
     };
     struct ClockState {
         double next = std::numeric_limits<double>::infinity();
@@ -108,7 +120,8 @@ private:
     void fetch(const Binding& binding);
     void sendChanged();
     void reconfigure();
-    [[gnu::cold]] bool judge(Stop stop);
+    bool judge(Stop stop);
+    [[gnu::cold]] Outcome endOddStep(fmi2::Status status);
     bool stepInFull(double start, double length);
     bool stepOrRetry(double start, double length, int halvings);
 
@@ -122,8 +135,11 @@ private:
     bool isDue(double time) const;
     bool triggers(std::size_t clock) const;
 
+    // If all that passes is one real each way, the step costs little more than its three calls.
+    DirectCalls direct_;
+    Lone input_;
+    Lone output_;
     std::unique_ptr<Instance> instance_;
-    bool plain_ = false;  // all that passes is at most a real each way, and it has no events
     bool retries_ = false;
     bool started_ = false;
     bool ticked_ = false;

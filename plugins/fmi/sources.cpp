@@ -39,10 +39,12 @@ Recipe findSources(const std::string& file, const Capabilities& capabilities) {
     Recipe recipe;
     if (const std::string entry = "sources/buildDescription.xml"; archive.contains(entry)) {
         const Document build = Document::parse(archive.read(entry), file + "/" + entry);
-        for (const Element* configuration : childrenOf(&build.root(), "BuildConfiguration")) {
+        const std::vector<const Element*> configurations = childrenOf(&build.root(), "BuildConfiguration");
+        for (const Element* configuration : configurations) {
             const bool fits = textOf(configuration, "platform", "linux").find("linux") != std::string::npos;
-            if (recipe.sources.empty() && fits && textOf(configuration, "modelIdentifier") == capabilities.identifier)
-                recipe = recipeIn(configuration);
+            const bool isMeant =
+                configurations.size() == 1 || textOf(configuration, "modelIdentifier") == capabilities.identifier;
+            if (recipe.sources.empty() && fits && isMeant) recipe = recipeIn(configuration);
         }
     }
     if (recipe.sources.empty()) {
