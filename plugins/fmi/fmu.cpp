@@ -238,7 +238,7 @@ void Fmu::restoreState(const PrivateState& state) {
     isAhead_ = packet.take<bool>();
     arrival_ = {packet.take<std::uint32_t>(), packet.take<std::int64_t>()};
     slave_->restore(packet);
-    publishWatched();
+    if (!isAhead_) publishWatched();
 }
 
 }  // namespace vtb::fmi

@@ -44,8 +44,11 @@ void* Native::symbol(const char* name) {
 
 void Native::adopt(void* instance, const char* name) {
     handle = instance;
-    if (handle == nullptr)
-        throw Error(callName(setup_.options.version, name) + " failed" + complaint_, ErrorCode::RunFailed);
+    if (handle != nullptr) return;
+    const bool mayBeEvents = setup_.options.eventMode && !setup_.options.modelExchange;
+    throw Error(callName(setup_.options.version, name) + " failed" + complaint_ +
+                    (mayBeEvents ? " (if it lacks the event mode that it declares, set fmi.events=\"false\")" : ""),
+                ErrorCode::RunFailed);
 }
 
 void Native::hear(Status status, const char* message) noexcept {

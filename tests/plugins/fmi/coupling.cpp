@@ -134,6 +134,17 @@ TEST_CASE_FIXTURE(Loops, "an algebraic loop is found, iterated, or fails with it
         "the loop through g/b:out -> g/a:body.r[1], g/a:out -> g/b:body.r[1] has not converged in 50 iterations");
 }
 
+TEST_CASE("a loop through FMUs that cannot go back is iterated between their steps") {
+    // x = 3 y + 1 through an FMU that repeats its step, and y = x through one of FMI 3 that does not.
+    const Loops loops;
+    const std::string body = fmu(loops.probe, R"(name="a" gain="3")") + fmu("Types", R"(name="t")") +
+                             wire("a:out", "t:float64In") + wire("t:float64Out", "a:body.r[1]");
+    Simulation simulation(runtime(), modelOf(group(R"(method="iterate" period="0.5")", body)));
+    simulation.post(Command::set("g/a:gain", 5.0));
+    simulation.run();
+    CHECK_NEAR(realAt(simulation, "g/t:float64Out"), -0.25, 1e-9);
+}
+
 TEST_CASE("a group converts units, handles its members' events and is saved") {
     const std::string body = oscillator() + fmu("Probe", R"(name="p" gain="1")") + wire("fast:x", "p:body.r[1]");
     Simulation simulation(runtime(), modelOf(group(R"(period="0.01")", body + fmu("Ball", R"(name="ball")"))));

@@ -167,6 +167,18 @@ TEST_CASE("clocks tick as scheduler events and one FMU's clock takes another bac
           0.5);
 }
 
+TEST_CASE_FIXTURE(Fmus, "with its events turned off an FMU handles them itself and is a plain task") {
+    const std::string clock =
+        R"(<Clock name="bounced" valueReference="10" causality="output" intervalVariability="triggered"/>)";
+    const std::string file =
+        redescribed("Ball", replaced(descriptionOf("Ball"), clock, R"(<Float64 name="unused" valueReference="10"/>)"));
+    Simulation simulation(runtime(), modelOf(fmu(file, R"(name="ball" fmi.events="false")")));
+    const auto bounces = changesOf(simulation, "ball:bouncedAt");
+    simulation.run();
+    CHECK(*bounces == Array{0.5});
+    CHECK_NEAR(realAt(simulation, "ball:bouncedAt"), firstBounce, 1e-12);
+}
+
 TEST_CASE("FMUs with events are saved and restored between their stops") {
     for (const char* how : {"", R"(fmi.interface="ModelExchange")", R"(fmi.isolate="true")"}) {
         const Document model = modelOf(fmu("Ball", how));
