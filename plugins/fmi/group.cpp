@@ -245,6 +245,7 @@ void Group::solve(const std::function<void(int)>& sweep) {
         if (left.size <= 1) return;
         if (pass + 1 >= *mostIterations_) {
             std::vector<std::string> wires;
+            wires.reserve(links_.size());
             for (const Link& link : links_) wires.push_back(link.from->path() + " -> " + link.to->path());
             const ValueFormat& format = left.worst->to->member().format;
             throw Error(
