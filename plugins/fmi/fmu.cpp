@@ -160,28 +160,34 @@ void Fmu::start() {
     if (runsAhead_) startRunningAhead();
 }
 
-// An FMU with a fixed step wants the same length each time, so the rounding of ticks to nanoseconds is kept from it.
-[[gnu::cold]] void Fmu::restartClock(Time start, Duration step) {
-    const bool regular = std::abs(seconds(step) - seconds(period())) <= 1e-9;
-    origin_ = *startTime_ + seconds(start);
-    step_ = regular ? seconds(period()) : seconds(step);
-    steps_ = 0;
-    nominalStep_ = step;
-}
-
-[[gnu::cold]] void Fmu::terminate() {
+void Fmu::terminate() {
     requestStop("the FMU asks to terminate");
 }
 
-void Fmu::calculate(Duration step) {
-    if (step != nominalStep_ && std::abs(step.ns - nominalStep_.ns) > 1) restartClock(Time{now().ns - step.ns}, step);
-    const double time = origin_ + (steps_ * step_);
-    steps_ += 1;
-    const Slave::Outcome outcome = slave_->step(time, step_);
-    if (outcome == Slave::Outcome::Done) [[likely]]
-        return;
+[[gnu::cold, gnu::noinline]] void Fmu::endStep(Slave::Outcome outcome) {
     if (outcome == Slave::Outcome::Rejected) slave_->reportRejection();
-    terminate();
+    if (outcome == Slave::Outcome::Terminates) terminate();
+}
+
+[[gnu::noinline]] void Fmu::calculateInFull(Duration step) {
+    // An FMU with a fixed step wants the same length each time, so the rounding of ticks to nanoseconds is kept from
+    // it.
+    if (std::abs(step.ns - nominalStep_.ns) > 1) {
+        const bool regular = std::abs(seconds(step) - seconds(period())) <= 1e-9;
+        grid_ = {*startTime_ + seconds(Time{now().ns - step.ns}), regular ? seconds(period()) : seconds(step)};
+        nominalStep_ = step;
+    }
+    if (slave_->canStepDirectly()) directStep_ = nominalStep_;
+    const Slave::Outcome outcome = slave_->step(grid_.take(), grid_.length);
+    if (outcome != Slave::Outcome::Done) endStep(outcome);
+}
+
+void Fmu::calculate(Duration step) {
+    if (step != directStep_) [[unlikely]]
+        return calculateInFull(step);
+    const Slave::Outcome outcome = slave_->stepDirectly(grid_);
+    if (outcome != Slave::Outcome::Done) [[unlikely]]
+        endStep(outcome);
 }
 
 void Fmu::publishWatched(Property& property) {
@@ -209,6 +215,7 @@ void Fmu::demand(Property& property) {
 
 void Fmu::finish() {
     started_ = isAhead_ = false;
+    directStep_ = nominalStep_ = {-2};
     slave_.reset();
     loaded_.reset();
 }
@@ -220,7 +227,7 @@ std::string Fmu::identity() const {
 bool Fmu::saveState(PrivateState& state) {
     if (isAhead_ && interruptible_) return false;  // the state that it may have to return to is not in hand
     Packet packet;
-    packet << origin_ << step_ << steps_ << nominalStep_ << isAhead_ << arrival_.slot << arrival_.ticket;
+    packet << grid_ << nominalStep_ << isAhead_ << arrival_.slot << arrival_.ticket;
     slave_->save(packet);
     state.program = identity();
     state.bytes = packet.bytes();
@@ -231,9 +238,8 @@ void Fmu::restoreState(const PrivateState& state) {
     if (state.program != identity())
         throw Error(fmt::format("its state belongs to {}, but {} is {}", state.program, *file_, identity()));
     Packet packet(state.bytes);
-    origin_ = packet.take<double>();
-    step_ = packet.take<double>();
-    steps_ = packet.take<double>();
+    grid_ = packet.take<Grid>();
+    directStep_ = {-2};
     nominalStep_ = packet.take<Duration>();
     isAhead_ = packet.take<bool>();
     arrival_ = {packet.take<std::uint32_t>(), packet.take<std::int64_t>()};

@@ -53,7 +53,8 @@ private:
     std::unique_ptr<Instance> makeInstance();
     std::string identity() const;
     void passInitialValues();
-    void restartClock(Time start, Duration step);
+    void calculateInFull(Duration step);
+    void endStep(Slave::Outcome outcome);
     void terminate();
     void publishWatched();
     void publishWatched(Property& property);
@@ -66,13 +67,11 @@ private:
     void publishAll();
     double ownTime(Time time) const;
 
-    // The FMU's time is origin_ + steps_ * step_: a product, which does not drift as a sum would.
-    double origin_ = 0;
-    double step_ = 0;
-    double steps_ = 0;
-    Duration nominalStep_{-2};
+    Duration directStep_{-2};  // the step that needs no more checks
+    Grid grid_;
     std::shared_ptr<Loaded> loaded_;  // outlives the instance
     std::optional<Slave> slave_;
+    Duration nominalStep_{-2};
     const Package* package_ = nullptr;
     Group* group_ = nullptr;
     std::vector<Property*> watched_;

@@ -91,7 +91,9 @@ Words modifierOf(Words list, std::string_view name) {
     while (!list.empty()) {
         Words one = takeUntil(list, ",");
         const Words target = takeUntil(one, "=");
-        if (!target.empty() && target.back() == name) return one;
+        const auto named = std::find_if(target.begin(), target.end(),
+                                        [](std::string_view word) { return !isAnyOf(word, "final each"); });
+        if (named != target.end() && *named == name) return one;
     }
     return {};
 }

@@ -198,6 +198,10 @@ bool Slave::judge(Stop stop) {
     return stop.reason != Stop::Reason::Rejected;
 }
 
+void Slave::judgeTransfer(fmi2::Status status, const char* call) {
+    instance_->judgeDirect(status, call);
+}
+
 Slave::Outcome Slave::endOddStep(fmi2::Status status) {
     const bool accepted = judge(instance_->judgeDirect(status, "DoStep"));
     if (accepted) fetchOutputs();

@@ -8,6 +8,16 @@
 
 namespace vtb::fmi {
 
+/// Steps of one length. Each starts at a product, which does not drift as a sum would.
+struct Grid {
+    /// The start of the next.
+    double take() { return origin + (std::exchange(taken, taken + 1) * length); }
+
+    double origin = 0;
+    double length = 0;
+    double taken = 0;
+};
+
 /// An instance, joined to the private copies of a node's properties. It knows the order of FMI's calls, and nothing of
 /// the scheduler. Times are the FMU's own.
 class Slave {
@@ -28,19 +38,20 @@ public:
     void start();
 
     /// A whole step with its inputs, events and outputs.
-    [[gnu::always_inline]] Outcome step(double start, double length) {
+    Outcome step(double start, double length) { return outcomeOf(stepInFull(start, length)); }
+    bool canStepDirectly() const { return direct_.doStep != nullptr; }
+    /// The same, for the next step of the grid, at little more than the cost of the FMU's three calls.
+    [[gnu::always_inline]] Outcome stepDirectly(Grid& grid) {
         using fmi2::Status;
-        if (direct_.doStep == nullptr) [[unlikely]]
-            return outcomeOf(stepInFull(start, length));
         Status status = direct_.setReal(direct_.handle, &input_.reference, 1, input_.place);
         if (status != Status::Ok) [[unlikely]]
-            instance_->judgeDirect(status, "SetReal");
-        status = direct_.doStep(direct_.handle, start, length, direct_.neverRestored);
+            judgeTransfer(status, "SetReal");
+        status = direct_.doStep(direct_.handle, grid.take(), grid.length, direct_.neverRestored);
         if (status != Status::Ok) [[unlikely]]
             return endOddStep(status);
         status = direct_.getReal(direct_.handle, &output_.reference, 1, output_.place);
         if (status != Status::Ok) [[unlikely]]
-            instance_->judgeDirect(status, "GetReal");
+            judgeTransfer(status, "GetReal");
         return Outcome::Done;
     }
     [[noreturn]] void reportRejection();
@@ -121,6 +132,7 @@ private:
     void sendChanged();
     void reconfigure();
     bool judge(Stop stop);
+    [[gnu::cold]] void judgeTransfer(fmi2::Status status, const char* call);
     [[gnu::cold]] Outcome endOddStep(fmi2::Status status);
     bool stepInFull(double start, double length);
     bool stepOrRetry(double start, double length, int halvings);
@@ -135,7 +147,7 @@ private:
     bool isDue(double time) const;
     bool triggers(std::size_t clock) const;
 
-    // If all that passes is one real each way, the step costs little more than its three calls.
+    // For an FMU of FMI 2 in this process that passes one real each way.
     DirectCalls direct_;
     Lone input_;
     Lone output_;

@@ -157,6 +157,16 @@ TEST_CASE("a group converts units, handles its members' events and is saved") {
                         {0_s, 150_ms, 500_ms});
 }
 
+TEST_CASE("an FMU with one real each way takes a shorter path to the same results") {
+    const auto slowMass = [](const std::string& body, const std::string& path) {
+        return sample(body, path, 250_ms, 1_s);
+    };
+    const std::string alone =
+        replaced(oscillator(R"(period="0.01")"), R"(name="slow")", R"(name="slow" period="0.01")");
+    CHECK(slowMass(alone, "slow:x") == slowMass(group(R"(method="parallel" period="0.01")", alone), "g/slow:x"));
+    checkTimeTravel(modelOf(alone), {255_ms});
+}
+
 TEST_CASE("a group refuses FMUs that cannot do what its method needs") {
     const auto findings = [](const char* attributes, const std::string& body) {
         return findingsIn(modelOf(group(attributes, body)));

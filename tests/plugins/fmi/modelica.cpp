@@ -15,7 +15,7 @@ const std::string tanks = R"(package Tanks "Not a model; end Tanks;"
     output Level level(start = 0, fixed = true);
   end Vessel;
   model Tank
-    extends Vessel(area = 2);
+    extends Vessel(area(min = 0) = 2);
     // input Real commented;
     Flow inflow;
     parameter Real brim = 0.25, spare[2] = {1, 2};
