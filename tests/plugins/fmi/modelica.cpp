@@ -14,10 +14,15 @@ const std::string tanks = R"(package Tanks "Not a model; end Tanks;"
     parameter Real area(unit = "m2") = 1 "Of its floor" annotation(Dialog(group = "a; b"));
     output Level level(start = 0, fixed = true);
   end Vessel;
+  model Watch
+    parameter Real rate = 1;
+    Real reading = rate * time;
+  end Watch;
   model Tank
     extends Vessel(area(min = 0) = 2);
     // input Real commented;
     Flow inflow;
+    Watch watch;
     parameter Real brim = 0.25, spare[2] = {1, 2};
     output Integer flushes(start = 0, fixed = true);
     output Real flushedAt(start = 0, fixed = true);
@@ -67,7 +72,8 @@ TEST_CASE_FIXTURE(Scratch, "a Modelica model is compiled by OpenModelica once an
     write("counted", "#!/bin/sh\necho >>'" + path("calls") + "'\nexec micromamba run -p '" + tool + "' omc \"$@\"\n");
     write("a b/Tanks.mo", tanks);
     model("m.xml",
-          R"(<fmi.Modelica name="t" file="a b/Tanks.mo" model="Tanks.Tank" compiler="./counted" inflow="1.5"/>)");
+          R"(<fmi.Modelica name="t" file="a b/Tanks.mo" model="Tanks.Tank" compiler="./counted" inflow="1.5"
+        outputs="watch.reading" parameters="watch.rate" watch.rate="3"/>)");
     const auto run = [&](const std::string& options) {
         return shell(*this, "chmod +x counted; VTB_CACHE=cache vtb run m.xml --record t:flushedAt --out - " + options);
     };
@@ -80,6 +86,9 @@ TEST_CASE_FIXTURE(Scratch, "a Modelica model is compiled by OpenModelica once an
         CHECK_NEAR(*parseNumber(cells[4]), area / 6, 1e-5);
         CHECK_NEAR(*parseNumber(cells[5]), area / 6, 1e-5);
     }
+    CHECK_CONTAINS(run("--record t:watch.reading --every 1 --set t:fmi.interface=CoSimulation").out, ",3\n");
+    CHECK_CONTAINS(run("--set 't:outputs=watch.raeding'").err,
+                   "'watch.raeding' is not a variable of the compiled model");
     CHECK(read("calls") == "\n");
     write("a b/Tanks.mo", replaced(tanks, "= inflow;", "= inflwo;"));
     CHECK_CONTAINS(run("").err, "Variable inflwo not found");
