@@ -9,7 +9,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(vtb_bench ${sources} peers/ns3.cpp peers/signals2.cpp)
 set_target_properties(vtb_bench PROPERTIES OUTPUT_NAME vtb-bench)
 target_include_directories(vtb_bench PRIVATE ${PROJECT_SOURCE_DIR}/plugins/fmi)
-set_source_files_properties(spacecraft_cases.cpp PROPERTIES COMPILE_DEFINITIONS VTB_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+set_source_files_properties(hydraulics_cases.cpp spacecraft_cases.cpp
+    PROPERTIES COMPILE_DEFINITIONS VTB_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_link_libraries(vtb_bench PRIVATE
     vtb bench_systemc ${VTB_SYSTEMC} ${VTB_NS3_CORE} Boost::serialization fmt::fmt pugixml::pugixml ${CMAKE_DL_LIBS})
 

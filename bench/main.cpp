@@ -60,7 +60,7 @@ void run(const Case& each, bool json) {
         fmt::print(R"({{"case": "{}", "unit": "{}", "vtb": {:.2f}, "peers": {{{}}}}}{})", each.name, each.unit, own,
                    list, '\n');
     } else {
-        fmt::print("{:<14}{:>9.2f} {:<3} {:<34} {} {}\n", each.name, own, each.unit, list,
+        fmt::print("{:<18}{:>9.2f} {:<3} {:<34} {} {}\n", each.name, own, each.unit, list,
                    own <= each.allowed(peers) ? "meets " : "MISSES", each.target);
     }
     std::fflush(stdout);
