@@ -81,6 +81,7 @@ void Crossing::bind(EquationSystem& system, const Declarations& declarations, To
 double Crossing::indicator() {
     const double now = excess();
     if (now < *deepest_) deepest_ = now;
+    if (*threshold_ < 0 && now < 2 * *threshold_) threshold_ = 0;
     return now - *threshold_;
 }
 
@@ -112,6 +113,8 @@ void Crossing::fire(double time, Array& states, double step) {
     // So does a firing against the motion, which only the solver's error can cause.
     armed_ = std::abs(excess()) < resolution() && (before <= 0 || slope(time, states, step) < 0.01 * before);
     threshold_ = *armed_ ? std::max(excess(), 0.0) + (margin * resolution()) : 0;
+    // Rounding can leave a condition that has just become true a hair short of it, where it would be found again.
+    if (!*armed_ && std::abs(excess()) < resolution()) threshold_ = std::min(excess(), 0.0) - (margin * resolution());
     deepest_ = std::min(excess(), 0.0);
     time_ = absoluteTime;
     count_ = *count_ + 1;
@@ -119,7 +122,7 @@ void Crossing::fire(double time, Array& states, double step) {
 
 void Crossing::rearm(bool isStart) {
     const double edge = margin * resolution();
-    if (excess() < -edge) {
+    if (excess() < std::min(-edge, *threshold_)) {
         armed_ = true;
         threshold_ = 0;
     } else if (isStart ? excess() <= 0 : *armed_) {

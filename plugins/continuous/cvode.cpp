@@ -6,11 +6,12 @@
 
 namespace vtb::continuous {
 
-Cvode::Cvode(EquationSystem& system, const std::vector<Crossing*>& crossings, Tolerance tolerance)
+Cvode::Cvode(EquationSystem& system, const std::vector<Crossing*>& crossings, Tolerance tolerance, double longestStep)
     : system_(system),
       crossings_(crossings),
       solver_(makeCvode(*this, system.size(), std::vector<int>(crossings.size(), 1))) {
     solver_->setTolerances(tolerance.relative, Array(system.size(), tolerance.absolute));
+    solver_->setLongestStep(longestStep);
 }
 
 bool Cvode::derive(double time, std::span<const double> states, std::span<double> slopes) {

@@ -10,7 +10,7 @@ using Stop = OdeStop;
 /// A node's equations and crossings under CVODE.
 class Cvode final : private OdeProblem {
 public:
-    Cvode(EquationSystem& system, const std::vector<Crossing*>& crossings, Tolerance tolerance);
+    Cvode(EquationSystem& system, const std::vector<Crossing*>& crossings, Tolerance tolerance, double longestStep);
 
     /// Goes up to `end`, or if it watches them to the first crossing. Throws if the solution cannot be followed.
     Stop advance(Array& states, double start, double end, bool watches);

@@ -49,6 +49,7 @@ public:
         std::copy(absolute.begin(), absolute.end(), numbersOf(vector_).begin());
         CVodeSVtolerances(solver_, relative, vector_);
     }
+    void setLongestStep(double step) override { CVodeSetMaxStep(solver_, step); }
 
     OdeStop advance(std::span<double> states, double start, double end) override {
         constexpr long mostSteps = 1'000'000;

@@ -11,6 +11,10 @@ constexpr double forever = std::numeric_limits<double>::infinity();
 
 /// The first time after 0 at which a t^2 + b t + c is 0.
 double firstRoot(double a, double b, double c) {
+    const double size = std::max({std::abs(a), std::abs(b), std::abs(c)});  // so that squares cannot overflow
+    a /= size;
+    b /= size;
+    c /= size;
     const double discriminant = (b * b) - (4 * a * c);
     if (discriminant < 0) return forever;
     const double q = -(b + std::copysign(std::sqrt(discriminant), b)) / 2;  // the form without cancellation
@@ -39,10 +43,12 @@ void Trajectory::describe(Record<Trajectory>& r) {
         .field("step", &Trajectory::step);
 }
 
-Qss2::Qss2(EquationSystem& system, const std::vector<Crossing*>& crossings, Tolerance tolerance, double longestStep)
+Qss2::Qss2(EquationSystem& system, const std::vector<Crossing*>& crossings, Tolerance tolerance, double period,
+           double longestStep)
     : system_(system),
       crossings_(crossings),
       tolerance_(tolerance),
+      period_(period),
       longestStep_(longestStep),
       affected_(system.size()),
       states_(system.size()) {
@@ -77,11 +83,22 @@ void Qss2::derive(Trajectories& all, std::size_t state, double time) {
     // A derivative that bends, as cos(t) does at 0, would otherwise be followed along its tangent for ever.
     const double bend = std::abs((slopes[2] - slopes[1]) - (slopes[1] - slopes[0])) / (delta * delta);
     length = std::min(length, std::cbrt(6 * quantum / bend));
+    // Nor does a kink ahead show here, so the derivative is also tried along the step.
+    const auto strays = [&](double ahead) {
+        return !(std::abs(derivativeAt(time + ahead) - own.slope - (own.curvature * ahead)) * ahead <= 4 * quantum);
+    };
+    const double reach = std::min(length, period_ - time);
+    for (double ahead = 0; ahead < reach;) {
+        ahead = std::min(ahead + longestStep_, reach);
+        if (!strays(ahead)) continue;
+        for (length = ahead / 2; length > 1e-9 && strays(length);) length /= 2;
+        break;
+    }
     own.next = time + length;
 }
 
 void Qss2::begin(Trajectories& all, const Array& states, double time) {
-    if (all.empty()) all.assign(states.size(), {.step = longestStep_ / 1000});
+    if (all.empty()) all.assign(states.size(), {.step = period_ / 1000});
     system_.load(time, states);
     system_.derive(states_);
     for (std::size_t i = 0; i < all.size(); ++i)
@@ -92,7 +109,7 @@ void Qss2::begin(Trajectories& all, const Array& states, double time) {
 const std::vector<std::size_t>& Qss2::step(Trajectories& all, std::size_t state, double time) {
     Trajectory& own = all[state];
     moveTo(own, time);
-    own.step = std::clamp(time - own.lineSince, 1e-9, std::max(longestStep_, 1e-9));
+    own.step = std::clamp(time - own.lineSince, 1e-9, std::max(period_, 1e-9));
     own.lineSince = time;
     own.lineValue = own.value;
     own.lineSlope = own.slope;
@@ -114,6 +131,13 @@ std::optional<Stop> Qss2::findCrossing(const Trajectories& all, double start, do
     if (crossings_.empty()) return std::nullopt;
     // A step comes on the clock's next nanosecond at the earliest.
     for (const Trajectory& each : all) end = std::min(end, std::max(each.next, std::max(start, 0.0) + 1e-9));
+    for (double from = start;; from += longestStep_) {
+        std::optional<Stop> found = findCrossingIn(all, from, std::min(from + longestStep_, end));
+        if (found || from + longestStep_ >= end) return found;
+    }
+}
+
+std::optional<Stop> Qss2::findCrossingIn(const Trajectories& all, double start, double end) {
     std::optional<Stop> first;
     for (std::size_t i = 0; i < crossings_.size(); ++i) {
         const auto at = [&](double time) { return indicatorAt(all, *crossings_[i], time); };

@@ -27,7 +27,8 @@ using Trajectories = std::vector<Trajectory>;
 /// derivatives that read it. The caller keeps the trajectories, and schedules each one's `next`.
 class Qss2 {
 public:
-    Qss2(EquationSystem& system, const std::vector<Crossing*>& crossings, Tolerance tolerance, double longestStep);
+    Qss2(EquationSystem& system, const std::vector<Crossing*>& crossings, Tolerance tolerance, double period,
+         double longestStep);
 
     void begin(Trajectories& all, const Array& states, double time);
     /// Returns the states whose `next` has changed.
@@ -38,11 +39,13 @@ public:
 
 private:
     void derive(Trajectories& all, std::size_t state, double time);
+    std::optional<Stop> findCrossingIn(const Trajectories& all, double start, double end);
     double indicatorAt(const Trajectories& all, Crossing& crossing, double time);
 
     EquationSystem& system_;
     const std::vector<Crossing*>& crossings_;
     Tolerance tolerance_;
+    double period_;
     double longestStep_;
     std::vector<std::vector<std::size_t>> affected_;  // by each state: itself, and those whose derivatives read it
     Array states_;

@@ -35,6 +35,12 @@ public:
             .required();
         c.parameter("tolerance", &System::relative_, "Relative error of a step").atLeast(1e-14).below(1).fixed();
         c.parameter("absoluteTolerance", &System::absolute_, "Error of a step that is always allowed").above(0).fixed();
+        c.parameter(
+             "maxStep", &System::maxStep_,
+             "It looks at its formulas at least this often; 0 for each period, or with crossings 20 times in one")
+            .unit("s")
+            .atLeast(0)
+            .fixed();
         c.state("solver.origin", &System::origin_, "Its last moment").hidden();
         c.state("solver.offset", &System::offset_, "How long before that, within a nanosecond, a crossing was")
             .hidden();
@@ -73,8 +79,9 @@ public:
             if (isAlive() && std::count(crossings_.begin(), crossings_.end(), &node) != 0)
                 throw Error("a crossing cannot be deleted from equations that are running", ErrorCode::RunFailed);
         }));
-        if (*solver_ == Solver::Cvode) cvode_.emplace(*system_, crossings_, tolerance);
-        if (*solver_ == Solver::Qss2) qss2_.emplace(*system_, crossings_, tolerance, seconds(*period_));
+        const double longestStep = *maxStep_ > 0 ? *maxStep_ : seconds(*period_) / (crossings_.empty() ? 1 : 20);
+        if (*solver_ == Solver::Cvode) cvode_.emplace(*system_, crossings_, tolerance, longestStep);
+        if (*solver_ == Solver::Qss2) qss2_.emplace(*system_, crossings_, tolerance, seconds(*period_), longestStep);
         origin_ = now();
         states_ = valuesOf(Declarations::firstState, declarations().firstAlgebraic);
         takeGiven();
@@ -233,6 +240,7 @@ private:
     Parameter<Period> period_;
     Parameter<double> relative_{1e-8};
     Parameter<double> absolute_{1e-10};
+    Parameter<double> maxStep_;
     State<Time> origin_;
     State<double> offset_;
     State<Array> states_;

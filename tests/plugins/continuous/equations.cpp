@@ -186,3 +186,36 @@ TEST_CASE("wrong equations are refused with the cause") {
                    "'u' is not a state");
     CHECK_CONTAINS(findingsIn(modelOf("<continuous.Crossing when='x > 1'/>")), "belongs inside");
 }
+
+TEST_CASE("a condition on the time fires once each time that it becomes true") {
+    for (const std::string& solver : solvers) {
+        for (const std::string period : {"0.01", "0.1", "1"}) {
+            CAPTURE(solver + " at " + period);
+            const auto count = [&](const std::string& condition) {
+                return valueAt(equations(solver, "period='" + period + "' states='n=0' equations='der(x) = 0'",
+                                         "<continuous.Crossing when='" + condition + "' reset='n = n + 1'/>"),
+                               "s:n", 40);
+            };
+            CHECK(count("t > 3.3333") == 1);
+            CHECK(count("sin(2 * pi * t) > 0.5") == 40);
+            CHECK(count("sin(10 * pi * t) > 0.5") == 200);
+        }
+    }
+}
+
+TEST_CASE("a kink or a pulse in a derivative is not stepped over") {
+    for (const std::string& solver : solvers) {
+        CAPTURE(solver);
+        CHECK(std::abs(
+                  valueAt(equations(solver, "period='1' equations='der(x) = 1; der(y) = max(0, x - 0.2)'"), "s:y", 1) -
+                  0.32) < 1e-6);
+        CHECK(
+            std::abs(valueAt(equations(solver,
+                                       "period='1' maxStep='5 ms' equations='der(y) = max(0, 1 - 100 * abs(t - 0.7))'"),
+                             "s:y", 1) -
+                     0.01) < 1e-6);
+        CHECK_ERROR(valueAt(equations(solver, "period='1' tolerance='1e-3' states='x=1' equations='der(x) = 10 * x'"),
+                            "s:x", 100),
+                    "s at ");
+    }
+}

@@ -40,6 +40,7 @@ public:
 
     /// With an absolute one for each state.
     virtual void setTolerances(double relative, std::span<const double> absolute) = 0;
+    virtual void setLongestStep(double step) = 0;
     /// Goes up to `end`, or to the first crossing.
     virtual OdeStop advance(std::span<double> states, double start, double end) = 0;
 };
