@@ -1,3 +1,4 @@
+#include "caveat.hpp"
 #include "mixed_units.hpp"
 #include "outline.hpp"
 
@@ -336,6 +337,7 @@ private:
 
 void addModelClasses(Catalog& catalog) {
     catalog.add<Include>("Include");
+    catalog.add<Caveat>("Caveat");
 }
 
 BuiltModel buildModel(Plugins& plugins, const Document& document, const std::vector<Override>& overrides) {

@@ -107,7 +107,7 @@ Location Document::locate(std::string_view piece) const {
     Content& content = *content_;
     const std::size_t offset =
         reinterpret_cast<std::uintptr_t>(piece.data()) - reinterpret_cast<std::uintptr_t>(content.parsed.data());
-    if (offset > content.parsed.size()) return {content.file};
+    if (offset > content.parsed.size() || !content.hasLines) return {content.file};
     std::call_once(content.linesCounted, [&] {
         const std::string_view text = content.source;
         for (std::size_t at = 0; at + 1 < text.size(); ++at) {

@@ -26,6 +26,7 @@ struct Document::Content {
     std::pmr::monotonic_buffer_resource memory{&bulkMemory()};
     Element* root = nullptr;
 
+    bool hasLines = true;  ///< False if `file` holds something else, from which this was made.
     std::once_flag linesCounted;
     std::vector<std::size_t> lineStarts;
 
@@ -40,6 +41,12 @@ class DocumentReader {
 public:
     /// `isFile` tells a whole file from a fragment that is being inserted. `source` must stay alive.
     static Element& read(Document& document, std::string_view source, bool isFile);
+    /// For the text that an importer has made of `file`, whose lines would mean nothing to the user.
+    static Document imported(std::string text, const std::string& file) {
+        Document document = Document::parse(std::move(text), file);
+        document.content_->hasLines = false;
+        return document;
+    }
 
 private:
     struct Walk;

@@ -1,5 +1,7 @@
 #include "includes.hpp"
 
+#include "document_content.hpp"
+
 #include <vtb/files.hpp>
 #include <vtb/plugins.hpp>
 #include <vtb/text.hpp>
@@ -32,7 +34,8 @@ Document openModel(Plugins& plugins, const std::string& file, const std::string&
             importer = plugins.extension<Importer>(fmt::format("<{}>", document.root().tag()));
         if (importer == nullptr) return document;
     }
-    if (savedAs.empty()) return Document::parse(importer->import(file, fs::path(file).filename().string()), file);
+    if (savedAs.empty())
+        return DocumentReader::imported(importer->import(file, fs::path(file).filename().string()), file);
     const fs::path name = fs::proximate(fs::absolute(file), fs::absolute(savedAs).parent_path());
     return Document::parse(importer->import(file, name.string()), savedAs);
 }

@@ -17,10 +17,15 @@ public:
     static void describe(Class<Import>& c) {
         c.help("The bodies, joints, shapes and motors of a URDF or MJCF file, as its children.");
         c.parameter("file", &Import::file_, "The file").inputFile().required().fixed();
+        c.parameter("base", &Import::base_, "Whether a URDF's root link is ground, or moves")
+            .choices({"fixed", "free"})
+            .fixed();
     }
     void prepare() override {
         Part::prepare();
-        for (const Translation::Item& item : translate(*file_).items) {
+        const Translation translation = translate(*file_, *base_ == Base::Free);
+        for (const std::string& warning : translation.warnings) log(Severity::Warning, warning);
+        for (const Translation::Item& item : translation.items) {
             Node& node = database().create(*this, item.className, item.name);
             for (const auto& [name, text] : item.attributes)
                 node.set(name, database().parse(node.property(name).member(), text, *this));
@@ -29,7 +34,10 @@ public:
     }
 
 private:
+    enum class Base : std::uint8_t { Fixed, Free };
+
     Parameter<std::string> file_;
+    Parameter<Base> base_;
 };
 
 std::string importMechanism(const std::string& file, const std::string& /*name*/) {
@@ -45,7 +53,10 @@ std::string importMechanism(const std::string& file, const std::string& /*name*/
             text += fmt::format(" {}=\"{}\"", name, escapeAttribute(value));
         text += "/>\n";
     }
-    return text + "  </mechanics.World>\n</Model>\n";
+    text += "  </mechanics.World>\n";
+    for (const std::string& warning : translation.warnings)
+        text += fmt::format("  <Caveat text=\"{}\"/>\n", escapeAttribute(warning));
+    return text + "</Model>\n";
 }
 
 }  // namespace

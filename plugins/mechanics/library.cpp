@@ -29,7 +29,11 @@ ModelPointer compileModel(const std::string& text, const std::string& file) {
     if (model) return model;
     std::string message = error.data();
     std::replace(message.begin(), message.end(), '\n', ' ');
-    throw Error({file}, "MuJoCo refuses it: " + message);
+    message = message.substr(0, message.find(", line "));  // of the rewritten text, not of the file
+    const bool isUnknown =
+        message.find("unrecognized") != std::string::npos || message.find("invalid keyword") != std::string::npos;
+    throw Error({file}, fmt::format("MuJoCo {} refuses it: {}{}", mj_versionString(), message,
+                                    isUnknown ? "; if a later version has added that, take it out" : ""));
 }
 
 std::string numbers(const Array& values) {

@@ -2,7 +2,7 @@
 
 /// MuJoCo, made safe to call: it throws, and never exits, prints or writes a log.
 
-#include <vtb/mechanics/algebra.hpp>
+#include <vtb/geometry.hpp>
 
 #include <mujoco/mujoco.h>
 

@@ -56,9 +56,7 @@ void Frame::validate() {
 Pose Frame::localPose() const {
     const Quaternion q = *rotation_;
     const double length = std::hypot(q.w, norm({q.x, q.y, q.z}));
-    return {*at_, Quaternion{q.w / length, q.x / length, q.y / length, q.z / length} *
-                      turnAbout({0, 0, 1}, rollPitchYaw_->z) * turnAbout({0, 1, 0}, rollPitchYaw_->y) *
-                      turnAbout({1, 0, 0}, rollPitchYaw_->x)};
+    return {*at_, Quaternion{q.w / length, q.x / length, q.y / length, q.z / length} * turnByAngles(*rollPitchYaw_)};
 }
 
 const Frame* Frame::outerFrame() const {

@@ -1,10 +1,9 @@
 // MuJoCo reads the file, with its defaults, includes and meshes. This describes the result.
 #include "translation.hpp"
 
+#include "dialects.hpp"
 #include "library.hpp"
 #include "structure.hpp"
-
-#include <vtb/files.hpp>
 
 #include <fmt/core.h>
 
@@ -25,9 +24,9 @@ std::string number(double value) {
 
 class Translator {
 public:
-    explicit Translator(const std::string& file)
+    Translator(const std::string& text, const std::string& file)
         : file_(file),
-          m_(compileModel(decodeText(readFile(file), file).text, file)),
+          m_(compileModel(text, file)),
           d_(mj_makeData(m_.get())),
           bodies_(m_->nbody),
           carriers_(m_->nbody),
@@ -36,6 +35,7 @@ public:
     }
 
     Translation run() {
+        applyFlags();
         if (m_->ntendon != 0) lacks("tendons");
         if (m_->npair != 0) lacks("explicit contact pairs");
         if (m_->opt.density != 0 || m_->opt.viscosity != 0) lacks("a surrounding fluid");
@@ -57,6 +57,23 @@ public:
 private:
     [[noreturn]] void lacks(const std::string& what) const {
         throw Error({file_}, fmt::format("it uses {}, which vtb cannot import", what));
+    }
+
+    /// What the file switches off as a whole is switched off part by part.
+    void applyFlags() {
+        const auto clear = [this](int flags, auto* values, int count) {
+            if ((m_->opt.disableflags & flags) != 0) std::fill_n(values, count, 0);
+        };
+        clear(mjDSBL_GRAVITY, m_->opt.gravity, 3);
+        clear(mjDSBL_CONSTRAINT | mjDSBL_CONTACT, m_->geom_contype, m_->ngeom);
+        clear(mjDSBL_CONSTRAINT | mjDSBL_CONTACT, m_->geom_conaffinity, m_->ngeom);
+        clear(mjDSBL_CONSTRAINT | mjDSBL_LIMIT, m_->jnt_limited, m_->njnt);
+        clear(mjDSBL_CONSTRAINT | mjDSBL_FRICTIONLOSS, m_->dof_frictionloss, m_->nv);
+        clear(mjDSBL_CONSTRAINT | mjDSBL_EQUALITY, m_->eq_active, m_->neq);
+        clear(mjDSBL_PASSIVE, m_->dof_damping, m_->nv);
+        clear(mjDSBL_PASSIVE, m_->jnt_stiffness, m_->njnt);
+        clear(mjDSBL_CLAMPCTRL, m_->actuator_ctrllimited, m_->nu);
+        clear(mjDSBL_ACTUATION, &m_->nu, 1);
     }
 
     /// MuJoCo lets a body, a joint and a motor share a name; siblings cannot.
@@ -239,8 +256,10 @@ private:
 
 }  // namespace
 
-Translation translate(const std::string& file) {
-    Translation translation = Translator(file).run();
+Translation translate(const std::string& file, bool freesBase) {
+    Rewritten rewritten = rewriteForMujoco(file, freesBase);
+    Translation translation = Translator(rewritten.text, file).run();
+    translation.warnings = std::move(rewritten.warnings);
     for (Translation::Item& item : translation.items) {
         item.className.insert(0, "mechanics.");
         std::erase_if(item.attributes, [](const auto& attribute) { return attribute.second.empty(); });

@@ -16,9 +16,10 @@ struct Translation {
     Vector3 gravity;
     double step = 0;
     bool rungeKutta = false;
+    std::vector<std::string> warnings;
 };
 
 /// Throws if the file is wrong, or moves by something that the nodes lack.
-Translation translate(const std::string& file);
+Translation translate(const std::string& file, bool freesBase = false);
 
 }  // namespace vtb::mechanics

@@ -31,6 +31,7 @@ public:
         c.output("power", &Wheel::power_, "What the motor takes; braking returns nothing").unit("W");
         c.state("momentum", &Wheel::momentum_, "Of its spin, at the end of this step").unit("N.m.s").hidden();
         c.state("booked", &Wheel::booked_, "The momentum that the body has answered for").unit("N.m.s").hidden();
+        c.state("lastRate", &Wheel::lastRate_, "Its body's, as the last step started").unit("rad/s").hidden();
         c.state("applying", &Wheel::applying_, "What the motor gives in this step").unit("N.m").hidden();
         c.state("saturating", &Wheel::saturating_, "'maxSpeed' holds it back in this step").hidden();
         c.state("spinning", &Wheel::spinning_, "It has its start speed").hidden();
@@ -49,8 +50,15 @@ public:
         saturating_ = *applying_ != asked;
         momentum_ = *momentum_ + ((*applying_ - drag) * step);
 
-        // Where the axis will be is a forecast. The next step makes up for its error, so that none adds up.
-        const Quaternion turn = turnBy(step * physics.motion(body()).angularVelocity);
+        // Where the axis will be is a forecast. The next step makes up for its error, so that none adds up. With this
+        // share of the last change of the rate, nutation hardly grows or dies away; without any, it would grow.
+        const Vector3 rate = physics.motion(body()).angularVelocity;
+        if (norm(rate) * step > 0.5 && *momentum_ != 0)
+            throw Error(
+                "its body turns by more than half a radian in a step, so the motion may have diverged; shorten the "
+                "world's period");
+        const Quaternion turn = turnBy(step * (rate + (0.17 * (rate - *lastRate_))));
+        lastRate_ = rate;
         const Vector3 next = *momentum_ * rotate(turn, axisInWorld(*this, physics));
         physics.push(*body(), {}, {}, (1 / step) * (*booked_ - next), Axes::World);
         booked_ = next;
@@ -60,6 +68,7 @@ public:
         const double bodySpeed = dot(physics.motion(body()).angularVelocity, axis);
         if (!*spinning_) {
             spinning_ = true;
+            lastRate_ = physics.motion(body()).angularVelocity;
             momentum_ = *inertia_ * (*startSpeed_ + bodySpeed);
             booked_ = *momentum_ * axis;
         }
@@ -86,6 +95,7 @@ private:
     Output<double> power_;
     State<double> momentum_;
     State<Vector3> booked_;
+    State<Vector3> lastRate_;
     State<double> applying_;
     State<bool> saturating_;
     State<bool> spinning_;

@@ -9,7 +9,7 @@
 
 namespace vtb::spacecraft {
 
-using namespace mechanics;  // the operators on vectors are not found through their arguments
+using namespace mechanics;
 using std::numbers::pi;
 
 inline constexpr double noLimit = std::numeric_limits<double>::infinity();

@@ -91,8 +91,8 @@ TEST_CASE("a file that is broken or holds too much is refused") {
     const auto found = [&](const std::string& text) {
         return findingsIn(world("<.Import file='" + scratch.write("bad.urdf", text) + "'/>"));
     };
-    CHECK_CONTAINS(found(""), "bad.urdf: the file is empty");
-    CHECK_CONTAINS(found(urdf.substr(0, 200)), "bad.urdf: MuJoCo refuses it");
+    CHECK_CONTAINS(found(""), "bad.urdf:1: malformed XML: there is no element");
+    CHECK_CONTAINS(found(urdf.substr(0, 200)), "bad.urdf:4: malformed XML");
     CHECK_CONTAINS(found("<mujoco><worldbody><body name='ghost'><joint/></body></worldbody></mujoco>"), "ghost");
     CHECK_CONTAINS(found("<mujoco><worldbody><body><joint name='j'/><geom size='1'/></body></worldbody>"
                          "<tendon><fixed><joint joint='j' coef='1'/></fixed></tendon></mujoco>"),
@@ -108,4 +108,46 @@ TEST_CASE("a URDF's floating base falls") {
         "<joint name='free' type='floating'><parent link='world'/><child link='base link'/></joint></robot>");
     Trial trial(world("<.Import name='r' startVelocity='2 0 0' file='" + file + "'/>"));
     CHECK(trial.until(1).miss("r/base_link:position", {2, 0, -g / 2}) < 1e-10);
+}
+
+TEST_CASE("a URDF in a ROS package finds its meshes and can have a free base and says what it lacks") {
+    const Scratch scratch;
+    scratch.write("rover/meshes/hull.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
+    const std::string inertial =
+        "<inertial><mass value='1'/><inertia ixx='1' iyy='1' izz='1' ixy='0' ixz='0' iyz='0'/></inertial>";
+    const std::string file =
+        scratch.write("rover/urdf/rover.urdf",
+                      "<robot name='r'><link name='footprint'/><link name='hull'>" + inertial +
+                          R"(<visual><material name="a"/><material name="b"/></visual>
+        <collision><geometry><mesh filename="package://rover/meshes/hull.obj"/></geometry></collision></link><link name="jaw">)" +
+                          inertial +
+                          R"(<collision><geometry><mesh filename="../meshes/jaw.dae"/></geometry></collision></link>
+        <joint name="mount" type="fixed"><parent link="footprint"/><child link="hull"/></joint>
+        <joint name="grip" type="continuous"><parent link="hull"/><child link="jaw"/><mimic joint="other"/></joint></robot>)");
+    for (const std::string& findings :
+         {findingsIn(world("<.Import file='" + file + "'/>")), findingsIn(openModel(runtime(), file))}) {
+        CHECK_CONTAINS(findings, "warning: the joint 'grip' does not mimic 'other'");
+        CHECK_CONTAINS(findings, "warning: 'jaw' does not collide by the mesh '../meshes/jaw.dae'");
+    }
+    CHECK(Trial(world("<.Import name='r' file='" + file + "'/>")).until(1).miss("r/jaw:velocity", {}) < 1e-9);
+    CHECK(Trial(world("<.Import name='r' base='free' file='" + file + "'/>"))
+              .until(1)
+              .miss("r/jaw:velocity", {0, 0, -g}) < 1e-9);
+}
+
+TEST_CASE("MJCF keeps its flags and may be written for a later MuJoCo") {
+    const Scratch scratch;
+    scratch.write("parts.xml", R"(<mujoco><worldbody><geom type="plane" size="1 1 1"/>
+        <body name="ball" pos="0 0 0.05"><freejoint/><geom size="0.1"/></body>
+        <body pos="5 0 0"><joint name="slide" type="slide" axis="1 0 0" range="-1 1" actuatorfrcrange="-9 9"/><geom size="0.1"/></body>
+        </worldbody><actuator><position name="servo" joint="slide" kp="30" kv="4"/></actuator></mujoco>)");
+    const std::string start =
+        R"(<mujoco><include file="parts.xml"/><option integrator="implicitfast"><flag contact="disable" gravity="disable"/></option>)";
+    Simulation simulation(runtime(), openModel(runtime(), scratch.write("scene.mjcf", start + "</mujoco>")));
+    simulation.runUntil(Time() + 1_s);
+    CHECK(simulation.database().property("world/ball:position").get() == Value(Vector3{0, 0, 0.05}));
+    CHECK(realAt(simulation, "world/servo:stiffness") == 30);
+    CHECK(realAt(simulation, "world/servo:damping") == 4);
+    CHECK_ERROR(openModel(runtime(), scratch.write("new.mjcf", start + "<option sdf_iterations='3'/></mujoco>")),
+                "if a later version has added that");
 }

@@ -2,7 +2,7 @@
 
 #include <simulate.hpp>
 
-#include <vtb/mechanics/algebra.hpp>
+#include <vtb/geometry.hpp>
 
 #include <numbers>
 

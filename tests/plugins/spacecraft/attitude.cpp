@@ -141,3 +141,15 @@ TEST_CASE("actuators and noisy sensors survive time travel") {
                           "10 ms"),
                     {0_ms, 15_ms, 500_ms});
 }
+
+TEST_CASE("a spinning wheel keeps a nutation at its size or else names the step as too long") {
+    // It nutates at the wheel's momentum over the body's inertia, which is 3 rad/s.
+    const auto cubesat = [](const std::string& period) {
+        return craft(
+            "<.Body name='b' mass='1' inertia='0.01 0.01 0.01' startAngularVelocity='0.01 0 0'>"
+            "<:Wheel inertia='1e-4' startSpeed='300'/></.Body>",
+            period, 600);
+    };
+    CHECK(relativeError(norm(Trial(cubesat("10 ms")).until(600).vector("b:angularVelocity")), 0.01) < 1e-3);
+    CHECK_ERROR(Trial(cubesat("300 ms")).until(600), "shorten the world's period");
+}

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vtb/mechanics/algebra.hpp>
+#include <vtb/geometry.hpp>
 #include <vtb/plugin.hpp>
 
 namespace vtb::mechanics {

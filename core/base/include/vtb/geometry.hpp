@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace vtb::mechanics {
+namespace vtb {
 
 inline Vector3 operator+(Vector3 a, Vector3 b) {
     return {a.x + b.x, a.y + b.y, a.z + b.z};
@@ -48,6 +48,18 @@ inline Quaternion turnAbout(Vector3 axis, double angle) {
     return {std::cos(angle / 2), v.x, v.y, v.z};
 }
 
+/// About the fixed x, then y, then z.
+inline Quaternion turnByAngles(Vector3 rollPitchYaw) {
+    return turnAbout({0, 0, 1}, rollPitchYaw.z) * turnAbout({0, 1, 0}, rollPitchYaw.y) *
+           turnAbout({1, 0, 0}, rollPitchYaw.x);
+}
+/// The shortest turn that takes the z axis to that direction.
+inline Quaternion turnTowards(Vector3 direction) {
+    const double across = std::hypot(direction.x, direction.y);
+    const Vector3 axis = across > 0 ? Vector3{-direction.y / across, direction.x / across, 0} : Vector3{1, 0, 0};
+    return turnAbout(axis, std::atan2(across, direction.z));
+}
+
 /// Where an inner frame is in an outer one. It takes inner coordinates to outer ones.
 struct Pose {
     Vector3 position;
@@ -64,4 +76,4 @@ inline Pose inverse(const Pose& pose) {
     return {-1 * rotate(inverse(pose.orientation), pose.position), inverse(pose.orientation)};
 }
 
-}  // namespace vtb::mechanics
+}  // namespace vtb
