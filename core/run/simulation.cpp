@@ -53,7 +53,26 @@ Simulation::State::State(Runtime& host, BuiltModel built, std::vector<Override> 
     subscriptions.push_back(database->onDelete([this](const Node&) { noteStructure(nullptr); }));
 }
 
+void Simulation::State::announceCommands(const std::vector<Command>& batch) {
+    if (batch.empty()) return;
+    if (!commandHearers) {
+        commandHearers.emplace();
+        for (const Node* node = &database->root(); node != nullptr; node = node->nextUnder(database->root()))
+            enlistHearer(*node);
+    }
+    std::erase_if(*commandHearers, [this](NodeId id) { return database->find(id) == nullptr; });
+    for (const NodeId id : *commandHearers) {
+        if (Node* const node = database->find(id); node->isRunning()) node->call("onCommand");
+    }
+}
+
+void Simulation::State::enlistHearer(const Node& node) {
+    const Member* const method = commandHearers ? node.classInfo().findMember("onCommand") : nullptr;
+    if (method != nullptr && method->role == Role::Method) commandHearers->push_back(node.id());
+}
+
 void Simulation::State::noteStructure(const Node* made) {
+    if (made != nullptr) enlistHearer(*made);
     if (!started) return;
     if (made != nullptr && made->classInfo().persistence() == Persistence::External && !replays && !isBranch &&
         liveExternal.empty()) {
@@ -182,6 +201,7 @@ void Simulation::State::applyRecorded() {
                                     toString(result.time), result.error),
                         ErrorCode::RunFailed);
         }
+        announceCommands(batch);
         scheduler.settle();
         if (!catchingUp) signals.send({.commands = &batch, .time = result.time});
     }
@@ -221,6 +241,7 @@ void Simulation::State::applyPosted() {
             if (reliving || !future().empty()) discardFuture();
             journalize(journalRecord(*database, scheduler.now(), posted.batch));
         });
+        if (result.applied) announceCommands(posted.batch);
         scheduler.settle();
         if (result.applied) signals.send({.commands = &posted.batch, .time = result.time});
         if (posted.done) {
@@ -337,11 +358,13 @@ void Simulation::finish() {
     state.reactor.sayLastWords();  // first, since files may take long
     if (state.started && !state.failed) {
         attempt([&] {
+            state.finished = false;  // a node may still take a snapshot as it looks
             scheduler().sample();
             if (now() < database().root().stop() && !scheduler().stopRequested()) return;
             for (Judge* judge : judgesOf(database()))
                 judge->conclude(now() < state.plannedStop && !scheduler().stopRequested());
         });
+        state.finished = true;
     }
     for (const auto& recording : state.recordings) {
         if (state.started) attempt([&] { recording->finish(now(), !state.failed); });

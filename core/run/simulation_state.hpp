@@ -28,6 +28,8 @@ struct Simulation::State {
     void journalize(const std::string& record);
     void discardFuture();
     void publishViews(bool all);
+    void announceCommands(const std::vector<Command>& batch);
+    void enlistHearer(const Node& node);
     void noteStructure(const Node* made);
     void warn(const std::string& message);
     void refuseIfOver() const;
@@ -54,6 +56,8 @@ struct Simulation::State {
     std::vector<Posted> inbox;
     std::atomic<bool> hasMail = false;
     std::atomic<bool> interrupted = false;
+
+    std::optional<std::vector<NodeId>> commandHearers;  // listed at the first command
 
     Reactor reactor;
     Pacer pacer{std::make_unique<Pacer::State>(reactor, *attention)};

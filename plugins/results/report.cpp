@@ -146,7 +146,7 @@ private:
             const Member* const marked = node->classInfo().findMember("marked");
             if (marked == nullptr || marked->role != Role::Event || marked->type().kind != Kind::Text) continue;
             listening_.push_back(node->property(*marked).subscribe([this](Property& event) {
-                if (marks_.size() < mostMarks)
+                if (marks_.size() < mostMarks && event.get() != Value(""))
                     marks_.push_back({event.get().as<std::string>(), simulation_.now(), false});
             }));
         }

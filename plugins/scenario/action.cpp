@@ -34,6 +34,7 @@ public:
         c.parameter("period", &Action::period_, "Time between a ramp's steps; by default a hundredth of it").fixed();
         c.parameter("label", &Action::label_, "Marks the moment on plots").fixed();
         c.event("marked", &Action::marked_, "It acts; this carries its label, if it has one");
+        c.parameter("withdrawn", &Action::withdrawn_, "It does nothing more, but for a ramp that has begun");
         c.state("count", &Action::count_, "How often it has been set off");
         c.state("held", &Action::held_, "The condition was true when last looked at").hidden();
         c.state("armed", &Action::armed_, "Its time has come").hidden();
@@ -169,7 +170,8 @@ private:
     }
 
     void act() {
-        if (!label_->empty()) marked_.emit(*label_);
+        if (*withdrawn_) return;
+        marked_.emit(*label_);
         if (!connect_->empty()) database().connect(*connect_, *to_, parent());
         if (!disconnect_->empty()) {
             Connector* const connector = database().findConnector(*disconnect_, *to_, *parent());
@@ -213,6 +215,7 @@ private:
     Parameter<std::string> to_;
     Parameter<std::string> value_;
     Parameter<std::string> label_;
+    Parameter<bool> withdrawn_;
     CustomEvent<std::string> marked_;
     Parameter<Duration> over_;
     Parameter<Period> period_;

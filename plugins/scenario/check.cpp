@@ -26,6 +26,10 @@ public:
         c.parameter("within", &Check::within_, "How soon it must follow the trigger, or else the window's opening")
             .atLeast(0)
             .fixed();
+        c.parameter("label", &Check::label_, "What its failure means, for a forecast to say: 'the pump runs dry'")
+            .fixed();
+        c.parameter("mustFail", &Check::mustFail_,
+                    "The model shows this failure on purpose, so the verdict is turned round");
         c.state("triggers", &Check::triggers_, "How often it has been triggered");
         c.state("waitingSince", &Check::waitingSince_, "The earliest trigger that has no answer yet").hidden();
         c.state("triggerHeld", &Check::triggerHeld_, "The trigger was true when last looked at").hidden();
@@ -74,17 +78,20 @@ public:
         if (trigger_) text += (hasDeadline() ? " of " : ", after ") + *when_;
         if (*from_ != Time()) text += ", from " + toString(*from_);
         if (*to_ != Time::never()) text += (*from_ != Time() ? " to " : ", until ") + toString(*to_);
-        return text;
+        return *mustFail_ ? "it fails that " + text : text;
     }
 
 private:
     bool hasDeadline() const { return Time() + *within_ != Time::never(); }
     bool isWaiting() const { return *waitingSince_ != Time::never(); }
     void look() { requestSample(); }
+    void rule(bool hasHeld, const std::string& reason) {
+        decide(hasHeld != *mustFail_, hasHeld && *mustFail_ ? "it must fail, but has not" : reason);
+    }
 
     void fail(Formula& formula, const std::string& what) {
         const std::string operands = formula.describeOperands();
-        decide(false, operands.empty() ? what : what + ", where " + operands);
+        rule(false, operands.empty() ? what : what + ", where " + operands);
     }
 
     bool evaluate(Formula& formula, const std::string& text) {
@@ -112,7 +119,7 @@ private:
         if (evaluate(*condition_, text_)) {
             waitingSince_ = Time::never();
             cancel(*timer_);
-            if (!trigger_) decide(true, condition_->describeOperands());
+            if (!trigger_) rule(true, condition_->describeOperands());
         } else if (now() >= *waitingSince_ + *within_) {
             fail(*condition_, fmt::format("'{}' has not held within {} of {}", text_, toString(*within_),
                                           (trigger_ ? "the trigger at " : "") + toString(*waitingSince_)));
@@ -121,7 +128,7 @@ private:
 
     void closeWindow() {
         if (isWaiting()) fail(*condition_, fmt::format("'{}' has not held since {}", text_, toString(*waitingSince_)));
-        decide(true, trigger_ && *triggers_ == 0 ? "it was never triggered" : "");
+        rule(true, trigger_ && *triggers_ == 0 ? "it was never triggered" : "");
     }
 
     Parameter<Time> from_;
@@ -131,6 +138,8 @@ private:
     Parameter<std::string> eventually_;
     Parameter<std::string> when_;
     Parameter<Duration> within_{Time::never() - Time()};
+    Parameter<std::string> label_;
+    Parameter<bool> mustFail_;
     State<std::int64_t> triggers_;
     State<Time> waitingSince_{Time::never()};
     State<bool> triggerHeld_;

@@ -46,6 +46,7 @@ public:
         c.state("dropped", &Fault::dropped_, "The present sample is lost").hidden();
         c.state("since", &Fault::since_, "When it last came into effect").hidden();
         c.state("truth", &Fault::truth_, "What a free input has been set to").hidden();
+        c.parameter("withdrawn", &Fault::withdrawn_, "It no longer starts or ends, but stays as it is");
         c.state("timer", &Fault::timer_, "Its next start, end or sample").hidden().unhashed();
         c.random("draws", &Fault::random_);
         c.method("tick", &Fault::tick, "A start, end or sample is due").hidden();
@@ -295,7 +296,7 @@ private:
     }
 
     void tick() {
-        const bool inWindow = now() >= *start_ && now() < *end_;
+        const bool inWindow = *withdrawn_ ? *active_ : now() >= *start_ && now() < *end_;
         const bool begins = inWindow && !*active_;
         if (begins) {
             // What has come earlier in this instant is affected too, so that the order of its events cannot matter.
@@ -307,7 +308,11 @@ private:
         if (inWindow && draws() && (begins || (*period_ && period_->ticksAt(now())))) draw();
         active_ = inWindow;
         const Time nextSample = draws() && *period_ ? period_->tickAfter(now()) : Time::never();
-        timer_ = at(inWindow ? std::min(*end_, nextSample) : now() < *start_ ? *start_ : Time::never(), &Fault::tick);
+        const Time nextSwitch = *withdrawn_       ? Time::never()
+                                : inWindow        ? *end_
+                                : now() < *start_ ? *start_
+                                                  : Time::never();
+        timer_ = at(inWindow ? std::min(nextSwitch, nextSample) : nextSwitch, &Fault::tick);
         refresh();
     }
 
@@ -324,6 +329,7 @@ private:
     Parameter<Time> end_{Time::never()};
     Parameter<double> probability_{1.0};
     Parameter<Period> period_;
+    Parameter<bool> withdrawn_;
     Output<bool> active_;
     Output<double> out_;
     State<Sample> seen_;

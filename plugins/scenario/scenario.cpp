@@ -34,4 +34,5 @@ VTB_PLUGIN(scenario, VTB_VERSION, plugin) {
     vtb::scenario::addAction(plugin);
     vtb::scenario::addFault(plugin);
     vtb::scenario::addCheck(plugin);
+    vtb::scenario::addForecaster(plugin);
 }

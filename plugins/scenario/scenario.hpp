@@ -7,6 +7,7 @@ namespace vtb::scenario {
 void addAction(Plugin& plugin);
 void addFault(Plugin& plugin);
 void addCheck(Plugin& plugin);
+void addForecaster(Plugin& plugin);
 
 /// Whether a condition holds. An undefined one does not.
 inline bool holds(double value) {
