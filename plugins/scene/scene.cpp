@@ -1,5 +1,7 @@
 #include "look.hpp"
 
+#include <vtb/scene/drawing.hpp>
+
 #include <unordered_map>
 
 namespace vtb::scene {
@@ -9,8 +11,10 @@ class Capture {
 public:
     explicit Capture(Node& root) {
         std::vector<Binding*> bindings;
+        std::vector<const Drawing*> drawings;
         for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
             if (auto* const binding = dynamic_cast<Binding*>(node)) bindings.push_back(binding);
+            if (const auto* const drawing = dynamic_cast<Drawing*>(node)) drawings.push_back(drawing);
             if (const auto* const look = dynamic_cast<Look*>(node)) {
                 indexOf_[look] = items_.size();
                 items_.push_back(look->ownItem());
@@ -21,6 +25,7 @@ public:
             if (binding->look() != nullptr) binding->applyTo(items_[indexOf_.at(binding->look())]);
         }
         for (std::size_t i = 0; i < items_.size(); ++i) place(i);
+        for (const Drawing* drawing : drawings) drawing->draw(items_);
     }
     std::vector<Item> take() { return std::move(items_); }
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vtb/scene/scene.hpp>
+
+namespace vtb::scene {
+
+/// A second base for a node that shows many things by itself, where a look for each would be too much.
+class VTB_EXPORT Drawing {
+public:
+    /// Adds items that are placed in the world, and have no `look`. It is also called before a run.
+    virtual void draw(std::vector<Item>& items) const = 0;
+
+protected:
+    ~Drawing() = default;
+};
+
+/// From blue at 0 through green and yellow to red at 1; grey for what is undefined.
+VTB_EXPORT Colour colourOnScale(double share);
+
+}  // namespace vtb::scene
