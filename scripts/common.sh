@@ -10,7 +10,7 @@ build_packages=(g++ cmake ninja-build pkgconf ccache libboost-dev libboost-seria
 test_packages=(doctest-dev locales bsdutils can-utils chromium gdb-multiarch gtkwave python3-h5py tshark
     qemu-system-x86 busybox-static cpio iproute2)
 bench_packages=(libsystemc-dev libns3-dev)
-test_tools=(fmilib omcompiler=1.26 fmpy-base pythonfmu "python-can pyserial")
+test_tools=(fmilib omcompiler=1.26 fmpy-base pythonfmu wntr "python-can pyserial")
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 
 # Too large for scripts/run, which leaves out the plugins that need them.

@@ -1,0 +1,352 @@
+#include "specification.hpp"
+
+#include "component.hpp"
+
+#include <vtb/atomic_file.hpp>
+#include <vtb/connector.hpp>
+#include <vtb/files.hpp>
+#include <vtb/path.hpp>
+#include <vtb/text.hpp>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+#include <numbers>
+#include <set>
+
+namespace vtb::catalog {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr double degreesInRadian = 180 / std::numbers::pi;
+
+class SpecificationReader {
+public:
+    SpecificationReader(const std::string& file, const std::string& name) : file_(file) {
+        const std::string text = decodeText(readFile(file), file).text;
+        try {
+            root_ = Json::parse(text, nullptr, true, true);
+        } catch (const Json::exception& error) {
+            const std::string what = error.what();
+            refuse(what.substr(what.find("] ") + 2));
+        }
+        if (!root_.is_object() || !root_.contains("components") || !root_["components"].is_array())
+            refuse(R"(it has no list of "components", so it is no specification of a plant)");
+        expect(root_, {"name", "stop", "catalog", "components"});
+        if (!root_.contains("catalog")) return;
+        folder_ = findFile(textOf(root_, "catalog"), file);
+        folderInModel_ = (fs::path(name).parent_path() / textOf(root_, "catalog")).string();
+    }
+
+    std::string model() {
+        for (const Json& component : root_["components"]) enlist(component);
+        for (const Json& component : root_["components"]) addComponent(component);
+        for (const Json& component : root_["components"]) {
+            subject_ = describe(component);
+            if (!component.value("connections", Json::array()).is_array()) refuse(R"("connections" must be a list)");
+            for (const Json& connection : component.value("connections", Json::array()))
+                addConnection(component, connection);
+        }
+        subject_.clear();
+        std::string needs;
+        for (const std::string& className : needs_) {
+            std::string name = lowerCase(className.substr(className.find('.') + 1));
+            while (taken_.contains(name)) name += '_';
+            needs += fmt::format("  <{} name=\"{}\"/>\n", className, name);
+        }
+        return fmt::format(
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Model format=\"1\"{}{}>\n{}{}</Model>\n",
+            attribute("name", root_.contains("name") ? textOf(root_, "name") : fs::path(file_).stem().string()),
+            attribute("stop", root_.contains("stop") ? textOf(root_, "stop") : "60 s"), needs, body_);
+    }
+
+private:
+    struct Entry {
+        std::string name;
+        const ComponentType* type = nullptr;
+    };
+
+    [[noreturn]] void refuse(const std::string& reason) const { throw Error({file_}, subject_ + reason); }
+    std::string describe(const Json& component) const {
+        return fmt::format("the component {}: ", component.is_object()
+                                                     ? component.value("name", component.value("uuid", Json())).dump()
+                                                     : component.dump());
+    }
+
+    void expect(const Json& object, std::initializer_list<std::string_view> keys) const {
+        if (!object.is_object()) refuse(object.dump() + " must be an object");
+        for (const auto& item : object.items()) {
+            if (std::ranges::find(keys, item.key()) == keys.end())
+                refuse(fmt::format("'{}' is none of {}", item.key(), join({keys.begin(), keys.end()}, ", ")));
+        }
+    }
+
+    /// As a model file has it.
+    static std::string textOf(const Json& value) {
+        if (!value.is_array()) return value.is_string() ? value.get<std::string>() : value.dump();
+        std::vector<std::string> parts;
+        for (const Json& part : value) parts.push_back(part.is_array() ? part.dump() : textOf(part));
+        return join(parts, " ");
+    }
+    std::string textOf(const Json& object, const char* key) const {
+        if (!object.contains(key)) refuse(fmt::format(R"("{}" is missing)", key));
+        return textOf(object[key]);
+    }
+    static std::string attribute(std::string_view name, const std::string& text) {
+        return text.empty() ? "" : fmt::format(" {}=\"{}\"", name, escapeAttribute(text));
+    }
+
+    template <class Work>
+    auto naming(Work work) const {
+        try {
+            return work();
+        } catch (const Error& error) {
+            if (!error.location().file.empty()) throw;
+            refuse(error.message());
+        }
+    }
+    Uuid uuidOf(const Json& object, const char* key) const {
+        return naming([&] { return Uuid::parse(textOf(object, key)); });
+    }
+    const ComponentType& typeNamed(const std::string& name) {
+        if (!types_.contains(name)) types_.emplace(name, naming([&] { return readType(name, folder_); }));
+        needs_.insert(types_.at(name).needs.begin(), types_.at(name).needs.end());
+        return types_.at(name);
+    }
+
+    void enlist(const Json& component) {
+        subject_ = describe(component);
+        expect(component, {"uuid", "name", "type", "sheet", "position", "rotation", "attributes", "connections"});
+        const ComponentType& type = typeNamed(textOf(component, "type"));
+        if (!entries_.emplace(uuidOf(component, "uuid"), Entry{nameOf(component, type), &type}).second)
+            refuse("another has its UUID");
+    }
+
+    std::string nameOf(const Json& object, const ComponentType& type) {
+        const bool isGiven = object.contains("name");
+        std::string name = isGiven ? textOf(object, "name") : "";
+        for (int& number = ordinals_[type.name]; !isGiven && (name.empty() || taken_.contains(name));)
+            name = fmt::format("{}{}", type.name, ++number);
+        if (!taken_.insert(name).second) refuse("another has its name");
+        return name;
+    }
+
+    std::string attributesOf(const Json& object, const ComponentType& type) const {
+        std::string text = attribute("type", type.name) + attribute("catalog", folderInModel_);
+        for (const char* key : {"uuid", "sheet"})
+            text += object.contains(key) ? attribute(key, textOf(object, key)) : "";
+        const Json given = object.value("attributes", Json::object());
+        for (const auto& item : given.items()) {
+            const Trait* const trait = type.findTrait(item.key());
+            if (trait == nullptr) {
+                NearestName nearest(item.key());
+                for (const Trait& each : type.traits) nearest.consider(each.name);
+                refuse(fmt::format("'{}' has no attribute '{}'{}", type.name, item.key(), nearest.hint()));
+            }
+            naming([&] { return trait->format.parse(textOf(item.value())); });
+            text += attribute(item.key(), textOf(item.value()));
+        }
+        return text;
+    }
+
+    void addComponent(const Json& component) {
+        subject_ = describe(component);
+        const Entry& entry = entries_.at(uuidOf(component, "uuid"));
+        std::string place;
+        for (const auto& [key, member, unit] :
+             {std::tuple("position", "at", ""), std::tuple("rotation", "rollPitchYaw", " deg")}) {
+            if (!component.contains(key)) continue;
+            if (!component[key].is_array() || component[key].size() != 3 ||
+                !std::ranges::all_of(component[key], &Json::is_number))
+                refuse(fmt::format(R"("{}" must be three numbers)", key));
+            place += attribute(member, textOf(component, key) + unit);
+        }
+        body_ += fmt::format("  <catalog.Component{}{}{}/>\n", attribute("name", entry.name),
+                             attributesOf(component, *entry.type), place);
+    }
+
+    void addConnection(const Json& component, const Json& connection) {
+        expect(connection, {"from", "to", "port", "uuid", "name", "type", "sheet", "attributes"});
+        const Entry& own = entries_.at(uuidOf(component, "uuid"));
+        const auto other = entries_.find(uuidOf(connection, "to"));
+        if (other == entries_.end())
+            refuse(fmt::format("it is connected to {}, which no component has as its UUID", textOf(connection, "to")));
+        const std::string from = connection.contains("from") ? textOf(connection, "from") : "outlet";
+        const std::string ends =
+            attribute("from", escapeName(own.name) + ':' + from) +
+            attribute("to", escapeName(other->second.name) + ':' +
+                                (connection.contains("port") ? textOf(connection, "port") : "inlet"));
+        std::string route = connection.contains("type") ? textOf(connection, "type") : "";
+        for (const Blueprint& socket : own.type->sockets) {
+            if (route.empty() && socket.text("name") == from) route = socket.text("route");
+        }
+        if (route.empty()) {
+            body_ += fmt::format("  <Connector{}/>\n", ends);
+            return;
+        }
+        const ComponentType& type = typeNamed(route);
+        body_ += fmt::format("  <catalog.Route{}{}{}/>\n", attribute("name", nameOf(connection, type)),
+                             attributesOf(connection, type), ends);
+    }
+
+    std::string file_;
+    std::string folder_;
+    std::string folderInModel_;
+    Json root_;
+    std::string subject_;
+    std::map<std::string, ComponentType> types_;
+    std::map<Uuid, Entry> entries_;
+    std::map<std::string, int> ordinals_;
+    std::set<std::string> taken_;
+    std::set<std::string> needs_;
+    std::string body_;
+};
+
+/// Whole numbers without a point, and no digits that only rounding has made.
+Json listOf(Vector3 v) {
+    Json list;
+    for (const double each : {v.x, v.y, v.z})
+        list.push_back(Json::parse(formatNumber((std::round(each * 1e9) / 1e9) + 0.0)));
+    return list;
+}
+
+Vector3 anglesOf(Quaternion turn) {
+    const Vector3 x = rotate(turn, {1, 0, 0});
+    const Vector3 y = rotate(turn, {0, 1, 0});
+    const double level = std::hypot(x.x, x.y);
+    if (level < 1e-9) return {0, std::atan2(-x.z, level), std::atan2(-y.x, y.y)};
+    return {std::atan2(y.z, rotate(turn, {0, 0, 1}).z), std::atan2(-x.z, level), std::atan2(x.y, x.x)};
+}
+
+void describeInstance(Instance& instance, Json& object) {
+    object["uuid"] = instance.uuid().toString();
+    std::string name = unescapeName(instance.path());
+    std::ranges::replace(name, '/', '.');
+    object["name"] = name;
+    object["type"] = instance.type().name;
+    if (!instance.sheet().empty()) object["sheet"] = instance.sheet();
+    for (const Trait& trait : instance.type().traits) {
+        const Value value = instance.get(trait.name);
+        if (value == trait.initial) continue;
+        const std::string text = trait.format.format(value);
+        object["attributes"][trait.name] =
+            value.kind() == Kind::Real && std::isfinite(value.as<double>()) ? Json(value.as<double>()) : Json(text);
+    }
+}
+
+class SpecificationWriter {
+public:
+    explicit SpecificationWriter(const Exporter::Job& job) : job_(job) {
+        collect(job.database.root());
+        for (Route* route : routes_) {
+            const auto [from, to] = std::pair(route->from(), route->to());
+            if (Json* const connection = connect(from.owner, from.socket.name, to.owner, to.socket.name))
+                describeInstance(*route, *connection);
+            else
+                leftOut_.push_back(route->path());
+        }
+        for (Node* connector : connectors_) {
+            const auto endOf = [&](const char* end) {
+                const Value path = connector->get(end);
+                const Endpoint found = job.database.resolveEndpoint(path.as<std::string>(), *connector->parent());
+                return found.port != nullptr ? std::pair(found.port->parent(), found.port->name())
+                                             : std::pair(found.member.node, found.member.member->name);
+            };
+            const auto [from, to] = std::pair(endOf("from"), endOf("to"));
+            if (connect(from.first, from.second, to.first, to.second) == nullptr) leftOut_.push_back(connector->path());
+        }
+        for (Node* node : others_) {
+            const auto isAsNew = [&](const Member& member) {
+                return member.role != Role::Parameter || node->property(member).get() == member.defaultValue;
+            };
+            if (!needs_.contains(node->classInfo().name()) ||
+                !std::ranges::all_of(node->classInfo().members(), isAsNew))
+                leftOut_.push_back(node->path());
+        }
+    }
+
+    Diagnostics write() const {
+        if (components_.empty())
+            throw Error({job_.document.file()}, "it has no catalog.Component, so there is nothing to specify");
+        const Model& model = job_.database.root();
+        std::string text = fmt::format("{{\n  \"name\": {},\n", Json(model.name()).dump());
+        if (model.stop() != Time::never())
+            text += fmt::format("  \"stop\": {},\n", Json(toString(model.stop())).dump());
+        if (!folder_.empty())
+            text += fmt::format("  \"catalog\": {},\n",
+                                Json(fs::proximate(folder_, fs::absolute(job_.file).parent_path()).string()).dump());
+        std::vector<std::string> lines;
+        for (const Json& component : components_) lines.push_back("    " + component.dump());
+        AtomicFile file(job_.file);
+        file.write(text + "  \"components\": [\n" + join(lines, ",\n") + "\n  ]\n}\n");
+        file.commit();
+        if (leftOut_.empty()) return {};
+        return {{Severity::Warning,
+                 {},
+                 "a specification holds only catalog parts and their connections, so these are left out, or lose their "
+                 "settings: " +
+                     join(leftOut_, ", ")}};
+    }
+
+private:
+    void collect(Node& group) {
+        for (Node* node : group.children()) {
+            auto* const instance = dynamic_cast<Instance*>(node);
+            if (instance != nullptr) needs_.insert(instance->type().needs.begin(), instance->type().needs.end());
+            if (instance != nullptr && !instance->folder().empty()) {
+                if (!folder_.empty() && folder_ != instance->folder())
+                    throw Error("a specification can name only one folder of types");
+                folder_ = instance->folder();
+            }
+            if (auto* const placed = dynamic_cast<PlacedInstance*>(node)) {
+                places_[placed] = components_.size();
+                Json& component = components_.emplace_back();
+                describeInstance(*placed, component);
+                component["position"] = listOf(placed->localPose().position);
+                if (placed->localPose().orientation != Quaternion())
+                    component["rotation"] = listOf(degreesInRadian * anglesOf(placed->localPose().orientation));
+            } else if (auto* const route = dynamic_cast<Route*>(node)) {
+                routes_.push_back(route);
+            } else if (dynamic_cast<Connector*>(node) != nullptr) {
+                connectors_.push_back(node);
+            } else if (node->firstChild() != nullptr) {
+                collect(*node);
+            } else {
+                others_.push_back(node);
+            }
+        }
+    }
+
+    /// Null unless both are components of the specification.
+    Json* connect(const Node* from, const std::string& outlet, const Node* to, const std::string& inlet) {
+        if (!places_.contains(from) || !places_.contains(to)) return nullptr;
+        Json& list = components_[places_.at(from)]["connections"];
+        list.push_back({{"from", outlet}, {"to", to->uuid().toString()}, {"port", inlet}});
+        return &list.back();
+    }
+
+    const Exporter::Job& job_;
+    std::string folder_;
+    std::vector<Json> components_;
+    std::map<const Node*, std::size_t> places_;
+    std::vector<Route*> routes_;
+    std::vector<Node*> connectors_;
+    std::vector<Node*> others_;
+    std::set<std::string> needs_;
+    std::vector<std::string> leftOut_;
+};
+
+}  // namespace
+
+std::string importSpecification(const std::string& file, const std::string& name) {
+    return SpecificationReader(file, name).model();
+}
+
+Diagnostics exportSpecification(const Exporter::Job& job) {
+    return SpecificationWriter(job).write();
+}
+
+}  // namespace vtb::catalog
