@@ -46,7 +46,7 @@ void writeInteger(const Type& type, void* object, std::int64_t number) {
 
 std::int64_t wholeNumber(double real) {
     if (real != std::trunc(real) || !(std::abs(real) < 0x1p63)) {
-        throw Error(fmt::format("{} is not a whole number of at most 64 bits", formatNumber(real)));
+        throw Error(fmt::format("{} is not a whole number between -2^63 and 2^63", formatNumber(real)));
     }
     return static_cast<std::int64_t>(real);
 }

@@ -217,6 +217,8 @@ private:
                     entries_["resources/vtb/lib/vtb/plugins/" + file.filename().string()] = readFile(file.string());
             }
         }
+        if (job_.plugins.isLoaded("qemu"))
+            entries_["resources/vtb/lib/vtb/qemu-bridge.so"] = readFile(home + "/lib/vtb/qemu-bridge.so");
         for (const fs::directory_entry& header : fs::directory_iterator(home + "/share/vtb/fmi-headers"))
             entries_["resources/vtb/share/vtb/fmi-headers/" + header.path().filename().string()] =
                 readFile(header.path().string());

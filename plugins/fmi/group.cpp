@@ -329,6 +329,11 @@ void Group::adapt(double start, double length) {
                                     moved.worst->from->path()),
                         ErrorCode::RunFailed);
         }
+        if (error > 1 && !mayShrink && !std::exchange(hasWarned_, true)) {
+            log(Severity::Warning,
+                fmt::format("{} misses the tolerance, as no step can be shorter than the fixed internal step of {} s",
+                            moved.worst->from->path(), formatNumber(grain)));
+        }
         steps_ = *steps_ + 1;
         stepSize_ = std::min(length, size * std::clamp(safety / std::sqrt(error), 0.1, 3.0));
         fresh = error <= 1 || !mayShrink;

@@ -68,6 +68,7 @@ private:
     std::vector<Fmu*> members_;
     std::vector<Link> links_;
     bool stale_ = true;
+    bool hasWarned_ = false;
 
     Parameter<Method> method_{Method::Sequence};
     Parameter<double> tolerance_;

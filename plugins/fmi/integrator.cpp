@@ -79,6 +79,8 @@ Stop Integrator::advance(double start, double end) {
     if (stateCount_ != 0) {
         instance_.call<GetVector>("GetContinuousStates", states_.data(), stateCount_);
         instance_.call<GetVector>("GetNominalsOfContinuousStates", absolute_.data(), stateCount_);
+    } else {
+        absolute_.assign(1, 1);  // of the state that stands in
     }
     for (double& each : absolute_) each = 0.01 * tolerance_ * (std::isnormal(each) ? std::abs(each) : 1);
     solver_->setTolerances(tolerance_, absolute_);

@@ -38,15 +38,6 @@ std::string scriptString(const std::string& text) {
     return literal + '"';
 }
 
-/// The file; or if it is part of a package that is stored as a folder, that package's outermost package.mo.
-fs::path fileToLoad(const std::string& file) {
-    fs::path top = fs::absolute(file).lexically_normal();
-    for (fs::path folder = top.parent_path(); folder.has_relative_path() && fs::exists(folder / "package.mo");
-         folder = folder.parent_path())
-        top = folder / "package.mo";
-    return top;
-}
-
 void addSources(Digest& key, const fs::path& top) {
     std::set<fs::path> files{top};
     if (top.filename() == "package.mo") {
@@ -64,7 +55,7 @@ std::string compileModelica(const std::string& file, const std::string& model, c
         throw Error(
             fmt::format("{} needs OpenModelica, and there is no program '{}'; install it, or name it in 'compiler'",
                         file, compiler));
-    const fs::path top = fileToLoad(file);
+    const fs::path top = outermostFileOf(file);
     Digest key;
     addSources(key.add(model).add(libraries), top);
     addProgram(key, program);
@@ -104,6 +95,7 @@ void Modelica::describe(Class<Modelica>& c) {
     c.repeats();  // OpenModelica's FMUs restore their state wrongly
     c.shape([](Shape& shape) {
         ModelicaSource source = readModelica(shape.text("file"), shape.text("model"));
+        for (const std::string& warning : source.warnings) shape.warn({shape.text("file")}, warning);
         for (const std::string_view library : split(shape.text("libraries"))) checkedName(library);
         for (const std::string causality : {"input", "output", "parameter"}) {
             for (const std::string_view name : split(shape.text(causality + "s"))) {

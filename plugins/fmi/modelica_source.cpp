@@ -12,6 +12,8 @@
 namespace vtb::fmi {
 namespace {
 
+namespace fs = std::filesystem;
+
 using Words = std::span<const std::string_view>;
 
 bool isAnyOf(std::string_view word, std::string_view list) {
@@ -107,20 +109,15 @@ struct ModelicaClass {
 
 class ModelicaReader {
 public:
-    explicit ModelicaReader(const std::string& file)
-        : file_(file), text_(decodeText(readFile(file), file).text), words_(wordsOf(text_)) {
-        Words rest = words_;
-        if (!rest.empty() && rest.front() == "within") {
-            const Words within = takeUntil(rest, ";");
-            if (within.size() > 1) scope_ = std::string(within[1]) + ".";
-        }
-        while (!rest.empty()) {
-            if (!readClass(rest, scope_, 0)) takeUntil(rest, ";");
-        }
+    explicit ModelicaReader(const std::string& file) : file_(file) {
+        scope_ = load(fs::absolute(file).lexically_normal());
+        ownModel_ = outermost_;
+        if (const fs::path top = outermostFileOf(file); top.filename() == "package.mo")
+            library_ = top.parent_path().parent_path();
     }
 
     ModelicaSource read(const std::string& wanted) {
-        const auto found = find(wanted.empty() ? outermost_ : wanted, scope_);
+        const auto found = find(wanted.empty() ? ownModel_ : wanted, scope_);
         if (found == classes_.end() || !isAnyOf(found->second.kind, "model block class")) {
             std::vector<std::string> names;
             for (const auto& [name, each] : classes_) {
@@ -140,7 +137,40 @@ public:
 
 private:
     using Classes = std::map<std::string, ModelicaClass>;
+    struct File {
+        std::string text;
+        std::vector<std::string_view> words;
+    };
     static constexpr int deepest = 50;
+
+    /// Returns the scope that it is within.
+    std::string load(const fs::path& file) {
+        const auto [place, isNew] = files_.try_emplace(file);
+        if (!isNew) return {};
+        place->second.text = decodeText(readFile(file.string()), file.string()).text;
+        Words rest = place->second.words = wordsOf(place->second.text);
+        std::string scope;
+        if (!rest.empty() && rest.front() == "within") {
+            const Words within = takeUntil(rest, ";");
+            if (within.size() > 1) scope = std::string(within[1]) + ".";
+        }
+        while (!rest.empty()) {
+            if (!readClass(rest, scope, 0)) takeUntil(rest, ";");
+        }
+        return scope;
+    }
+
+    /// In a package that is stored as a folder: the files that may hold a class of that full name.
+    void loadFilesOf(std::string_view name) {
+        if (library_.empty()) return;
+        fs::path place = library_;
+        for (const std::string_view part : split(name, ".")) {
+            place /= part;
+            for (const fs::path& file : {place / "package.mo", fs::path(place.string() + ".mo")}) {
+                if (fs::exists(file)) load(file);
+            }
+        }
+    }
 
     /// False if no class starts here.
     bool readClass(Words& rest, const std::string& scope, int depth) {
@@ -184,8 +214,9 @@ private:
     }
 
     /// From the inside of `scope` outwards.
-    Classes::const_iterator find(std::string_view name, std::string scope) const {
+    Classes::const_iterator find(std::string_view name, std::string scope) {
         while (true) {
+            loadFilesOf(scope + std::string(name));
             const auto found = classes_.find(scope + std::string(name));
             if (found != classes_.end() || scope.empty()) return found;
             scope.pop_back();
@@ -196,7 +227,10 @@ private:
     void addMembers(Classes::const_iterator owner, const std::vector<Words>& modifiers, int depth) {
         if (owner == classes_.end() || depth > deepest) return;
         const auto inherit = [&](Words clause) {
-            const auto base = find(takeWord(clause), owner->first + ".");
+            const std::string_view name = takeWord(clause);
+            const auto base = find(name, owner->first + ".");
+            if (base == classes_.end() && name.find("Icons.") == std::string_view::npos)
+                warnOfUnseen(fmt::format("what {} inherits from {}, which is in a library", owner->first, name));
             std::vector<Words> all = modifiers;
             all.push_back(takeEnclosed(clause, "("));
             addMembers(base, all, depth + 1);
@@ -215,7 +249,7 @@ private:
     }
 
     /// Takes the prefixes and the type's name. False for what is no plain variable, such as a component.
-    bool readType(Words& words, const std::string& scope, Variable& variable, int depth) const {
+    bool readType(Words& words, const std::string& scope, Variable& variable, int depth) {
         std::string_view type = takeWord(words);
         bool isFinal = false;
         for (; isAnyOf(type,
@@ -248,6 +282,13 @@ private:
             if (suffix.empty() || isAnyOf(suffix, "Input Output")) variable.passing = passing;
             if (isAnyOf(suffix, "Input Output")) variable.causality = lowerCase(suffix);
         }
+        if (type == "enumeration") {
+            for (Words items = takeEnclosed(words, "("); !items.empty();) {
+                Words item = takeUntil(items, ",");
+                variable.format.choices.push_back(
+                    {std::string(takeWord(item)), std::ssize(variable.format.choices) + 1});
+            }
+        }
         if (isQuantity) variable.passing = Passing::Float64;
         return variable.passing != Passing::Unknown;
     }
@@ -270,16 +311,35 @@ private:
         for (auto list = modifiers.rbegin(); list != modifiers.rend(); ++list) {
             if (!modifierOf(*list, variable.name).empty()) value = modifierOf(*list, variable.name);
         }
-        if (const auto literal = literalOf(value); literal && variable.variability == "fixed")
-            variable.starts = {*literal};
-        if (variable.causality == "calculatedParameter") variable.initial = "calculated";
         std::vector<std::string> indexes{""};
         for (Words sizes = ownSize.empty() ? commonSize : ownSize; !sizes.empty();)
             indexes = extended(indexes, takeUntil(sizes, ","));
+        if (indexes.empty() && variable.causality != "local")
+            warnOfUnseen(fmt::format("the elements of '{}', whose size is computed", variable.name));
+        const bool hasValue = !value.empty() && variable.variability == "fixed";
+        Words elements = indexes.size() > 1 ? takeEnclosed(value, "{") : value;
         for (const std::string& index : indexes) {
-            result_.variables.push_back(variable);
-            if (!index.empty()) result_.variables.back().name += "[" + index.substr(1) + "]";
+            Variable& added = result_.variables.emplace_back(variable);
+            if (!index.empty()) added.name += "[" + index.substr(1) + "]";
+            if (hasValue) takeValue(added, takeUntil(elements, ","));
+            if (added.causality == "calculatedParameter") added.initial = "calculated";
         }
+    }
+
+    static void takeValue(Variable& parameter, Words value) {
+        if (const auto literal = literalOf(value)) parameter.starts = {*literal};
+        const bool isName = value.size() == 1 || (value.size() == 2 && value.back().starts_with('"'));
+        for (const Choice& choice : parameter.format.choices) {
+            if (isName && value.front().ends_with("." + choice.name)) parameter.starts = {std::to_string(choice.value)};
+        }
+        // Only a real can be undefined. Any other would show a value that it does not have.
+        if (parameter.starts.empty() && parameter.passing != Passing::Float64)
+            parameter.causality = "calculatedParameter";
+    }
+
+    void warnOfUnseen(const std::string& what) {
+        result_.warnings.push_back(fmt::format(
+            "there are no members for {}; name those that you need in 'inputs', 'outputs' or 'parameters'", what));
     }
 
     /// Each index with each of one more dimension; none if its size is neither a number nor a parameter that is one.
@@ -299,8 +359,9 @@ private:
     }
 
     std::string file_;
-    std::string text_;
-    std::vector<std::string_view> words_;
+    fs::path library_;
+    std::map<fs::path, File> files_;
+    std::string ownModel_;
     std::string scope_;
     std::string outermost_;
     Classes classes_;
@@ -308,6 +369,14 @@ private:
 };
 
 }  // namespace
+
+std::filesystem::path outermostFileOf(const std::string& file) {
+    fs::path top = fs::absolute(file).lexically_normal();
+    for (fs::path folder = top.parent_path(); folder.has_relative_path() && fs::exists(folder / "package.mo");
+         folder = folder.parent_path())
+        top = folder / "package.mo";
+    return top;
+}
 
 ModelicaSource readModelica(const std::string& file, const std::string& model) {
     return ModelicaReader(file).read(model);

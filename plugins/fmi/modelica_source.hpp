@@ -2,14 +2,20 @@
 
 #include "model_description.hpp"
 
+#include <filesystem>
+
 namespace vtb::fmi {
 
 /// What a .mo file declares for one model, read without a compiler.
 struct ModelicaSource {
-    std::string model;                ///< Its full name.
-    std::vector<Variable> variables;  ///< Public scalars, and the elements of arrays whose size is plain to see.
-    std::optional<double> stepSize;   ///< The Interval of its experiment.
+    std::string model;                  ///< Its full name.
+    std::vector<Variable> variables;    ///< Public scalars, and the elements of arrays whose size is plain to see.
+    std::optional<double> stepSize;     ///< The Interval of its experiment.
+    std::vector<std::string> warnings;  ///< About what has members that cannot be seen.
 };
+
+/// The file; or if it is part of a package that is stored as a folder, that package's outermost package.mo.
+std::filesystem::path outermostFileOf(const std::string& file);
 
 /// With no name: the file's last outermost model or block. Throws if there is no such model.
 ModelicaSource readModelica(const std::string& file, const std::string& model);

@@ -2,6 +2,8 @@
 
 #include <vtb/text.hpp>
 
+#include <filesystem>
+
 using namespace vtb;
 using namespace vtb::test;
 
@@ -61,6 +63,21 @@ for row in fmpy.simulate_fmu("loop.fmu", output_interval=0.5, start_values={"dem
     REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
     REQUIRE(expected.size() == 11);
     CHECK(rowsOf(outcome.out) == expected);
+}
+
+TEST_CASE_FIXTURE(Scratch, "FMPy runs an exported model that has a computer") {
+    const std::string tool = toolFolder("fmpy-base");
+    if (tool.empty() || !std::filesystem::exists(buildFolder() + "/share/vtb/firmware")) {
+        skip("FMPy (fmpy-base from conda-forge), and the firmware");
+        return;
+    }
+    write("run.py", R"(import fmpy
+print(fmpy.simulate_fmu("robot.fmu", stop_time=0.1, output_interval=0.05)["time"][-1])
+)");
+    const Outcome outcome = shell(
+        *this, "vtb convert '" + sourceFolder() + "/models/blink.xml' robot.fmu && '" + tool + "/bin/python' run.py");
+    REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
+    CHECK(outcome.out.ends_with("0.1\n"));
 }
 
 TEST_CASE_FIXTURE(Exports, "an exported FMU takes inputs and tunable parameters during a run") {

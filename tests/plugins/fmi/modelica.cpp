@@ -63,6 +63,33 @@ TEST_CASE_FIXTURE(Scratch, "a Modelica model's members are read from its file wi
     CHECK_CONTAINS(findingsIn(modelWith(R"(model="Tanks.Tank" libraries="a;b")")), "is not a plain Modelica name");
 }
 
+TEST_CASE_FIXTURE(Scratch,
+                  "a Modelica model inherits from the other files of its package, and says what it cannot see") {
+    write("P/package.mo", "package P type Mode = enumeration(off, low \"Slow\", high); end P;");
+    write("P/Parts/package.mo", "within P; package Parts end Parts;");
+    write("P/Parts/Base.mo", "within P.Parts; partial model Base input Real u(start = 4); end Base;");
+    write("P/G.mo", R"(within P; model G
+      extends Parts.Base; extends Modelica.Blocks.Interfaces.SO; extends Modelica.Icons.Example;
+      parameter Mode mode = Mode.high "How fast";
+      parameter Integer m = 2, n = m + 1;
+      parameter Real c[2] = {5, 6} "Weights";
+      output Real z[n];
+    end G;)");
+    const auto modelWith = [&](const std::string& attributes) {
+        return modelOf(R"(<fmi.Modelica name="g" file="P/G.mo" )" + attributes + "/>", path("m.xml"));
+    };
+    const Simulation simulation(runtime(), modelWith(""));
+    CHECK(realAt(simulation, "g:u") == 4);
+    CHECK(realAt(simulation, "g:c[2]") == 6);
+    CHECK(realAt(simulation, "g:mode") == 3);
+    CHECK(realAt(Simulation(runtime(), modelWith(R"(mode="low")")), "g:mode") == 2);
+    CHECK_ERROR(Simulation(runtime(), modelWith(R"(n="0")")), "g:n: only parameters and inputs can be set");
+    const std::string findings = findingsIn(modelWith(""));
+    CHECK_CONTAINS(findings, "what P.G inherits from Modelica.Blocks.Interfaces.SO");
+    CHECK_CONTAINS(findings, "the elements of 'z', whose size is computed; name those that you need in 'inputs'");
+    CHECK(findings.find("Icons") == std::string::npos);
+}
+
 TEST_CASE_FIXTURE(Scratch, "a Modelica model is compiled by OpenModelica once and its events are found") {
     const std::string tool = toolFolder("omcompiler");
     if (tool.empty()) {

@@ -136,6 +136,8 @@ TEST_CASE_FIXTURE(Fmus, "Model Exchange takes a command at a tick, runs with no 
     const std::string stateless = replaced(ballOfFmi2, R"(<Unknown index="1"/><Unknown index="2"/>)", "");
     CHECK(sample(fmu(redescribed("Ball", stateless), R"(name="ball")"), "ball:alarmedAt", 500_ms, 500_ms) ==
           Array{0, 0.3});
+    CHECK(sample(fmu(redescribed("Ball", stateless), R"(name="ball" period="1 ms")"), "ball:alarmedAt", 500_ms,
+                 500_ms) == Array{0, 0.3});
 
     std::filesystem::create_directory(path("plugins"));
     std::filesystem::create_symlink(buildFolder() + "/lib/vtb/plugins/fmi.so", path("plugins/fmi.so"));
