@@ -34,7 +34,12 @@ Time EarlierRun::stopTime(const Simulation& simulation, const Document& model) c
     }
     if (!journal_) return stopTimeIn(model).value_or(Time::never());
     if (journal_->end()) return journal_->end()->time;
-    if (journal_->stop() != Time::never()) return journal_->stop();
+    // Beyond its last record, hardware would seem to have fallen silent.
+    const Node& root = simulation.database().root();
+    const Node* external = &root;
+    while (external != nullptr && external->classInfo().persistence() != Persistence::External)
+        external = external->nextUnder(root);
+    if (journal_->stop() != Time::never() && !(journal_->isCutOff() && external != nullptr)) return journal_->stop();
     const std::vector<Journal::Entry> entries = journal_->entries();
     return entries.empty() ? Time() : entries.back().time;
 }
@@ -44,6 +49,10 @@ void EarlierRun::prepare(Simulation& simulation, const Document& model) const {
     simulation.database().root().property("stop").publish(stopTime(simulation, model));
     if (!journal_) return;
     simulation.replay(*journal_);
+    if (!journal_->isCutOff() && !journal_->end())
+        report({{Severity::Warning,
+                 {arguments_.replay},
+                 "the recorded run failed, or was left, at " + toString(journal_->stop())}});
     if (!journal_->isCutOff()) return;
     const std::vector<Journal::Entry> entries = journal_->entries();
     report({{Severity::Warning,

@@ -40,8 +40,8 @@ void catchFatalSignals() {
     struct sigaction action{};
     action.sa_handler = &handleFatalSignal;
     action.sa_flags = static_cast<int>(SA_RESETHAND | SA_ONSTACK);
-    for (const int number :
-         {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGQUIT, SIGXCPU, SIGXFSZ, SIGALRM, SIGUSR1, SIGUSR2}) {
+    for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGQUIT, SIGXCPU, SIGXFSZ, SIGALRM, SIGUSR1,
+                             SIGUSR2, SIGTRAP, SIGSYS, SIGPWR, SIGIO, SIGVTALRM}) {
         struct sigaction former{};
         if (sigaction(number, nullptr, &former) == 0 && former.sa_handler == SIG_DFL)
             sigaction(number, &action, nullptr);

@@ -22,7 +22,7 @@ Channel::State::State(Reactor::State& server, Options given, Handlers calls)
     resolve();
     const std::scoped_lock lock(reactor.mutex);
     client = reactor.add({[this](int source, std::uint32_t events) { ready(source, events); },
-                          [this] { options.lastWords.empty() ? void() : sayLastWords(); }});
+                          [this] { return !options.lastWords.empty() && windUp(); }});
     reactor.watch(client, timer.get(), EPOLLIN);
 }
 
@@ -118,12 +118,24 @@ void Channel::State::ready(int source, std::uint32_t events) {
     } else if (isConnecting) {
         finishConnecting();
     } else if (source == timer.get()) {
-        isOpen ? flush() : descriptor < 0 || options.kind == Kind::Pty ? seekAgain() : void();
+        isOpen ? serveTimer() : descriptor < 0 || options.kind == Kind::Pty ? seekAgain() : void();
     } else if (source == descriptor) {
         if ((events & ~std::uint32_t{EPOLLOUT}) != 0) isStream() ? readStream() : readDatagrams();
         if ((events & EPOLLOUT) != 0 && isOpen) flush();
     }
     inHandler = false;
+}
+
+void Channel::State::serveTimer() {
+    flush();
+    if (remindAt == Reactor::Clock::time_point() || !isOpen) return;
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(remindAt - Reactor::Clock::now());
+    if (left.count() > 0) {
+        retryIn(backlog.empty() ? left : std::chrono::milliseconds(1));
+        return;
+    }
+    remindAt = {};
+    if (handlers.reminded) handlers.reminded();
 }
 
 void Channel::State::finishConnecting() {
@@ -178,7 +190,7 @@ void Channel::State::part(const std::string& reason) {
     hasComplained = true;
     backlog.clear();
     backlogBytes = frontSent = 0;
-    heldUntil = {};
+    heldUntil = remindAt = {};
     options.kind == Kind::Pty ? reactor.unwatch(descriptor) : closeDescriptor();
     retryIn(options.kind == Kind::TcpServer && listener >= 0 ? std::chrono::milliseconds() : retryInterval);
     if (unsent != 0 && handlers.lost) handlers.lost(unsent, 0);
@@ -230,9 +242,27 @@ void Channel::holdBack(std::chrono::milliseconds delay) {
     state_->retryIn(delay);
 }
 
-void Channel::finish() {
+void Channel::remindIn(std::chrono::milliseconds delay) {
+    const std::scoped_lock lock(state_->reactor.mutex);
+    state_->remindAt = Reactor::Clock::now() + delay;
+    if (state_->isOpen) state_->retryIn(delay);
+}
+
+void Channel::disown() {
+    if (state_->inHandler && state_->formerPeer.size != 0) state_->peer = state_->formerPeer;
+}
+
+void Channel::setLastWords(std::vector<std::string> messages) {
+    const std::scoped_lock lock(state_->reactor.mutex);
+    state_->withdraw();
+    state_->options.lastWords = std::move(messages);
+    state_->enrol();
+}
+
+bool Channel::finish() {
     const std::scoped_lock lock(state_->reactor.mutex);
     state_->sayLastWords();
+    return !state_->hasLostLastWords;
 }
 
 }  // namespace vtb

@@ -37,7 +37,11 @@ struct Channel::State {
     void flush();
     void queue(std::string_view message);
     bool isCrowded() const;
+    /// One step on the way to silence. False once it is there.
+    bool windUp();
+    bool isStillSending() const;
     void sayLastWords();
+    void serveTimer();
     void enrol();
     void withdraw();
 
@@ -47,6 +51,7 @@ struct Channel::State {
     std::uint32_t client = 0;
     SocketAddress local;
     SocketAddress peer;
+    SocketAddress formerPeer;
     Descriptor timer;
     int listener = -1;
     int descriptor = -1;
@@ -58,7 +63,12 @@ struct Channel::State {
     bool inHandler = false;
     bool awaitsRoom = false;
     std::uint32_t overflows = 0;
+    bool isShut = false;  // and has done waiting for them to leave
+    bool hasLostLastWords = false;
+    mutable std::atomic<std::size_t> refusals = 0;
     Reactor::Clock::time_point heldUntil;
+    Reactor::Clock::time_point remindAt;
+    Reactor::Clock::time_point windingSince;
     std::deque<std::string> backlog;
     std::size_t backlogBytes = 0;
     std::size_t frontSent = 0;

@@ -51,15 +51,17 @@ void Channel::State::readDatagrams() {
         // An error is reported ahead of the datagrams that came before it.
         const bool fails = count < 0 && errno != EAGAIN && errno != EINTR;
         if (fails) failure = errno;
+        if (fails && errno == ECONNREFUSED) ++refusals;
         more = fails || count == datagramsAtOnce;
         for (int i = 0; i < count && descriptor >= 0; ++i) {
             if (options.kind == Kind::Udp && options.peer.port == 0)
-                peer = {senders[i], headers[i].msg_hdr.msg_namelen};
+                formerPeer = std::exchange(peer, {senders[i], headers[i].msg_hdr.msg_namelen});
             if (!isOpen) meet();
             if (handlers.received) handlers.received({static_cast<char*>(places[i].iov_base), headers[i].msg_len});
         }
         if (count > 1) countOverflows();  // a buffer that has been full holds more than one
     }
+    if (refusals != 0 && handlers.lost) handlers.lost(refusals.exchange(0), 0);
     if (failure != 0 && options.kind != Kind::Udp) part(std::generic_category().message(failure));
 }
 
@@ -80,7 +82,9 @@ ssize_t Channel::State::transmit(std::string_view bytes) const noexcept {
     };
     const ssize_t count = attempt();
     // That refusal is of an earlier datagram.
-    return count < 0 && errno == ECONNREFUSED && options.kind == Kind::Udp ? attempt() : count;
+    if (count >= 0 || errno != ECONNREFUSED || options.kind != Kind::Udp) return count;
+    ++refusals;
+    return attempt();
 }
 
 void Channel::State::queue(std::string_view message) {
@@ -136,6 +140,7 @@ bool Channel::write(std::string_view message) {
     if (!state.isOpen || state.silent) return false;
     const bool isFirst = state.backlog.empty() && state.heldUntil == Reactor::Clock::time_point();
     const ssize_t count = isFirst ? state.transmit(message) : -1;
+    if (state.refusals != 0 && state.handlers.lost) state.handlers.lost(state.refusals.exchange(0), 0);
     if (count == std::ssize(message)) return true;
     state.queue(message);
     if (isFirst) {
@@ -145,26 +150,53 @@ bool Channel::write(std::string_view message) {
     return true;
 }
 
-void Channel::State::sayLastWords() {
-    if (std::exchange(silent, true) || !isOpen) return;
-    withdraw();
-    for (const std::string& message : options.lastWords) queue(message);
-    const auto patience = Reactor::Clock::now() + 1s;
-    const auto waitWhile = [&](const auto& isBusy) {
-        while (isBusy() && Reactor::Clock::now() < patience) std::this_thread::sleep_for(1ms);
-    };
-    waitWhile([&] { return flush(), !backlog.empty(); });
-    if (!backlog.empty()) part("the peer has not taken the last messages");
-    if (!isOpen || !isStream()) return;
-    // Closing would take with it what the peer has not got yet.
+/// Closing would take with it what the peer has not got yet.
+bool Channel::State::isStillSending() const {
+    if (!backlog.empty() || !isStream()) return !backlog.empty();
     const Descriptor other(
         options.kind == Kind::Pty ? open(peerOfPty(descriptor).c_str(), O_RDONLY | O_NOCTTY | O_CLOEXEC) : -1);
-    if (other) std::this_thread::sleep_for(5ms);
-    waitWhile([&] {
-        int bytes = 0;
-        return (other ? ioctl(other.get(), FIONREAD, &bytes) : ioctl(descriptor, TIOCOUTQ, &bytes)) == 0 && bytes > 0;
-    });
-    if (isSocket()) shutdown(descriptor, SHUT_WR);
+    if (other) std::this_thread::sleep_for(2ms);  // the kernel passes a terminal's bytes on a little later
+    int bytes = 0;
+    return (other ? ioctl(other.get(), FIONREAD, &bytes) : ioctl(descriptor, TIOCOUTQ, &bytes)) == 0 && bytes > 0;
+}
+
+bool Channel::State::windUp() {
+    if (!isOpen || isShut) {
+        silent = true;
+        return false;
+    }
+    if (windingSince == Reactor::Clock::time_point()) windingSince = Reactor::Clock::now();
+    const auto spent = Reactor::Clock::now() - windingSince;
+    flush();
+    if (!silent && isOpen) {
+        const bool isWoundUp = !handlers.isWoundUp || handlers.isWoundUp();
+        if (!isWoundUp) ready(descriptor, EPOLLIN);
+        if (!isWoundUp && isOpen) serveTimer();
+        if (spent < 1s && (!isWoundUp || !backlog.empty())) return true;
+        // Last words matter more than what still waits. A message that has begun must end, though.
+        const std::size_t unsent = backlog.size() - (frontSent != 0 ? 1 : 0);
+        for (std::size_t i = 0; i < unsent; ++i) {
+            backlogBytes -= backlog.back().size();
+            backlog.pop_back();
+        }
+        if (unsent != 0 && handlers.lost) handlers.lost(unsent, 0);
+        silent = true;
+        hasLostLastWords = !isWoundUp;
+        withdraw();
+        for (const std::string& message : options.lastWords) queue(message);
+        flush();
+    }
+    const bool isBusy = isOpen && isStillSending();
+    if (isBusy && spent < (options.lastWords.empty() ? 1s : 3s)) return true;
+    isShut = true;
+    hasLostLastWords = !options.lastWords.empty() && (hasLostLastWords || !backlog.empty() || !isOpen);
+    if (!backlog.empty()) part("the peer has not taken the last messages");
+    if (isOpen && isStream() && isSocket()) shutdown(descriptor, SHUT_WR);
+    return false;
+}
+
+void Channel::State::sayLastWords() {
+    while (windUp()) std::this_thread::sleep_for(1ms);
 }
 
 void Channel::State::enrol() {

@@ -9,6 +9,7 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/stat.h>
 #include <termios.h>
 
 #include <algorithm>
@@ -54,6 +55,18 @@ void setFraming(termios& settings, const std::string& framing) {
     settings.c_cflag |= CLOCAL | CREAD | sizes.at(framing[0] - '5') | parities.at(parity);
     settings.c_cflag |= framing[2] == '2' ? CSTOPB : 0;
     settings.c_iflag &= ~static_cast<tcflag_t>(IXOFF | IXANY);
+}
+
+/// One that a killed run has left. The terminal's number may since have gone to another, which is then the younger.
+bool isStalePtyLink(const std::string& link, const std::string& own) {
+    std::error_code failure;
+    const std::filesystem::path target = std::filesystem::read_symlink(link, failure);
+    struct stat ofLink{};
+    struct stat ofTerminal{};
+    if (target.parent_path() != "/dev/pts" || lstat(link.c_str(), &ofLink) != 0) return false;
+    return target == own || stat(target.c_str(), &ofTerminal) != 0 ||
+           std::tie(ofTerminal.st_ctim.tv_sec, ofTerminal.st_ctim.tv_nsec) >
+               std::tie(ofLink.st_mtim.tv_sec, ofLink.st_mtim.tv_nsec);
 }
 
 }  // namespace
@@ -180,7 +193,7 @@ int openPty(const std::string& link) {
     cfmakeraw(&settings);
     tcsetattr(other.get(), TCSANOW, &settings);
     std::error_code failure;
-    if (fs::read_symlink(link, failure).parent_path() == "/dev/pts") fs::remove(link, failure);
+    if (isStalePtyLink(link, name)) fs::remove(link, failure);
     fs::create_symlink(name, link, failure);
     if (failure) throw Error(fmt::format("cannot make the link {}: {}; choose another name", link, failure.message()));
     return master.release();

@@ -116,7 +116,12 @@ void Reactor::exclusively(const std::function<void()>& work) {
 
 void Reactor::sayLastWords() {
     const std::scoped_lock lock(state_->mutex);
-    for (const auto& [number, client] : state_->clients) client.sayLastWords();
+    // Side by side, so that a slow peer holds up no other's.
+    for (bool isBusy = true; isBusy;) {
+        isBusy = false;
+        for (const auto& [number, client] : state_->clients) isBusy = client.windUp() || isBusy;
+        if (isBusy) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
 }
 
 }  // namespace vtb

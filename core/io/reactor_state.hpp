@@ -18,7 +18,7 @@ struct Reactor::State {
     /// What a reactor serves. It is called with the mutex held, and must bear a call for which nothing is ready.
     struct Client {
         std::function<void(int descriptor, std::uint32_t events)> ready;
-        std::function<void()> sayLastWords;
+        std::function<bool()> windUp;  ///< Takes a step towards its last words; false once there is none left.
     };
 
     void open();

@@ -131,6 +131,7 @@ Journal Journal::read(const std::string& file) {
             }
             if (kind == RecordKind::Batch) journal.records_ += record;
             if (kind == RecordKind::End) journal.end_ = {content.get<Time>(), content.get<std::uint64_t>()};
+            if (kind == RecordKind::Failure && !content.rest().empty()) journal.stop_ = content.get<Time>();
             journal.cutOff_ = kind < RecordKind::End;
         }
         if (number == 0) throw Error("is cut off before its first record");
@@ -171,10 +172,10 @@ void JournalFile::forget() {
     start_ += std::exchange(valid_, 0);
 }
 
-void JournalFile::close(const std::optional<Journal::End>& end) {
+void JournalFile::close(const std::optional<Journal::End>& end, Time reached) {
     ByteWriter content;
     content.put(end ? RecordKind::End : RecordKind::Failure);
-    if (end) content.put(*end);
+    end ? content.put(*end) : content.put(reached);
     file_.append(framed(content.bytes));
     file_.close();
 }

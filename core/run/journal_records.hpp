@@ -25,7 +25,8 @@ public:
     void cut(std::size_t size) { valid_ = std::min(valid_, size); }
     /// The records that it has are no longer kept in memory.
     void forget();
-    void close(const std::optional<Journal::End>& end);
+    /// Without `end`, the run has failed or been left, after reaching `reached`.
+    void close(const std::optional<Journal::End>& end, Time reached);
 
 private:
     LogFile file_;

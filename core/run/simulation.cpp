@@ -373,7 +373,7 @@ void Simulation::finish() {
         attempt([&] {
             state.journalFile->update(state.journal);
             const bool endsHere = !state.failed && state.future().empty();
-            state.journalFile->close(endsHere ? std::optional(Journal::End{now(), hash()}) : std::nullopt);
+            state.journalFile->close(endsHere ? std::optional(Journal::End{now(), hash()}) : std::nullopt, frontier());
         });
     }
     attempt([&] { scheduler().finish(); });

@@ -102,7 +102,8 @@ void Bridge::finish() {
     std::int64_t dropped = *dropped_;
     std::int64_t rejected = *rejected_;
     if (session_) {
-        session_->close();
+        if (!session_->close()) warn("its peer has not taken the safe outputs");
+        if (waiting() != 0) warn(fmt::format("{} from the peer still waited for the bus as the run ended", waiting()));
         dropped += inlet_->total("countDropped") - droppedOutside_;
         rejected = std::max(rejected, inlet_->total("countRejected"));
     }

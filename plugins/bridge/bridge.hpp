@@ -33,6 +33,8 @@ public:
 protected:
     virtual Ways ways() const = 0;
     virtual std::unique_ptr<Session> makeSession(Site site) = 0;
+    /// How much from the peer has yet to go onto the model's bus.
+    virtual std::int64_t waiting() const { return 0; }
     /// `isConnected` has changed.
     virtual void linkChanged() {}
 

@@ -106,6 +106,7 @@ private:
 
     void start() override { configure(); }
     void linkChanged() override { offerBacklog(); }
+    std::int64_t waiting() const override { return backlog_->size(); }
 
     void configure() {
         send(can_, can::Message::configure(can_, {.mode = *onBus_ ? can::Mode::Normal : can::Mode::Off,

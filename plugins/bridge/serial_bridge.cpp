@@ -42,6 +42,7 @@ public:
     }
 
 private:
+    std::int64_t waiting() const override { return backlog_->size(); }
     Ways ways() const override { return {.protocol = "a serial bridge", .tcp = true, .terminal = true}; }
     serial::UartFormat format() const { return {*baud_, *dataBits_, *parity_, static_cast<double>(*stopBits_)}; }
 

@@ -16,18 +16,21 @@ std::unique_ptr<Channel> Session::makeChannel(const Channel::Options& options) {
                               closed();
                               showLink(false, reason);
                           }),
-                          [this](std::size_t unsent, std::size_t unreceived) { countDrops(unsent + unreceived); }});
+                          [this](std::size_t unsent, std::size_t unreceived) { countDrops(unsent + unreceived); },
+                          posting([this] { reminded(); }), [this] { return isWoundUp(); }});
 }
 
 void Session::open() {
     site_.reactor.exclusively([this] { channel_ = makeChannel(site_.channel); });
 }
 
-void Session::close() {
-    site_.reactor.exclusively([this] {
-        if (channel_) channel_->finish();
+bool Session::close() {
+    bool isSafe = true;
+    site_.reactor.exclusively([&] {
+        if (channel_) isSafe = channel_->finish();
         channel_.reset();
     });
+    return isSafe;
 }
 
 void Session::write(std::string_view message) {
@@ -41,6 +44,7 @@ void Session::showLink(bool up, const std::string& reason) {
 
 void Session::reject(std::string_view reason) {
     constexpr int mostReasons = 3;
+    if (channel_) channel_->disown();
     site_.inlet.count("countRejected");
     if (reasonsGiven_ >= mostReasons) return;
     ++reasonsGiven_;

@@ -26,18 +26,20 @@ public:
     Session& operator=(const Session&) = delete;
 
     virtual void open();
-    /// Sends the safe outputs. It must be called before the session is destroyed.
-    virtual void close();
+    /// Sends the safe outputs, and says whether they have left. It must be called before the session is destroyed.
+    virtual bool close();
     virtual void suspend(bool suspended) { channel_->suspend(suspended); }
     int port() const { return channel_ ? channel_->port() : 0; }
     /// Counts a drop if the peer has just gone.
     void write(std::string_view message);
 
 protected:
-    /// These three are called as a channel's handlers are.
+    /// These are called as a channel's handlers are.
     virtual void opened() { showLink(true); }
     virtual void take(std::string_view bytes) = 0;
     virtual void closed() {}
+    virtual void reminded() {}
+    virtual bool isWoundUp() { return true; }
 
     Site& site() { return site_; }
     Channel& channel() { return *channel_; }

@@ -48,6 +48,7 @@ public:
 protected:
     /// Any line but a frame. `refusal` is for one that ends in a bell.
     virtual void takeOther(std::string_view line, bool refusal) = 0;
+    virtual void takeFrame(const can::Frame& frame) { deliver(frame); }
     void closed() override { lines_ = {}; }
 
 private:
@@ -55,7 +56,7 @@ private:
         lines_.take(bytes, "\r\n\a", [this](std::string_view line, char end) {
             if (line.empty() && end == '\n') return;
             const std::optional<can::Frame> frame = line.empty() ? std::nullopt : frameOf(line);
-            frame ? deliver(*frame) : takeOther(line, end == '\a');
+            frame ? takeFrame(*frame) : takeOther(line, end == '\a');
         });
     }
 
@@ -65,10 +66,17 @@ private:
 /// Plays the adapter, for a program that opens the pseudo-terminal or connects.
 class SlcanAdapter final : public Slcan {
 public:
-    using Slcan::Slcan;
+    SlcanAdapter(Site given, const CanOptions& options)
+        : Slcan(std::move(given), options), answers_(options.acknowledged) {}
 
 private:
-    void opened() override {}
+    void opened() override { sends_ = false; }
+
+    void takeFrame(const can::Frame& frame) override {
+        if (sends_) deliver(frame);
+        if (!sends_) reject("a frame while the bus is not open for sending");
+        if (!sends_ || answers_) channel().write(!sends_ ? "\a" : frame.extended ? "Z\r" : "z\r");
+    }
 
     void takeOther(std::string_view line, bool /*refusal*/) override {
         const bool isSetting = line.size() > 1 &&
@@ -80,12 +88,17 @@ private:
             channel().write(line == "N" ? "NVTB0\r" : "F00\r");
         } else if (line.empty() || isSetting || line == "O" || line == "L" || line == "C") {
             channel().write("\r");
-            if (line.size() == 1) showLink(line != "C");
+            if (line.size() != 1) return;
+            sends_ = line == "O";
+            showLink(line != "C");
         } else {
             channel().write("\a");
             reject("a line that is no slcan command");
         }
     }
+
+    bool answers_;
+    bool sends_ = false;
 };
 
 /// Drives an adapter.
@@ -115,19 +128,54 @@ public:
                 return;
             }
             waiting_.push_back(lineOf(frame));
-            if (waiting_.size() == 1 && unanswered_ == 0) channel().write(waiting_.front());
+            if (waiting_.size() == 1 && unanswered_ == 0) offer();
         });
     }
 
-    void close() override {
-        site().reactor.exclusively([this] { closed(); });
-        Slcan::close();
+    bool close() override {
+        const bool isSafe = Slcan::close();
+        countDrops(waiting_.size());
+        return isSafe;
     }
 
 private:
     static constexpr std::size_t mostWaiting = std::size_t{1} << 18U;
 
+    static constexpr std::chrono::milliseconds patience{500};
+
+    void offer() {
+        isRefused_ = false;
+        if (waiting_.empty()) return;
+        channel().write(waiting_.front());
+        channel().remindIn(patience);
+    }
+
+    /// A frame that gets no answer may have been sent, so it is not sent again.
+    void reminded() override {
+        if (unanswered_ == 0 && !isRefused_ && !waiting_.empty()) {
+            reject("the adapter's silence after a frame; without answers, set acknowledged=\"false\"");
+            countDrops(1);
+            waiting_.pop_front();
+        }
+        unanswered_ = 0;
+        offer();
+    }
+
+    /// The safe frames wait for room as others do, but only behind the one that is under way.
+    bool isWoundUp() override {
+        if (waits_ && !std::exchange(isStopping_, true)) {
+            const std::vector<std::string>& words = site().channel.lastWords;
+            const bool wasIdle = waiting_.empty();
+            if (!wasIdle && words.size() > 1) countDrops(std::exchange(waiting_, {waiting_.front()}).size() - 1);
+            waiting_.insert(waiting_.end(), words.begin(), words.end() - 1);
+            channel().setLastWords({words.back()});
+            if (wasIdle && unanswered_ == 0) offer();
+        }
+        return waiting_.empty();
+    }
+
     void opened() override {
+        channel().remindIn(patience);
         unanswered_ = std::ranges::count(setup_, '\r');
         channel().write(setup_);
         showLink(true);
@@ -150,10 +198,13 @@ private:
         } else if (!waits_ && refusal) {
             countDrops(1);
         }
-        if (unanswered_ == 0 && !waiting_.empty()) channel().write(waiting_.front());
+        isRefused_ = refusal;
+        if (unanswered_ == 0) refusal ? channel().remindIn(std::chrono::milliseconds(1)) : offer();
     }
 
     bool waits_;
+    bool isRefused_ = false;
+    bool isStopping_ = false;
     std::string setup_;
     std::ptrdiff_t unanswered_ = 0;    // of the commands that set it up
     std::deque<std::string> waiting_;  // the first has been sent, and is sent again if the adapter has no room

@@ -43,6 +43,8 @@ public:
         c.parameter("safe", &SpaceWireBridge::safe_, "Packets to send when the run stops, such as '40 00; 41 00'")
             .fixed();
         c.state("pending", &SpaceWireBridge::pending_, "Packets that wait for the link").hidden();
+        c.state("sizes", &SpaceWireBridge::sizes_, "Their lengths").hidden();
+        c.state("pendingBytes", &SpaceWireBridge::pendingBytes_, "The sum of those").hidden();
         c.state("enabled", &SpaceWireBridge::enabled_, "It lets the link start").hidden();
         c.state("running", &SpaceWireBridge::running_, "The link is in Run").hidden();
         c.state("shunning", &SpaceWireBridge::shunning_, "It keeps the peer away").hidden();
@@ -92,6 +94,7 @@ private:
     // The interface is enabled until now, so that computed routes lead to it.
     void start() override { steerLink(); }
     void linkChanged() override { steerLink(); }
+    std::int64_t waiting() const override { return std::max<std::int64_t>(*pending_ - 1, 0); }
 
     // What a peer has sent before it left still goes out. A link that is cut stays enabled, to show when it is mended.
     void steerLink() {
@@ -126,7 +129,10 @@ private:
             }
             return;
         }
-        if (message.kind == Kind::Sent || message.kind == Kind::Dropped) increase(pending_, -1);
+        if (message.kind == Kind::Sent || message.kind == Kind::Dropped) {
+            increase(pending_, -1);
+            sizes_.edit([this](Backlog<std::int64_t>& sizes) { increase(pendingBytes_, -sizes.take()); });
+        }
         if (message.kind == Kind::Dropped) countDropped(1);
         running_ = message.state == spacewire::LinkState::Run;
         if (*running_ && *shunning_) shun(false);
@@ -137,7 +143,11 @@ private:
     void receiveDamaged(const Bytes& data) { submit({data, Marker::Eep}); }
     void submit(spacewire::Packet packet) {
         countReceived();
+        constexpr std::int64_t mostBytes = 64 << 20;
+        if (*pendingBytes_ + std::ssize(packet.data) > mostBytes) return countDropped(1);
         increase(pending_);
+        increase(pendingBytes_, std::ssize(packet.data));
+        sizes_.edit([&](Backlog<std::int64_t>& sizes) { sizes.items.push_back(std::ssize(packet.data)); });
         send(host_, HostMessage::send(std::move(packet)));
     }
     void receiveTimeCode(std::uint8_t code) {
@@ -154,6 +164,8 @@ private:
     Parameter<bool> mirrors_;
     Parameter<std::string> safe_;
     State<std::int64_t> pending_;
+    State<Backlog<std::int64_t>> sizes_;
+    State<std::int64_t> pendingBytes_;
     State<bool> enabled_{true};
     State<bool> running_;
     State<bool> shunning_;

@@ -128,11 +128,13 @@ public:
             incoming_ = makeChannel(incomingOptions_);
         });
     }
-    void close() override {
-        site().reactor.exclusively([this] {
-            FramedSession::close();
+    bool close() override {
+        bool isSafe = true;
+        site().reactor.exclusively([&] {
+            isSafe = FramedSession::close();
             incoming_.reset();
         });
+        return isSafe;
     }
     void suspend(bool suspended) override {
         FramedSession::suspend(suspended);

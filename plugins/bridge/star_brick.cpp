@@ -28,16 +28,23 @@ public:
         thread_ = std::thread(&Brick::work, this);
     }
 
-    void close() override {
-        if (!thread_.joinable()) return;
+    bool close() override {
+        if (!thread_.joinable()) return true;
         std::unique_lock lock(mutex_);
+        const auto isDone = [this] { return outgoing_.empty() || !isUp(); };
+        if (!changed_.wait_for(lock, 1s, isDone)) {
+            countDrops(outgoing_.size() - 1);
+            outgoing_.resize(1);  // that one is on its way
+        }
+        const bool hadPeer = isUp();
         for (const Bytes& packet : options_.safe) outgoing_.push_back({{packet}});
         changed_.notify_all();
-        changed_.wait_for(lock, 1s, [this] { return outgoing_.empty() || !isUp(); });
+        const bool isSafe = options_.safe.empty() || !hadPeer || (changed_.wait_for(lock, 2s, isDone) && isUp());
         closing_ = true;
         changed_.notify_all();
         lock.unlock();
         thread_.join();
+        return isSafe;
     }
 
     void send(const spacewire::Packet& packet) override { enqueue({packet}); }

@@ -1,5 +1,7 @@
 #include <support.hpp>
 
+#include <algorithm>
+
 using namespace vtb::test;
 
 TEST_CASE("--realtime paces a run, shows its lateness, and leaves the hash alone") {
@@ -35,6 +37,19 @@ TEST_CASE("bad options of pacing are refused, and an overrun can fail the run") 
     CHECK_CONTAINS(errorWith("--realtime --priority 100", 2), "--priority");
     CHECK_CONTAINS(errorWith("--cpu 0", 2), "need --realtime");
     CHECK_CONTAINS(errorWith("--realtime 1e12 --overrun stop --tolerance 0", 3), "overrun: the instant at");
+}
+
+TEST_CASE("the replay of a run that failed ends where that run did") {
+    const Scratch scratch;
+    scratch.model("m.xml", R"(<signal.Noise name="n" period="10 ms"/>)");
+    const Outcome failed = shell(scratch,
+                                 "vtb run m.xml --until 50 --realtime 1e12 --overrun stop --tolerance 0 "
+                                 "--journal j --record n:out --out failed.csv");
+    REQUIRE_MESSAGE(failed.status == 3, failed.err);
+    const Outcome replayed = shell(scratch, "vtb run m.xml --replay j --record n:out --out replayed.csv");
+    REQUIRE_MESSAGE(replayed.status == 0, replayed.err);
+    CHECK(std::ranges::count(scratch.read("replayed.csv"), '\n') < 10);
+    CHECK(scratch.read("replayed.csv").starts_with(scratch.read("failed.csv")));
 }
 
 TEST_CASE("--lock-memory locks it, or says how to allow that") {

@@ -52,6 +52,30 @@ TEST_CASE("the reactor's own thread serves two channels, which find each other a
     awaitThat([&] { return received == 40'000'003; });
 }
 
+TEST_CASE("last words overtake a backlog that the peer is too slow for") {
+    std::array<int, 2> ends{};
+    REQUIRE(socketpair(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0, ends.data()) == 0);
+    Reactor reactor;
+    std::atomic<std::size_t> dropped = 0;
+    Channel channel(reactor, {.kind = Channel::Kind::Datagrams, .open = [&] { return ends[0]; }, .lastWords = {"bye"}},
+                    {.lost = [&](std::size_t unsent, std::size_t /*unreceived*/) { dropped += unsent; }});
+    awaitThat([&] { return channel.isOpen(); });
+    const std::size_t written = 5000;
+    for (std::size_t i = 0; i < written; ++i) channel.write("data");
+    std::size_t taken = 0;
+    std::jthread peer([&] {
+        awaitThat([&] { return dropped != 0; });
+        for (std::array<char, 16> text{}; text.data() != std::string("bye"); ++taken) {
+            text = {};
+            awaitThat([&] { return text[0] != 0 || read(ends[1], text.data(), text.size()) > 0; });
+        }
+    });
+    CHECK(channel.finish());
+    peer.join();
+    CHECK(taken + dropped == written + 1);
+    close(ends[1]);
+}
+
 TEST_CASE("datagrams for which a device has no room wait in order, on the reactor's thread") {
     std::array<int, 2> ends{};
     REQUIRE(socketpair(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0, ends.data()) == 0);

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <thread>
 
 using namespace vtb;
 using namespace vtb::test;
@@ -155,4 +156,52 @@ TEST_CASE_FIXTURE(CanRig, "a burst of frames reaches the bus whole and in order,
     call("node:send", "001#");
     runUntil("node:tec", 128);
     checkReplay();
+}
+
+TEST_CASE_FIXTURE(CanRig, "an slcan adapter that leaves a frame unanswered does not hold up the next") {
+    Peer adapter = Peer::pty(path("usb"));
+    start("protocol='slcan' acknowledged='true' device='" + path("usb") + "'");
+    expect(adapter, "C\rS6\rY2\rO\r");
+    adapter.write("\r\r\r\r");
+    runUntil("b:connected", 1);
+    for (const char* frame : {"001#01", "002#02"}) call("node:send", frame);
+    expect(adapter, "t001101\rt002102\r");
+    runUntil([this] { return at("b:dropped") >= 1; }, "the drop");
+}
+
+TEST_CASE_FIXTURE(CanRig, "a safe frame waits for room in an slcan adapter") {
+    Peer adapter = Peer::pty(path("usb"));
+    start("protocol='slcan' acknowledged='true' safe='7FF#00' device='" + path("usb") + "'");
+    expect(adapter, "C\rS6\rY2\rO\r");
+    adapter.write("\r\r\r\r");
+    runUntil("b:connected", 1);
+    std::jthread answering([&](const std::stop_token& stop) {
+        for (const auto& [size, answer] : {std::pair(8U, "\a"), std::pair(16U, "z\r")}) {
+            while (!stop.stop_requested() && adapter.input().size() < size) std::this_thread::yield();
+            adapter.write(answer);
+        }
+    });
+    simulation->finish();
+    answering = {};
+    CHECK(adapter.input() == "t7FF100\rt7FF100\rC\r");
+}
+
+TEST_CASE_FIXTURE(CanRig, "as an adapter it sends only while its bus is open and can answer each frame") {
+    start("protocol='slcan' pty='tty' acknowledged='true'");
+    Peer program = Peer::opened(path("tty"));
+    program.write("t0010\rL\rt0020\rO\rt0030\rC\rt0040\r");
+    expect(program, "\a\r\a\rz\r\r\a");
+    CHECK(heard(1) == Texts{"003#"});
+    CHECK_ERROR(CanRig().start("protocol='slcan' pty='" + path("tty") + "'"), "choose another name");
+}
+
+TEST_CASE_FIXTURE(CanRig, "a stranger's junk does not take a UDP bridge from its peer") {
+    start("protocol='cannelloni' listen='0'");
+    Peer peer = connect("b", SOCK_DGRAM);
+    peer.write(raw("02 00 00 00 01 00 00 01 23 00"));
+    CHECK(heard(1) == Texts{"123#"});
+    connect("b", SOCK_DGRAM).write("junk");
+    runUntil("b:rejected", 1);
+    call("node:send", "001#");
+    expect(peer, raw("02 00 00 00 01 00 00 00 01 00"));
 }

@@ -53,6 +53,10 @@ public:
         std::function<void(const std::string& reason)> closed;
         /// Messages that `write` has taken will not leave; datagrams have found the system's buffer full.
         std::function<void(std::size_t unsent, std::size_t unreceived)> lost;
+        /// The time that was given to `remindIn` is over.
+        std::function<void()> reminded;
+        /// It is about to say its last words. Until this returns true, or a second is over, it goes on being served.
+        std::function<bool()> isWoundUp;
     };
 
     /// Throws, with the cure, if a device is missing or an address cannot be used. A peer that is absent is no error.
@@ -75,8 +79,14 @@ public:
     void suspend(bool suspended);
     /// What is written from now on waits for that long, or until this is called again.
     void holdBack(std::chrono::milliseconds delay);
-    /// Sends what waits and its last words, for a second at most. Then it neither writes nor reads.
-    void finish();
+    /// A later call replaces an earlier one. It is forgotten if the peer goes.
+    void remindIn(std::chrono::milliseconds delay);
+    /// For `received`: this datagram makes no sense, so its sender does not become the peer.
+    void disown();
+    void setLastWords(std::vector<std::string> messages);
+    /// Sends what waits for a second at most, and then its last words, for two more. Then it neither writes nor reads.
+    /// False if a peer that was there has not taken them.
+    bool finish();
 
     /// For a program that is about to die: every channel of the process tries once. Safe in a signal handler.
     static void sayLastWordsNow() noexcept;
