@@ -4,6 +4,7 @@
 
 #include <vtb/exporter.hpp>
 #include <vtb/files.hpp>
+#include <vtb/repair.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -62,6 +63,21 @@ void exportModel(Runtime& runtime, const std::string& file, const std::string& t
     report(exporter->write({runtime, document, *model.database, target}));
 }
 
+/// Mends what the plugins can, and saves the file if there was any such thing.
+void repairModel(Runtime& runtime, const ModelArguments& arguments) {
+    Document document = openModel(runtime, arguments.file);
+    const BuiltModel model = buildModel(runtime, document, arguments.overrides());
+    const std::vector<Repair> repairs =
+        model.database ? findRepairs(runtime, document, *model.database) : std::vector<Repair>();
+    if (repairs.empty()) return;
+    if (decodeText(readFile(arguments.file), arguments.file).text != document.text())
+        throw Error({arguments.file}, "is imported, so it cannot be fixed; convert it to a model file first");
+    for (const Repair& repair : repairs) repair.apply(document);
+    document.save(arguments.file);
+    for (const Repair& repair : repairs)
+        report({{Severity::Info, repair.problem.location, "fixed: " + repair.outcome}});
+}
+
 }  // namespace
 
 void ModelArguments::addTo(CommandLine& line) {
@@ -89,10 +105,18 @@ std::vector<Override> ModelArguments::overrides() const {
 int checkModel(Call& call) {
     ModelArguments arguments;
     arguments.addTo(call.line);
+    bool fix = false;
+    call.line.add("--fix", fix, "First write into the file the repairs that plugins offer");
     if (!call.parse()) return exitDone;
-    const BuiltModel model = buildModel(call.runtime, openModel(call.runtime, arguments.file), arguments.overrides());
+    if (fix) repairModel(call.runtime, arguments);
+    const Document document = openModel(call.runtime, arguments.file);
+    const BuiltModel model = buildModel(call.runtime, document, arguments.overrides());
     report(model.diagnostics);
-    if (hasErrors(model.diagnostics)) return exitBadInput;
+    if (hasErrors(model.diagnostics)) {
+        const std::size_t count = model.database ? findRepairs(call.runtime, document, *model.database).size() : 0;
+        if (count != 0) report({{Severity::Info, {}, fmt::format("--fix can mend {} of these", count)}});
+        return exitBadInput;
+    }
     print(fmt::format("{}: no errors in {} nodes\n", arguments.file, model.database->size() - 1));
     return exitDone;
 }
