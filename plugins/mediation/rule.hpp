@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vtb/mediation/row.hpp>
+
+#include <optional>
+#include <set>
+
+namespace vtb::mediation {
+
+void addSignalEnds(Plugin& plugin);
+void addRowRules(Plugin& plugin);
+void addStreamRules(Plugin& plugin);
+void addMeanings(Plugin& plugin);
+
+/// A node that sends rows.
+class Rule : public Component {
+public:
+    static void describe(Class<Rule>& c);
+
+protected:
+    Rule() = default;
+
+    void emit(const Row& row);
+    /// Null if the row lacks it, which gets one warning for each name.
+    const Cell* lookUp(const Row& row, const std::string& name);
+    /// The row's cells of those names; nothing if it lacks one.
+    std::optional<Row> keyOf(const Row& row, std::string_view names);
+
+private:
+    MessagePort out_;
+    State<std::int64_t> sent_;
+    std::set<std::string> missed_;
+};
+
+/// Whether the row has each cell of the key, with the same value. The number 7 and the text "7" are the same.
+bool hasKey(const Row& row, const Row& key);
+
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+/// Reads "a = b; c = d". Throws, naming the parameter, if it is malformed or a left side repeats.
+Pairs parsePairs(std::string_view text, std::string_view parameter);
+/// A number if the text is one, unless it stands in quotes.
+Cell literalCell(std::string name, std::string_view text);
+
+}  // namespace vtb::mediation
