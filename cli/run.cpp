@@ -3,6 +3,7 @@
 #include "json.hpp"
 #include "profile_table.hpp"
 #include "progress_bar.hpp"
+#include "spy.hpp"
 
 #include <vtb/atomic_file.hpp>
 #include <vtb/pacer.hpp>
@@ -62,8 +63,10 @@ public:
         std::optional<Profile> profile;
         if (arguments_.profile) profile.emplace(simulation_->database());
         if (!earlier_.resume(*simulation_)) return exitInterrupted;
-        progress_.emplace(onTerminal && !arguments_.quiet ? simulation_->view() : nullptr, root().stop());
+        if (!arguments_.spies.empty()) spy_.emplace(*simulation_, arguments_.spies);
+        progress_.emplace(onTerminal && !arguments_.quiet && !spy_ ? simulation_->view() : nullptr, root().stop());
         simulate();
+        spy_.reset();
         summary_.wallSeconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
         progress_.reset();
         if (profile) report({{Severity::Info, {}, profileTable(profile->rows(), summary_.wallSeconds)}});
@@ -121,6 +124,7 @@ private:
 
     void simulate() {
         attempt([&] {
+            if (spy_) spy_->start();
             if (arguments_.verify) verification_ = verify(*simulation_, root().stop());
             const RunStatus status = verification_ ? verification_->status : simulation_->run();
             if (status == RunStatus::Interrupted) summary_.status = "interrupted";
@@ -188,6 +192,7 @@ private:
     std::optional<AtomicFile> snapshotFile_;
     std::optional<Simulation> simulation_;
     std::vector<std::unique_ptr<RunAttachment>> attachments_;
+    std::optional<Spy> spy_;
     std::optional<ProgressBar> progress_;
     Listener log_;
 };

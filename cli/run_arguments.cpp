@@ -32,6 +32,7 @@ void RunArguments::addTo(CommandLine& line, const Runtime& runtime) {
     line.add("--replay FILE", replay, "Feed such a journal back instead");
     pacing.addTo(line);
     line.add("--verify", verify, "Run twice, restoring snapshots on the way, and name the first difference");
+    line.add("--spy PATTERN", spies, "Print what crosses the connectors at these nodes or ports; repeats");
     line.add("--profile", profile, "Print which nodes the time has gone to");
     for (const PluginManifest::Extension& option : runtime.extensions(RunOption::point)) {
         line.add(option.key, ofPlugins[option.key], option.help);

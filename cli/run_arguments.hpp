@@ -18,6 +18,7 @@ struct RunArguments : ModelArguments {
     void refuseClashingFiles(Node& root) const;
 
     std::vector<std::string> records;
+    std::vector<std::string> spies;
     std::optional<std::string> every;
     std::string out;
     std::string summary;
