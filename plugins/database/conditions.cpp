@@ -1,0 +1,122 @@
+#include "conditions.hpp"
+
+#include <vtb/text.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+
+namespace vtb::database {
+namespace {
+
+bool isQuote(std::string_view text) {
+    return text.starts_with('\'') || text.starts_with('"');
+}
+
+/// A bare word, or a quoted one in which a doubled quote stands for itself.
+std::string takeWord(std::string_view& text) {
+    std::string word;
+    if (!isQuote(text)) {
+        word = text.substr(0, text.find_first_of(" \t\r\n=<>!"));
+        if (word.empty()) throw Error("in 'where': a name or value is missing before '" + std::string(text) + "'");
+        text = trim(text.substr(word.size()));
+        return word;
+    }
+    for (const char quote = text.front(); text.starts_with(quote);) {
+        const std::size_t end = text.find(quote, 1);
+        if (end == std::string_view::npos) throw Error("in 'where': a quote is not closed");
+        word += text.substr(1, end - (text.substr(end + 1).starts_with(quote) ? 0 : 1));
+        text.remove_prefix(end + 1);
+    }
+    text = trim(text);
+    return word;
+}
+
+Relation takeRelation(std::string_view& text) {
+    constexpr std::array<std::pair<std::string_view, Relation>, 8> symbols{{{"==", Relation::Equal},
+                                                                            {"=", Relation::Equal},
+                                                                            {"!=", Relation::Unequal},
+                                                                            {"<>", Relation::Unequal},
+                                                                            {"<=", Relation::AtMost},
+                                                                            {">=", Relation::AtLeast},
+                                                                            {"<", Relation::Below},
+                                                                            {">", Relation::Above}}};
+    for (const auto& [symbol, relation] : symbols) {
+        if (!text.starts_with(symbol)) continue;
+        text = trim(text.substr(symbol.size()));
+        return relation;
+    }
+    throw Error(fmt::format("in 'where': expected =, !=, <, <=, > or >= before '{}'", text));
+}
+
+/// Takes `mark`, if that is not 0, and so many digits.
+std::optional<int> takeDigits(std::string_view& text, char mark, std::size_t count) {
+    const std::size_t from = mark != 0 ? 1 : 0;
+    if ((mark != 0 && !text.starts_with(mark)) || text.size() < from + count) return std::nullopt;
+    int number = 0;
+    for (const char digit : text.substr(from, count)) {
+        if (!isDigit(digit)) return std::nullopt;
+        number = (10 * number) + (digit - '0');
+    }
+    text.remove_prefix(from + count);
+    return number;
+}
+
+}  // namespace
+
+std::vector<Clause> parseClauses(std::string_view text) {
+    std::vector<Clause> clauses;
+    for (text = trim(text); !text.empty();) {
+        if (!clauses.empty() && lowerCase(takeWord(text)) != "and")
+            throw Error("in 'where': join comparisons with 'and', and put a text with spaces in quotes");
+        Clause& clause = clauses.emplace_back();
+        clause.column = takeWord(text);
+        clause.relation = takeRelation(text);
+        clause.isQuoted = isQuote(text);
+        clause.isParameter = text.starts_with(':');
+        text.remove_prefix(clause.isParameter ? 1 : 0);
+        clause.value = takeWord(text);
+    }
+    return clauses;
+}
+
+Tuple readingsOf(const std::string& text, bool isQuoted) {
+    Tuple readings;
+    std::int64_t integer = 0;
+    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), integer);
+    if (!isQuoted && failure == std::errc() && end == text.data() + text.size()) {
+        readings.push_back(Datum::ofInteger(integer));
+    } else if (const std::optional<double> number = parseNumber(text); number && !isQuoted) {
+        readings.push_back(Datum::ofReal(*number));
+    }
+    readings.push_back(Datum::ofText(text));
+    return readings;
+}
+
+std::optional<std::int64_t> parseTimestamp(std::string_view text) {
+    using namespace std::chrono;
+    const std::optional<int> y = takeDigits(text, 0, 4);
+    const std::optional<int> m = takeDigits(text, '-', 2);
+    const std::optional<int> d = takeDigits(text, '-', 2);
+    if (!y || !m || !d || *y < 1900 || *y > 2190) return std::nullopt;
+    const year_month_day date{year(*y), month(*m), day(*d)};
+    if (!date.ok()) return std::nullopt;
+    nanoseconds since = sys_days(date).time_since_epoch();
+    if (const std::optional<int> h = takeDigits(text, text.starts_with('T') ? 'T' : ' ', 2)) {
+        since += hours(*h) + minutes(takeDigits(text, ':', 2).value_or(0));
+        since += std::chrono::seconds(takeDigits(text, ':', 2).value_or(0));
+    }
+    nanoseconds place = milliseconds(100);
+    for (auto digit = takeDigits(text, '.', 1); digit; digit = takeDigits(text, 0, 1), place /= 10)
+        since += *digit * place;
+    const char sign = text.starts_with('-') ? '-' : '+';
+    if (const std::optional<int> h = takeDigits(text, sign, 2)) {
+        const minutes zone = hours(*h) + minutes(takeDigits(text, text.starts_with(':') ? ':' : 0, 2).value_or(0));
+        since += sign == '-' ? zone : -zone;
+    }
+    return text.empty() || text == "Z" ? std::optional(since.count()) : std::nullopt;
+}
+
+}  // namespace vtb::database

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "store.hpp"
+
+namespace vtb::database {
+
+/// A condition as it is written, such as "station = :station".
+struct Clause {
+    std::string column;
+    Relation relation = Relation::Equal;
+    std::string value;  ///< Or the name of the parameter that gives it.
+    bool isQuoted = false;
+    bool isParameter = false;
+};
+
+/// Reads comparisons joined by "and".
+std::vector<Clause> parseClauses(std::string_view text);
+/// The forms in which a database may hold what a user has typed.
+Tuple readingsOf(const std::string& text, bool isQuoted);
+/// Nanoseconds since 1970 of an ISO 8601 date, with an optional time and zone; nothing for any other text.
+std::optional<std::int64_t> parseTimestamp(std::string_view text);
+
+}  // namespace vtb::database

@@ -1,0 +1,182 @@
+#include "store.hpp"
+
+#include <vtb/text.hpp>
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace vtb::database {
+namespace {
+
+std::string quotedName(std::string_view name) {
+    std::string text = "`";  // unlike double quotes, these never turn an unknown name into a text
+    for (const char c : name) text.append(c == '`' ? 2 : 1, c);
+    return text + '`';
+}
+
+std::string quotedNames(const std::vector<std::string>& names) {
+    std::vector<std::string> quoted;
+    std::ranges::transform(names, std::back_inserter(quoted), quotedName);
+    return join(quoted, ", ");
+}
+
+std::string placeholders(std::size_t count) {
+    return join(std::vector<std::string>(count, "?"), ", ");
+}
+
+Datum datumAt(sqlite3_stmt* statement, int column) {
+    switch (sqlite3_column_type(statement, column)) {
+        case SQLITE_NULL: return {};
+        case SQLITE_INTEGER: return Datum::ofInteger(sqlite3_column_int64(statement, column));
+        case SQLITE_FLOAT: return Datum::ofReal(sqlite3_column_double(statement, column));
+        default: {
+            const auto* const text = reinterpret_cast<const char*>(sqlite3_column_text(statement, column));
+            return Datum::ofText({text, static_cast<std::size_t>(sqlite3_column_bytes(statement, column))});
+        }
+    }
+}
+
+class Sqlite final : public Store {
+public:
+    Sqlite(const std::string& file, bool forWriting, Duration timeout) : file_(file) {
+        const std::filesystem::path path = std::filesystem::absolute(file);  // so that it is no URI and not ":memory:"
+        std::error_code reportedBelow;
+        if (forWriting) std::filesystem::create_directories(path.parent_path(), reportedBelow);
+        sqlite3* handle = nullptr;
+        const int status =
+            sqlite3_open_v2(path.c_str(), &handle,
+                            forWriting ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY, nullptr);
+        connection_.reset(handle);
+        require(status);
+        sqlite3_busy_timeout(handle, static_cast<int>(timeout.ns / 1'000'000));
+    }
+
+    void check(const std::string& table, const std::vector<std::string>& columns) override {
+        const std::vector<std::string> known = columnsOf(table);
+        if (known.empty())
+            requireName("table", table, texts("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"), file_);
+        for (const std::string& column : columns) {
+            if (!holdsName(known, column)) requireName("column", column, known, fmt::format("the table '{}'", table));
+        }
+        hasRowIds_ =
+            !run("SELECT 1 FROM pragma_table_list(?) WHERE type = 'table' AND NOT wr", {Datum::ofText(table)}).empty();
+    }
+
+    std::vector<Tuple> read(const Query& query) override {
+        constexpr std::array operators{"IN", "NOT IN", "<=", ">=", "<", ">"};
+        const std::string time = quotedName(query.columns.front());
+        std::string sql = fmt::format("SELECT {} FROM {} WHERE {} IS NOT NULL", quotedNames(query.columns),
+                                      quotedName(query.table), time);
+        Tuple bound;
+        for (const auto& [column, relation, values] : query.conditions) {
+            const std::size_t count = relation <= Relation::Unequal ? values.size() : 1;
+            sql += fmt::format(" AND {} {} ({})", quotedName(column), operators.at(static_cast<std::size_t>(relation)),
+                               placeholders(count));
+            std::copy_n(values.begin(), count, std::back_inserter(bound));
+        }
+        bound.insert(bound.end(), {Datum::ofInteger(query.limit), Datum::ofInteger(query.skip)});
+        const std::string order = hasRowIds_ ? time + ", _rowid_" : quotedNames(query.columns);
+        return run(fmt::format("{} ORDER BY {} LIMIT ? OFFSET ?", sql, order), bound);
+    }
+
+    void append(const std::string& table, const std::vector<std::string>& columns,
+                const std::vector<Tuple>& rows) override {
+        run("BEGIN IMMEDIATE");  // if it fails, closing the connection takes the batch back
+        run(fmt::format("CREATE TABLE IF NOT EXISTS {} (run TEXT, time REAL)", quotedName(table)));
+        const std::vector<std::string> known = columnsOf(table);
+        for (const std::string& column : columns) {
+            if (!holdsName(known, column))
+                run(fmt::format("ALTER TABLE {} ADD COLUMN {}", quotedName(table), quotedName(column)));
+        }
+        const Statement insert = compile(fmt::format("INSERT INTO {} ({}) VALUES ({})", quotedName(table),
+                                                     quotedNames(columns), placeholders(columns.size())));
+        for (const Tuple& row : rows) execute(insert.get(), row);
+        run("COMMIT");
+    }
+
+    void discardAfter(const std::string& table, const std::string& runName, double time) override {
+        const std::vector<std::string> known = columnsOf(table);
+        if (known.empty()) return;
+        if (!holdsName(known, "run") || !holdsName(known, "time"))
+            throw Error(
+                fmt::format("{}: the table '{}' holds something other than results; name another", file_, table));
+        run(fmt::format("DELETE FROM {} WHERE run = ? AND time > ?", quotedName(table)),
+            {Datum::ofText(runName), Datum::ofReal(time)});
+    }
+
+private:
+    using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
+    static bool holdsName(const std::vector<std::string>& names, const std::string& name) {
+        return std::ranges::any_of(names, [&](const std::string& each) { return lowerCase(each) == lowerCase(name); });
+    }
+
+    void require(int status) const {
+        if (status != SQLITE_OK && status != SQLITE_DONE)
+            throw Error(fmt::format("{}: {}", file_, sqlite3_errmsg(connection_.get())));
+    }
+
+    Statement compile(const std::string& sql) {
+        int moved = 0;
+        sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+        if (moved != 0) throw Error(file_ + " has been deleted or replaced", ErrorCode::RunFailed);
+        sqlite3_stmt* statement = nullptr;
+        require(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr));
+        return {statement, &sqlite3_finalize};
+    }
+
+    std::vector<Tuple> execute(sqlite3_stmt* statement, const Tuple& bound) {
+        int place = 0;
+        for (const Datum& datum : bound) {
+            ++place;
+            if (datum.form == Datum::Form::Text) {
+                require(
+                    sqlite3_bind_text64(statement, place, datum.text.data(), datum.text.size(), nullptr, SQLITE_UTF8));
+            } else if (datum.form == Datum::Form::Real) {
+                require(sqlite3_bind_double(statement, place, datum.real));
+            } else {
+                require(datum.form == Datum::Form::Null ? sqlite3_bind_null(statement, place)
+                                                        : sqlite3_bind_int64(statement, place, datum.integer));
+            }
+        }
+        std::vector<Tuple> rows;
+        int status = sqlite3_step(statement);
+        for (; status == SQLITE_ROW; status = sqlite3_step(statement)) {
+            Tuple& row = rows.emplace_back();
+            for (int column = 0; column < sqlite3_column_count(statement); ++column)
+                row.push_back(datumAt(statement, column));
+        }
+        require(status);
+        sqlite3_reset(statement);
+        return rows;
+    }
+
+    std::vector<Tuple> run(const std::string& sql, const Tuple& bound = {}) {
+        return execute(compile(sql).get(), bound);
+    }
+
+    std::vector<std::string> texts(const std::string& sql, const Tuple& bound = {}) {
+        std::vector<std::string> found;
+        for (const Tuple& row : run(sql, bound)) found.push_back(row.front().text);
+        return found;
+    }
+
+    std::vector<std::string> columnsOf(const std::string& table) {
+        return texts("SELECT name FROM pragma_table_xinfo(?)", {Datum::ofText(table)});
+    }
+
+    std::string file_;
+    std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, &sqlite3_close};
+    bool hasRowIds_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> openSqlite(const std::string& file, bool forWriting, Duration timeout) {
+    return std::make_unique<Sqlite>(file, forWriting, timeout);
+}
+
+}  // namespace vtb::database
