@@ -2,6 +2,8 @@
 # and the types in catalog/.
 add_subdirectory(fmus)
 add_subdirectory(firmware)
+add_subdirectory(campus)
+add_subdirectory(traffic)
 
 file(GLOB components CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} lib/* catalog/*/*)
 foreach(component IN LISTS components)

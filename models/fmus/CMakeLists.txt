@@ -1,2 +1,4 @@
-vtb_add_fmu(Room FOLDER ${VTB_SHARE_DIRECTORY})
-add_dependencies(vtb_program vtb_fmu_Room)
+foreach(fmu Room Building HeatPump SolarArray Tracker)
+    vtb_add_fmu(${fmu} FOLDER ${VTB_SHARE_DIRECTORY})
+    add_dependencies(vtb_program vtb_fmu_${fmu})
+endforeach()
