@@ -8,14 +8,9 @@ std::string_view classStem(std::string_view className) {
     return className.substr(className.find('.') + 1);
 }
 
-/// In an Include, the nodes of the included file come first, and take the first ordinals.
-int ordinalsOfIncludedFile(const Element& element, const Node& node, std::string_view stem) {
-    int count = 0;
-    if (element.tag() != "Include") return count;
-    for (const Node* child : node.children()) count += classStem(child->classInfo().name()) == stem ? 1 : 0;
-    for (const Element* child = element.firstChild(); child != nullptr; child = child->nextSibling())
-        count -= classStem(child->tag()) == stem ? 1 : 0;
-    return count;
+bool isNamedByOrdinal(const Node& node, std::size_t ordinal) {
+    const std::string made = std::string(classStem(node.classInfo().name())) + std::to_string(ordinal);
+    return node.name().substr(0, node.name().find_last_not_of('_') + 1) == made;
 }
 
 }  // namespace
@@ -25,17 +20,21 @@ const Element* elementOf(const Document& document, const Node& node) {
     const Element* const parent = elementOf(document, *node.parent());
     if (parent == nullptr) return nullptr;
     const std::string_view stem = classStem(node.classInfo().name());
-    const std::string_view madeName = std::string_view(node.name()).substr(0, node.name().find_last_not_of('_') + 1);
-    int ordinal = ordinalsOfIncludedFile(*parent, *node.parent(), stem);
-    const Element* unnamed = nullptr;
+    std::vector<const Element*> alike;
     for (const Element* child = parent->firstChild(); child != nullptr; child = child->nextSibling()) {
         if (classStem(child->tag()) != stem) continue;
-        ++ordinal;
-        const std::string_view name = child->attribute("name").value_or("");
-        if (name == node.name()) return child;
-        if (name.empty() && madeName == std::string(stem) + std::to_string(ordinal)) unnamed = child;
+        if (child->attribute("name") == node.name()) return child;
+        alike.push_back(child);
     }
-    return unnamed;
+    std::size_t later = 0;
+    for (const Node* next = node.nextSibling(); next != nullptr; next = next->nextSibling())
+        later += classStem(next->classInfo().name()) == stem ? 1 : 0;
+    for (std::size_t i = 0; i < alike.size(); ++i) {
+        // In an Include, the included file has taken the first ordinals, so the place is counted from the end.
+        const bool fits = parent->tag() == "Include" ? i + later + 1 == alike.size() : isNamedByOrdinal(node, i + 1);
+        if (fits && alike[i]->attribute("name").value_or("").empty()) return alike[i];
+    }
+    return nullptr;
 }
 
 std::vector<Repair> findRepairs(Plugins& plugins, const Document& document, Database& model) {

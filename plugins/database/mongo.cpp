@@ -148,6 +148,7 @@ public:
             Tuple& row = rows.emplace_back();
             for (const std::string& column : query.columns) row.push_back(fieldOf(document, column));
         });
+        if (std::cmp_less(rows.size(), query.limit)) check(query.table, {});  // a dropped collection reads as empty
         return rows;
     }
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace vtb::database {
 namespace {
@@ -87,7 +88,10 @@ public:
         run("BEGIN IMMEDIATE");  // if it fails, closing the connection takes the batch back
         run(fmt::format("CREATE TABLE IF NOT EXISTS {} (run TEXT, time REAL)", quotedName(table)));
         const std::vector<std::string> known = columnsOf(table);
+        std::set<std::string> distinct;
         for (const std::string& column : columns) {
+            if (!distinct.insert(lowerCase(column)).second)
+                throw Error(fmt::format("SQLite cannot tell '{}' from a column that differs only in case", column));
             if (!holdsName(known, column))
                 run(fmt::format("ALTER TABLE {} ADD COLUMN {}", quotedName(table), quotedName(column)));
         }

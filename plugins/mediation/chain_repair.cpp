@@ -47,7 +47,7 @@ std::vector<std::string> elementsFor(const Bridge& bridge, const std::string& na
 
 class ChainWriter {
 public:
-    explicit ChainWriter(const Document& document) : document_(document) {}
+    explicit ChainWriter(const Document& document) : document_(document) { noteRemoved(document.root()); }
 
     // The connector stays, and leads to the first bridge. New ones go last, so that no unnamed node's ordinal changes.
     Repair plan(const Mismatch& mismatch, const Element& connector) {
@@ -72,14 +72,26 @@ public:
     }
 
 private:
+    /// A Remove would take a new node of the same name too.
+    void noteRemoved(const Element& element) {
+        if (element.tag() == "Remove") {
+            Path path(element.attribute("path").value_or(""));
+            while (const auto step = path.takeStep()) removed_.insert(unescapeName(*step));
+        }
+        for (const Element* child = element.firstChild(); child != nullptr; child = child->nextSibling())
+            noteRemoved(*child);
+    }
+
     std::string unusedName(const Node& parent, const std::string& stem) {
         std::string name = stem;
-        for (int n = 2; parent.findChild(name) != nullptr || !taken_.emplace(&parent, name).second; ++n)
+        for (int n = 2;
+             parent.findChild(name) != nullptr || removed_.contains(name) || !taken_.emplace(&parent, name).second; ++n)
             name = stem + std::to_string(n);
         return name;
     }
 
     const Document& document_;
+    std::set<std::string> removed_;
     std::set<std::pair<const Node*, std::string>> taken_;
 };
 

@@ -96,6 +96,11 @@ TEST_CASE("MongoDB is a source, read in pages with bound values, and a sink") {
     CHECK_ERROR(start("table='logs' columns='air.T'"), "has no collection 'logs'; did you mean 'log'?");
     CHECK_ERROR(start("table='log' columns='plaec[text]'"), "has no field 'plaec'; did you mean 'place'?");
 
+    Simulation reading(runtime(), modelOf(server.source("table='log' columns='air.T' page='1'")));
+    reading.start();
+    server.command(R"({"drop": "log"})");
+    CHECK_ERROR(reading.runUntil(Time() + 3_s), "s at 1 s: the database 'lab' has no collection 'log'");
+
     server.model("m.xml", "<signal.Step name='x' at='1.5' before='1' after='2'/><database.Sink uri='" + server.uri() +
                               "' table='r' select='x:out' run='one'/>");
     CHECK(shell(server, "vtb run m.xml --until 2").status == 0);

@@ -28,7 +28,7 @@ std::string source(const Scratch& scratch, const std::string& attributes) {
     return "<database.Source name='s' file='" + scratch.path("d.sqlite") + "' " + attributes + "/>";
 }
 
-constexpr const char* log =
+constexpr const char* loggedRows =
     "CREATE TABLE log (time, place, v); INSERT INTO log VALUES (3, 'a', 30), (1, 'a', 10), (2, 'b', -1), "
     "(2, 'a', 21), (2, 'a', 22), (2, 'a', 20), (4, 'a', NULL), (NULL, 'a', 99), (5, 'it''s', 50), (6, 7, 60);";
 
@@ -36,7 +36,7 @@ constexpr const char* log =
 
 TEST_CASE("a source plays rows in the order of time, whatever the size of a page") {
     const Scratch scratch;
-    sql(scratch, log);
+    sql(scratch, loggedRows);
     for (const int page : {1, 2, 3, 1000}) {
         const Document model =
             modelOf(source(scratch, "table='log' columns='v' where='place = a' page='" + std::to_string(page) + "'") +
@@ -54,7 +54,8 @@ TEST_CASE("a source plays rows in the order of time, whatever the size of a page
 
 TEST_CASE("values and names stay text in a query") {
     const Scratch scratch;
-    sql(scratch, std::string(log) + "CREATE VIEW \"a`b; --\" AS SELECT time, v AS \"the v\" FROM log WHERE v > 25");
+    sql(scratch,
+        std::string(loggedRows) + "CREATE VIEW \"a`b; --\" AS SELECT time, v AS \"the v\" FROM log WHERE v > 25");
     const auto first = [&](const std::string& attributes) {
         return sample(source(scratch, "table='log' columns='v' " + attributes), "s:v", 1_s, 0_s).front();
     };
@@ -83,7 +84,7 @@ TEST_CASE("times can be dates, or counts since an epoch") {
 
 TEST_CASE("a wrong file, table, column or condition is refused before the run") {
     const Scratch scratch;
-    sql(scratch, log);
+    sql(scratch, loggedRows);
     const auto refusal = [&](const std::string& attributes) {
         return findingsIn(modelOf(source(scratch, attributes)));
     };
@@ -116,7 +117,7 @@ TEST_CASE("a sink replaces the rows of its own run, and changes no hash") {
     CHECK(sample(source(scratch, "table='r' columns='x:out' where='run = one'"), "s:x:out", 1_s, 2_s) ==
           Array{1, 1, 3});
 
-    sql(scratch, log);
+    sql(scratch, loggedRows);
     CHECK_CONTAINS(shell(scratch, "vtb run m.xml --until 2 --set k:table=log").err, "something other than results");
     CHECK(sql(scratch, "SELECT count(*) FROM log") == "10 ");
 }
@@ -143,11 +144,22 @@ TEST_CASE("a sink writes no row twice after a rewind, drops an abandoned course,
     CHECK(sql(scratch, "SELECT CAST(time AS INT), CAST(`x:out` AS INT) FROM r") == "0|1 1|1 2|1 3|1 4|1 5|2 6|2 ");
 }
 
+TEST_CASE("a sink keeps its rows when another node fails the run, and refuses columns that SQLite would confuse") {
+    const Scratch scratch;
+    scratch.model("m.xml",
+                  "<mediation.Pack name='p' fields='t T'/><scenario.Action at='2.5' set='p:t' value='1'/>"
+                  "<mediation.Map name='m' field='t' values='0 = off'/><Connector from='p:out' to='m:in'/>"
+                  "<database.Sink name='k' file='d.sqlite' table='r' select='p:t' every='1'/>");
+    CHECK(shell(scratch, "vtb run m.xml --until 9").status == 3);
+    CHECK(sql(scratch, "SELECT time FROM r") == "0.0 1.0 2.0 ");
+    CHECK_CONTAINS(shell(scratch, "vtb run m.xml --until 1 --set 'k:select=p:*'").err, "differs only in case");
+}
+
 TEST_CASE("an SQLite file that goes away ends the run with status 3, and the results so far are kept") {
     for (const std::string node : {"<database.Source name='s' table='log' columns='v' page='1'",
                                    "<database.Sink name='s' table='r' select='x:out' every='1' batch='1'"}) {
         const Scratch scratch;
-        sql(scratch, log);
+        sql(scratch, loggedRows);
         scratch.write("vandal.sh", "while read v t h; do [ $v = step ] && rm -f d.sqlite; echo done; done");
         scratch.model("m.xml", node +
                                    " file='d.sqlite'/><signal.Constant name='x' value='4'/>"

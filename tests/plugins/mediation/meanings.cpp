@@ -32,7 +32,7 @@ TEST_CASE("vtb check names the shortest chain of bridges, and --fix writes it in
     const Outcome checked = shell(scratch, "vtb check m.xml");
     CHECK(checked.status == 2);
     CHECK_CONTAINS(checked.err,
-                   "m.xml:6: sensor:out means 'gauge', but load:in means 'force'; the shortest chain of bridges is "
+                   "m.xml:7: sensor:out means 'gauge', but load:in means 'force'; the shortest chain of bridges is "
                    "known/addAir, then known/piston");
     CHECK_CONTAINS(checked.err, "--fix can mend 1");
     CHECK(shell(scratch, "vtb run m.xml --until 1").status == 2);
@@ -40,7 +40,7 @@ TEST_CASE("vtb check names the shortest chain of bridges, and --fix writes it in
 
     const Outcome fixed = shell(scratch, "vtb check m.xml --fix");
     CHECK(fixed.status == 0);
-    CHECK_CONTAINS(fixed.err, "m.xml:6: fixed: put addAir and piston between sensor:out and load:in");
+    CHECK_CONTAINS(fixed.err, "m.xml:7: fixed: put addAir and piston between sensor:out and load:in");
     const std::string after = scratch.read("m.xml");
     CHECK(after.starts_with(before.substr(0, before.find("to=\"load:in\""))));
     CHECK(shell(scratch, "vtb check m.xml --fix").status == 0);
@@ -83,7 +83,7 @@ TEST_CASE("a connector in an included file is reported there, and not fixed from
     const std::string before = scratch.read("m.xml");
     const Outcome outcome = shell(scratch, "vtb check m.xml --fix");
     CHECK(outcome.status == 2);
-    CHECK_CONTAINS(outcome.err, "inner.xml:6: Include1/sensor:out means 'gauge'");
+    CHECK_CONTAINS(outcome.err, "inner.xml:7: Include1/sensor:out means 'gauge'");
     CHECK(scratch.read("m.xml") == before);
 }
 

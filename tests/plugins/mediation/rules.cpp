@@ -22,7 +22,7 @@ std::string stream(const std::string& name, const std::string& fields, const Tex
     return xml;
 }
 
-std::string link(const std::string& from, const std::string& to) {
+std::string joined(const std::string& from, const std::string& to) {
     return "<Connector from='" + from + "' to='" + to + "'/>";
 }
 
@@ -45,7 +45,7 @@ Texts rowsFrom(const std::string& body, const std::string& port = "rule:out") {
 
 std::string readings() {
     return stream("s", "room[text] T", {"0 room=hall T=18", "1 room=lab T=25", "2 room=hall T=22", "5 room=lab T=19"}) +
-           link("s:out", "rule:in");
+           joined("s:out", "rule:in");
 }
 
 }  // namespace
@@ -72,7 +72,7 @@ TEST_CASE("a misspelt field gets one warning with the nearest name") {
 
 TEST_CASE("a merge sends the latest fields of all its streams") {
     CHECK(rowsFrom(stream("a", "x", {"0 x=1", "2 x=2"}) + stream("b", "y", {"0 y=5", "3 y=6"}) +
-                   "<mediation.Merge name='rule'/>" + link("a:out", "rule:in") + link("b:out", "rule:in")) ==
+                   "<mediation.Merge name='rule'/>" + joined("a:out", "rule:in") + joined("b:out", "rule:in")) ==
           Texts{"0 x=1 y=5", "2 x=2 y=5", "3 x=2 y=6"});
 }
 
@@ -88,7 +88,7 @@ TEST_CASE("an aggregate sums up each window and group") {
 TEST_CASE("a join pairs rows of one key, within a time") {
     const std::string streams = stream("a", "id v", {"0 id=1 v=10", "1 id=2 v=20", "8 id=1 v=11"}) +
                                 stream("b", "id[text] v w", {"0 id=3", "2 id=2 v=7 w=0.5", "3 id=1 v=8"}) +
-                                link("a:out", "rule:left") + link("b:out", "rule:right");
+                                joined("a:out", "rule:left") + joined("b:out", "rule:right");
     CHECK(rowsFrom(streams + "<mediation.Join name='rule' key='id'/>") ==
           Texts{"2 id=2 v=20 right.v=7 w=0.5", "3 id=1 v=10 right.v=8 w=0.5", "8 id=1 v=11 right.v=8 w=0.5"});
     CHECK(rowsFrom(streams + "<mediation.Join name='rule' key='id' within='1 s'/>") ==
@@ -96,7 +96,7 @@ TEST_CASE("a join pairs rows of one key, within a time") {
 }
 
 TEST_CASE("resampling holds or interpolates, series by series") {
-    const std::string line = stream("s", "x", {"0 x=0", "1 x=2", "9 x=18"}) + link("s:out", "rule:in");
+    const std::string line = stream("s", "x", {"0 x=0", "1 x=2", "9 x=18"}) + joined("s:out", "rule:in");
     CHECK(rowsFrom(line + "<mediation.Resample name='rule' period='3'/>") ==
           Texts{"0 x=0", "3 x=2", "6 x=2", "9 x=18"});
     CHECK(rowsFrom(line + "<mediation.Resample name='rule' period='3' method='linear'/>") ==
@@ -106,7 +106,7 @@ TEST_CASE("resampling holds or interpolates, series by series") {
 }
 
 TEST_CASE("a map translates names and enumerations") {
-    const std::string modes = stream("s", "m", {"0 m=0", "1 m=1", "2 m=7"}) + link("s:out", "rule:in") +
+    const std::string modes = stream("s", "m", {"0 m=0", "1 m=1", "2 m=7"}) + joined("s:out", "rule:in") +
                               "<mediation.Map name='rule' names='m = mode' field='m' values=\"0 = off; 1 = 'on; hot'\"";
     CHECK(rowsFrom(modes + " otherwise='-1'/>") == Texts{"0 mode=off", "1 mode=on; hot", "2 mode=-1"});
     CHECK_ERROR(rowsFrom(modes + "/>"), "rule at 2 s: 'm' is '7', which 'values' does not list");
@@ -118,7 +118,7 @@ TEST_CASE("signals become rows and signals again, with their units") {
     const std::string body =
         "<signal.Step name='t' at='1.5' before='273.15' after='373.15' unit='K'/>"
         "<mediation.Pack name='p' fields='T[degC]' period='1'/><mediation.Unpack name='u' fields='T [degC]'/>" +
-        link("t:out", "p:T") + link("p:out", "u:in");
+        joined("t:out", "p:T") + joined("p:out", "u:in");
     CHECK(sample(body, "u:T", 500_ms, 2_s) == Array{0, 0, 0, 0, 100});
     CHECK(sample(body, "u:received", 1_s, 2_s) == Array{1, 2, 3});
 }
