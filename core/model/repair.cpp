@@ -44,12 +44,13 @@ std::vector<Repair> findRepairs(Plugins& plugins, const Document& document, Data
             repair.apply = [edit = std::move(repair.apply)](Document& edited) {
                 edited.beginGroup();
                 try {
-                    edit(edited);
+                    std::vector<const Element*> touched = edit(edited);
+                    edited.endGroup();
+                    return touched;
                 } catch (...) {
                     edited.endGroup();
                     throw;
                 }
-                edited.endGroup();
             };
             all.push_back(std::move(repair));
         }

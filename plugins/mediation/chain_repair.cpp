@@ -67,7 +67,9 @@ public:
                 fmt::format("put {} between {} and {}", join(names, " and "), *connector.attribute("from"), target),
                 [&connector, added, first = escapeName(names.front()) + ":in"](Document& document) {
                     document.setAttribute(connector, "to", first);
-                    for (const std::string& xml : added) document.insert(*connector.parent(), xml);
+                    std::vector touched{&connector};
+                    for (const std::string& xml : added) touched.push_back(&document.insert(*connector.parent(), xml));
+                    return touched;
                 }};
     }
 

@@ -69,7 +69,7 @@ TEST_CASE("repairs find their connectors in unnamed groups, take free names, and
     CHECK(repairs[0].outcome == "put addAir2 and piston2 between sensor:out and load:in");
     CHECK(model.database->find(repairs[1].node)->path() == "Node2/Connector1");
     CHECK_CONTAINS(findingsIn(document), repairs[1].problem.text());
-    repairs[1].apply(document);
+    CHECK(repairs[1].apply(document).size() == 5);  // three connectors and two bridges
     repairs[0].apply(document);
     CHECK(findingsIn(document).empty());
     CHECK((document.undo() && document.undo()));

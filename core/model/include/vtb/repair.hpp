@@ -9,8 +9,9 @@ struct Repair {
     NodeId node;          ///< The node at fault.
     Diagnostic problem;   ///< As building the model reports it.
     std::string outcome;  ///< What the edit does, such as "put 'toKelvin' between a:out and b:in".
-    /// Edits the document that it was found in. Repairs that were found together can be applied in any order.
-    std::function<void(Document& document)> apply;
+    /// Edits the document that it was found in, and returns the elements that it has changed, added or removed. Repairs
+    /// that were found together can be applied in any order.
+    std::function<std::vector<const Element*>(Document& document)> apply;
 };
 
 /// Offers repairs to `vtb check --fix` and to editors. A plugin provides it under any name.
