@@ -29,7 +29,7 @@ std::pair<double, double> maximumPowerPoint(double irradiance, double air) {
 TEST_CASE("the campus's solar tracker follows a moving maximum") {
     Simulation simulation(runtime(), openModel(runtime(), campusFile()));
     Array voltages;
-    for (Time time = Time() + 1_s * (6 * 3600 + 900); time < Time() + 1_s * (18 * 3600); time = time + 600_s) {
+    for (Time time = Time() + parseDuration("6.25 h"); time < Time() + parseDuration("18 h"); time = time + 600_s) {
         simulation.runUntil(time);
         const auto [voltage, power] =
             maximumPowerPoint(realAt(simulation, "solar:irradiance"), realAt(simulation, "solar:air"));
