@@ -24,7 +24,7 @@ public:
 
     const bson_t* get() const { return document_.get(); }
     Bson&& with(const std::string& key, const Datum& datum) {
-        bson_t* const to = document_.get();
+        bson_t* const to = target();
         switch (datum.form) {
             case Datum::Form::Null: bson_append_null(to, key.c_str(), -1); break;
             case Datum::Form::Integer: bson_append_int64(to, key.c_str(), -1, datum.integer); break;
@@ -36,18 +36,20 @@ public:
         return std::move(*this);
     }
     Bson&& with(const std::string& key, const Bson& inner) {
-        bson_append_document(document_.get(), key.c_str(), -1, inner.get());
+        bson_append_document(target(), key.c_str(), -1, inner.get());
         return std::move(*this);
     }
     template <class Item>
     Bson&& withList(const std::string& key, const std::vector<Item>& items) {
         Bson list;
         for (std::size_t i = 0; i < items.size(); ++i) list.with(std::to_string(i), items[i]);
-        bson_append_array(document_.get(), key.c_str(), -1, list.get());
+        bson_append_array(target(), key.c_str(), -1, list.get());
         return std::move(*this);
     }
 
 private:
+    bson_t* target() { return document_.get(); }
+
     Owned<BareBson> document_;
 };
 
