@@ -30,10 +30,26 @@ private:
 /// Makes the nodes of an outline.
 class Builder {
 public:
-    Builder(Plugins& plugins, Outline& outline, Findings& findings, Database& database)
-        : plugins_(plugins), outline_(outline), findings_(findings), database_(database) {}
+    Builder(Plugins& plugins, Outline& outline, Findings& findings, Database& database, bool keepsFailed)
+        : plugins_(plugins), outline_(outline), findings_(findings), database_(database), keepsFailed_(keepsFailed) {}
 
     void build() {
+        database_.setLogHandler([this](const Diagnostic& message, const Node* node) {
+            if (node == nullptr) {
+                findings_.add(message);
+            } else {
+                findings_.add(message.severity, originOf(*node), message.message);
+            }
+        });
+        try {
+            makeNodes();
+        } catch (const Findings::TooMany&) {  // NOLINT(bugprone-empty-catch): the last finding says so
+        }
+        database_.setLogHandler(nullptr);
+    }
+
+private:
+    void makeNodes() {
         Draft& root = outline_.root();
         gather(root, database_.root().classInfo());
         adopt(root, database_.root());
@@ -59,7 +75,6 @@ public:
         return draftOf(*at)->origin();
     }
 
-private:
     struct Deferred {
         Draft* draft;
         const Member* member;
@@ -165,6 +180,7 @@ private:
     }
 
     void create(Draft& draft, Node& parent) {
+        if (draft.removedAt < 0 && draft.failed && keepsFailed_) standIn(draft, parent);
         if (draft.removedAt >= 0 || draft.failed) return;
         Node* node = nullptr;
         findings_.attempt(draft.origin(), [&] {
@@ -186,11 +202,18 @@ private:
             return;
         }
         checkValuesAlone(draft);
-        // A plain node stands in, so that the errors of its children are found too.
         draft.failed = true;
-        if (draft.children.empty() || parent.findChild(draft.name) != nullptr || draft.name.starts_with('.')) return;
-        Node& standIn = database_.create<Node>(parent, draft.name);
-        for (Draft* child : draft.children) create(*child, standIn);
+        if (keepsFailed_ || !draft.children.empty()) standIn(draft, parent);
+    }
+
+    /// A plain node stands in, so that the errors of its children are found too.
+    void standIn(Draft& draft, Node& parent) {
+        const bool hasName = parent.findChild(draft.name) == nullptr && !draft.name.starts_with('.');
+        if (!hasName && (!keepsFailed_ || draft.depth > static_cast<int>(Database::deepestLevel))) return;
+        findings_.attempt(draft.origin(),
+                          [&] { draft.standIn = &database_.create<Node>(parent, hasName ? draft.name : ""); });
+        if (draft.standIn == nullptr) return;
+        for (Draft* child : draft.children) create(*child, *draft.standIn);
     }
 
     /// For a node that could not be made: finds what else is wrong with the members that its class has in any case.
@@ -290,7 +313,8 @@ private:
                 // No news: the path runs into a node whose own error is reported, or that an outer file has removed.
                 const Draft* const obstacle = outline_.obstacleOn(path, *scope);
                 if (obstacle != nullptr && (obstacle->failed || obstacle->removedAt < draft.level)) {
-                    database_.remove(*draft.node);
+                    if (!keepsFailed_ || !obstacle->failed) database_.remove(*draft.node);
+                    draft.failed = keepsFailed_ && draft.isPort();
                     return;
                 }
                 if (const Draft* replacement = outline_.replacementOn(path, *scope)) {
@@ -320,6 +344,7 @@ private:
     Outline& outline_;
     Findings& findings_;
     Database& database_;
+    bool keepsFailed_;
     std::unordered_map<std::string_view, std::shared_ptr<const ClassInfo>> classes_;
     std::vector<Assignment> assignments_;  // of the node being made
     std::vector<Setting> settings_;
@@ -332,6 +357,12 @@ private:
     std::vector<Deferred> references_;
     std::vector<Deferred> setInputs_;
 };
+
+std::unique_ptr<Database> buildOutline(Plugins& plugins, Outline& outline, Findings& findings, bool keepsFailed) {
+    auto database = std::make_unique<Database>(plugins, outline.root().name.empty() ? "model" : outline.root().name);
+    Builder(plugins, outline, findings, *database, keepsFailed).build();
+    return database;
+}
 
 }  // namespace
 
@@ -348,23 +379,34 @@ BuiltModel buildModel(Plugins& plugins, const Document& document, const std::vec
         if (includes.readAll(document)) {
             Outline outline(document, includes, findings);
             for (const Override& override : overrides) outline.apply(override);
-            built.database =
-                std::make_unique<Database>(plugins, outline.root().name.empty() ? "model" : outline.root().name);
-            Builder builder(plugins, outline, findings, *built.database);
-            built.database->setLogHandler([&](const Diagnostic& message, const Node* node) {
-                if (node == nullptr) {
-                    findings.add(message);
-                } else {
-                    findings.add(message.severity, builder.originOf(*node), message.message);
-                }
-            });
-            builder.build();
+            built.database = buildOutline(plugins, outline, findings, false);
         }
     } catch (const Findings::TooMany&) {  // NOLINT(bugprone-empty-catch): the last finding says so
     }
-    if (built.database) built.database->setLogHandler(nullptr);
     built.diagnostics = findings.take();
     return built;
+}
+
+TracedModel traceModel(Plugins& plugins, const Document& document) {
+    struct Files {
+        explicit Files(Plugins& host) : includes(host, findings) {}
+
+        Findings findings;
+        Includes includes;
+    };
+    const auto files = std::make_shared<Files>(plugins);
+    TracedModel traced{.includedFiles = files};
+    try {
+        if (files->includes.readAll(document)) {
+            Outline outline(document, files->includes, files->findings);
+            traced.database = buildOutline(plugins, outline, files->findings, true);
+            traceOutline(outline, files->findings, traced);
+            return traced;
+        }
+    } catch (const Findings::TooMany&) {  // NOLINT(bugprone-empty-catch): the last finding says so
+    }
+    for (Diagnostic& found : files->findings.take()) traced.problems.push_back({std::move(found)});
+    return traced;
 }
 
 }  // namespace vtb

@@ -5,8 +5,8 @@
 
 namespace vtb {
 
-void Findings::add(Diagnostic found) {
-    if (!seen_.insert(found.text()).second) return;
+void Findings::add(Diagnostic found, const char* piece) {
+    if (!seen_.emplace(found.text(), piece).second) return;
     const bool isError = found.severity == Severity::Error;
     found_.push_back(std::move(found));
     if (!isError || ++errors_ < ModelLimits::mostErrors) return;
@@ -16,10 +16,15 @@ void Findings::add(Diagnostic found) {
 
 void Findings::add(Severity severity, const Origin& origin, const std::string& message) {
     if (origin.document != nullptr) {
-        add({severity, origin.document->locate(origin.piece), message});
+        add({severity, origin.document->locate(origin.piece), message}, origin.piece.data());
     } else {
         add({severity, {std::string(origin.piece)}, message});
     }
+}
+
+const char* Findings::pieceOf(const Diagnostic& found) const {
+    const auto entry = seen_.find(found.text());
+    return entry != seen_.end() ? entry->second : nullptr;
 }
 
 Diagnostics Findings::take() {

@@ -2,6 +2,7 @@
 
 #include <vtb/model.hpp>
 
+#include <map>
 #include <set>
 
 namespace vtb {
@@ -18,7 +19,7 @@ public:
     /// Thrown when going on would only bury the first errors.
     struct TooMany {};
 
-    void add(Diagnostic found);
+    void add(Diagnostic found, const char* piece = nullptr);
     void add(Severity severity, const Origin& origin, const std::string& message);
     void error(const Origin& origin, const std::string& message) { add(Severity::Error, origin, message); }
 
@@ -36,10 +37,12 @@ public:
 
     /// By file, in order of first mention, and by line.
     Diagnostics take();
+    /// The name in a document that a finding is about; null if there is none.
+    const char* pieceOf(const Diagnostic& found) const;
 
 private:
     Diagnostics found_;
-    std::set<std::string> seen_;  // a file that is included many times has its errors listed once
+    std::map<std::string, const char*> seen_;  // a file that is included many times has its errors listed once
     std::size_t errors_ = 0;
 };
 

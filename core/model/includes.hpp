@@ -2,6 +2,8 @@
 
 #include "findings.hpp"
 
+#include <vtb/traced_model.hpp>
+
 #include <map>
 #include <unordered_map>
 
@@ -10,7 +12,8 @@ namespace vtb {
 /// Whether an attribute belongs to the file format or to XML, and so names no member.
 inline bool isReservedAttribute(std::string_view name, bool ofRoot) {
     if (name.starts_with('x')) return name.starts_with("xmlns") || name.starts_with("xml:") || name.starts_with("xsi:");
-    return name == "name" || name == "uuid" || name == "classVersion" || (ofRoot && name == "format");
+    return name == "name" || name == "uuid" || name == "classVersion" || name == positionAttribute ||
+           (ofRoot && name == "format");
 }
 
 /// Reads every file that a model includes, each once, and checks cycles and limits before anything is expanded.

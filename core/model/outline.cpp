@@ -230,7 +230,11 @@ void Outline::apply(const Directive& directive) {
     if (isSet) {
         const Origin origin{directive.document, element.tag()};
         set(path, *directive.scope,
-            {.text = required(element, "value"), .origin = origin, .scope = directive.scope, .level = directive.level});
+            {.text = required(element, "value"),
+             .origin = origin,
+             .scope = directive.scope,
+             .level = directive.level,
+             .setter = &element});
         return;
     }
     if (Path(path).member()) throw Error(fmt::format("'{}' names a member, where a node is wanted", path));

@@ -18,6 +18,7 @@ struct Assignment {
     const Draft* scope = nullptr;  ///< Where paths in the text start.
     bool isAttribute = false;
     int level = 0;  ///< How many includes deep it was written; -1 on the command line.
+    const Element* setter = nullptr;
 };
 
 /// A node that is going to be made.
@@ -29,6 +30,7 @@ struct Draft {
     std::vector<Draft*> children;
     std::vector<Assignment> overrides;  ///< The last wins.
     Node* node = nullptr;
+    Node* standIn = nullptr;
     int level = 0;
     int depth = 0;
     int removedAt = -1;   ///< The level of the Remove that deleted it.
@@ -46,6 +48,7 @@ public:
     Outline(const Document& model, const Includes& includes, Findings& findings);
 
     Draft& root() { return drafts_.front(); }
+    const std::pmr::deque<Draft>& drafts() const { return drafts_; }
     void apply(const Override& override);
     /// The replacement that a path ends on; null if there is none.
     const Draft* replacementOn(std::string_view path, Draft& start);
@@ -82,6 +85,9 @@ private:
     std::vector<Directive> directives_;
     std::unordered_map<const Draft*, std::unordered_multimap<std::string_view, Draft*>> childrenByName_;
 };
+
+/// Notes in `traced` where the nodes of a built outline were written, and which of them each finding is about.
+void traceOutline(const Outline& outline, Findings& findings, TracedModel& traced);
 
 /// The text that a draft's member ends up with, for the core's own classes.
 std::string_view givenText(const Draft& draft, std::string_view member);
