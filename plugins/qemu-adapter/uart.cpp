@@ -16,6 +16,7 @@ void Uart::describe(Class<Uart>& c) {
         .choices({"unconnected", "all", "none"});
     c.port("uart", &Uart::port_, serial::uartKind(), &Uart::hear, "To another UART, or to a serial.Line");
     c.state("line", &Uart::line_, "The last whole line that it has sent");
+    c.event("printed", &Uart::printed_, "It has sent a whole line");
     c.state("sent", &Uart::sent_, "Characters sent");
     c.state("received", &Uart::received_, "Characters that have come in, whether or not there was room");
     c.state("lost", &Uart::lost_, "Characters that the firmware wrote into a full buffer");
@@ -72,6 +73,7 @@ void Uart::addToLine(int byte) {
 void Uart::endLine() {
     line_ = serial::printable(*partLine_);
     partLine_ = Bytes();
+    printed_.emit(*line_);
     if (isConsole()) log(Severity::Info, *line_);
 }
 

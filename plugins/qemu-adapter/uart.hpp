@@ -43,6 +43,7 @@ private:
     Parameter<Console> console_;
     MessagePort port_;
     State<std::string> line_;
+    CustomEvent<std::string> printed_;
     State<std::int64_t> sent_;
     State<std::int64_t> received_;
     State<std::int64_t> lost_;
