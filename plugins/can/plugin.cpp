@@ -2,6 +2,7 @@
 #include "classes.hpp"
 #include "controller.hpp"
 #include "frame.hpp"
+#include "presentation.hpp"
 
 VTB_PLUGIN(can, VTB_VERSION, plugin) {
     using namespace vtb::can;
@@ -13,5 +14,6 @@ VTB_PLUGIN(can, VTB_VERSION, plugin) {
     addPlayer(plugin);
     addLogger(plugin);
     addDbcNode(plugin);
+    addPresentation(plugin);
     plugin.provide("can", vtb::Subcommand{"Decode a CAN log with a DBC file", &runCommand});
 }

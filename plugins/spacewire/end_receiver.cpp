@@ -1,6 +1,20 @@
 #include "device.hpp"
 
+#include <vtb/connector.hpp>
+
 namespace vtb::spacewire {
+namespace {
+
+/// Ends call each other directly, so a packet passes the wire that it has come by only if somebody is looking.
+void showToTaps(const Wire& leaving, const Packet& packet) {
+    for (Wire& wire : leaving.connector().wires()) {
+        if (!wire.isIntercepted() || !wire.carriesMessages() || wire.to() != leaving.from()) continue;
+        Value copy = packet;
+        wire.admit(copy);
+    }
+}
+
+}  // namespace
 
 bool End::hasRoom() const {
     return device_->buffer() - in().behind >= 8;
@@ -26,6 +40,7 @@ void End::spill() {
 
 void End::completeArrival() {
     Inflow& own = in();
+    if (port().isConnected()) showToTaps(*port().wires().front(), own.packets.back().packet);
     const std::int64_t characters = own.packets.back().size() + 1;
     own.behind += characters;
     own.phase = static_cast<int>((own.phase + characters) % 8);

@@ -1,4 +1,5 @@
 #include "link.hpp"
+#include "presentation.hpp"
 #include "router.hpp"
 #include "terminal.hpp"
 
@@ -13,4 +14,5 @@ VTB_PLUGIN(spacewire, VTB_VERSION, plugin) {
     addInterface(plugin);
     addRmapInitiator(plugin);
     addRmapTarget(plugin);
+    addPresentation(plugin);
 }
