@@ -18,6 +18,19 @@ const Member* memberOfType(const Node& node, std::string_view name) {
     return member != nullptr && member->isProperty() && &member->type() == &typeOf<T>() ? member : nullptr;
 }
 
+template <class T>
+T valueOr(Node& node, std::string_view name) {
+    const Member* const member = memberOfType<T>(node, name);
+    return member != nullptr ? node.property(*member).get().template as<T>() : T();
+}
+
+Quaternion turned(const Quaternion& rotation, const Vector3& rollPitchYaw) {
+    using Eigen::AngleAxisd;
+    using Eigen::Vector3d;
+    return toQuaternion(toEigen(rotation) * AngleAxisd(rollPitchYaw.z, Vector3d::UnitZ()) *
+                        AngleAxisd(rollPitchYaw.y, Vector3d::UnitY()) * AngleAxisd(rollPitchYaw.x, Vector3d::UnitX()));
+}
+
 }  // namespace
 
 void Look::describe(Class<Look>& c) {
@@ -54,18 +67,13 @@ void Look::validate() {
 }
 
 Item Look::ownItem() const {
-    using Eigen::AngleAxisd;
-    using Eigen::Vector3d;
-    const Eigen::Quaterniond turn = toEigen(*rotation_) * AngleAxisd(rollPitchYaw_->z, Vector3d::UnitZ()) *
-                                    AngleAxisd(rollPitchYaw_->y, Vector3d::UnitY()) *
-                                    AngleAxisd(rollPitchYaw_->x, Vector3d::UnitX());
     return {.look = id(),
             .subject = subject()->id(),
             .form = *form_,
             .file = *file_,
             .size = *size_,
             .position = *at_,
-            .orientation = toQuaternion(turn),
+            .orientation = turned(*rotation_, *rollPitchYaw_),
             .colour = parseColour(*colour_),
             .opacity = *opacity_,
             .visible = *visible_};
@@ -79,9 +87,24 @@ Node* Look::carrier() const {
     return node;
 }
 
+std::optional<Item> placeGivenTo(Node& node) {
+    if (memberOfType<Vector3>(node, "at") == nullptr) return {};
+    return Item{.position = valueOr<Vector3>(node, "at"),
+                .orientation = turned(valueOr<Quaternion>(node, "rotation"), valueOr<Vector3>(node, "rollPitchYaw"))};
+}
+
+Item startingPlaceOf(Node* node) {
+    Item place;
+    for (; node != nullptr; node = node->parent()) {
+        if (const std::optional<Item> given = placeGivenTo(*node)) placeIn(*given, place);
+    }
+    return place;
+}
+
 std::optional<Item> placeShownBy(Node& node) {
     const Member* const position = memberOfType<Vector3>(node, "position");
     if (position == nullptr) return {};
+    if (!node.isRunning() && placeGivenTo(node)) return startingPlaceOf(&node);
     Item place{.position = node.property(*position).get().as<Vector3>()};
     if (const Member* const orientation = memberOfType<Quaternion>(node, "orientation"))
         place.orientation = node.property(*orientation).get().as<Quaternion>();

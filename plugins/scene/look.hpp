@@ -56,7 +56,12 @@ private:
     std::optional<Formula> formula_;
 };
 
-/// The place that a node shows in members called `position` and `orientation`, if it has the first.
+/// The place that the parameters `at`, `rotation` and `rollPitchYaw` give a node in its parent, if it has the first.
+std::optional<Item> placeGivenTo(Node& node);
+/// Those places, from a node upwards, as one in the world.
+Item startingPlaceOf(Node* node);
+/// The place that a node shows in members called `position` and `orientation`, if it has the first. Before a run, one
+/// that is given a place shows that.
 std::optional<Item> placeShownBy(Node& node);
 /// Turns a place that is given in `outer` into one that is given as `outer` is.
 void placeIn(const Item& outer, Item& item);

@@ -1,5 +1,6 @@
 #include "look.hpp"
 
+#include <vtb/presentation.hpp>
 #include <vtb/scene/drawing.hpp>
 
 #include <unordered_map>
@@ -57,9 +58,19 @@ std::vector<Item> capture(Database& database) {
     return Capture(database.root()).take();
 }
 
+Handle handleOf(Node& look) {
+    Node* const carrier = dynamic_cast<Look&>(look).carrier();
+    const bool movesCarrier = carrier != nullptr && dynamic_cast<Look*>(carrier) == nullptr && placeGivenTo(*carrier);
+    Node& moved = movesCarrier ? *carrier : look;
+    const Item given = placeGivenTo(moved).value();
+    return {moved.id(), given.position, given.orientation,
+            startingPlaceOf(movesCarrier ? moved.parent() : carrier).orientation};
+}
+
 }  // namespace vtb::scene
 
 VTB_PLUGIN(scene, VTB_VERSION, plugin) {
     plugin.add<vtb::scene::Look>("Look");
     plugin.add<vtb::scene::Binding>("Binding");
+    plugin.provide("scene", vtb::ClassIcon{"A cube", "M12 2L21 7V17L12 22 3 17V7ZM3 7L12 12 21 7M12 12V22"});
 }

@@ -31,4 +31,15 @@ struct Item {
 /// Every look of the model as it is now, in model order. Call it on the simulation's thread, between instants.
 VTB_EXPORT std::vector<Item> capture(Database& database);
 
+/// What an editor changes to move a look: a node with the parameters `at`, and `rotation` or `rollPitchYaw`.
+struct Handle {
+    NodeId node;  ///< The look's subject if that is placed by those parameters; otherwise the look.
+    Vector3 at;
+    Quaternion rotation;
+    Quaternion outer;  ///< The axes in which both are given, in the world.
+};
+
+/// `look` is that of an Item.
+VTB_EXPORT Handle handleOf(Node& look);
+
 }  // namespace vtb::scene
