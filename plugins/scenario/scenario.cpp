@@ -1,5 +1,7 @@
 #include "scenario.hpp"
 
+#include <vtb/presentation.hpp>
+
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -35,4 +37,7 @@ VTB_PLUGIN(scenario, VTB_VERSION, plugin) {
     vtb::scenario::addFault(plugin);
     vtb::scenario::addCheck(plugin);
     vtb::scenario::addForecaster(plugin);
+    plugin.provide("scenario.Action", vtb::ClassIcon{"A clock", "M12 3A9 9 0 1 0 12 21A9 9 0 1 0 12 3M12 7V12L16 14"});
+    plugin.provide("scenario.Fault", vtb::ClassIcon{"A flash", "M14 2L5 14H11L10 22 19 10H13Z"});
+    plugin.provide("scenario.Check", vtb::ClassIcon{"A tick", "M4 13L10 19 21 5"});
 }

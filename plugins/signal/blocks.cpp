@@ -1,5 +1,7 @@
 #include "blocks.hpp"
 
+#include "presentation.hpp"
+
 #include <vtb/text.hpp>
 
 namespace vtb::signal {
@@ -26,7 +28,7 @@ std::vector<std::string> numbered(const std::string& prefix, std::size_t count) 
 VTB_PLUGIN(signal, VTB_VERSION, plugin) {
     using namespace vtb::signal;
     for (const auto add : {addSources, addTable, addArithmetic, addVectors, addLookups, addExpression, addTiming,
-                           addControl, addLinearSystems, addStateMachine}) {
+                           addControl, addLinearSystems, addStateMachine, addPresentation}) {
         add(plugin);
     }
 }
