@@ -24,6 +24,7 @@ struct Call {
 
 /// Each describes its arguments and parses them. It returns the exit status, or throws.
 int runModel(Call& call);
+int startGui(Call& call);
 int checkModel(Call& call);
 int convertModel(Call& call);
 int inspectFile(Call& call);

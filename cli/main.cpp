@@ -33,6 +33,7 @@ struct BuiltIn {
 
 constexpr std::array builtIns{
     BuiltIn{"run", "Run a model", &runModel},
+    BuiltIn{"gui", "Build, wire, run and rewind a model in the desktop program", &startGui},
     BuiltIn{"check", "Report every error in a model, without running anything", &checkModel},
     BuiltIn{"convert", "Import a file as a model, or rewrite a model", &convertModel},
     BuiltIn{"inspect", "Describe a model, a snapshot, a journal, an FMU or a modelDescription.xml", &inspectFile},

@@ -1,0 +1,60 @@
+find_package(Qt6 6.4 QUIET COMPONENTS Widgets OpenGL Svg)
+find_package(OpenGL QUIET COMPONENTS OpenGL)
+find_path(VTB_GLM glm/glm.hpp)
+find_library(VTB_TINYGLTF tinygltf)
+vtb_add_plugin_folder(scene)
+
+if(NOT (Qt6_FOUND AND TARGET OpenGL::OpenGL AND VTB_GLM AND VTB_TINYGLTF AND TARGET vtb_plugin_scene))
+    if(VTB_REQUIRE_ALL_PLUGINS OR (VTB_TESTS AND "$ENV{CI}" STREQUAL "true"))
+        message(FATAL_ERROR "The desktop program lacks a library; install ${VTB_GUI_PACKAGES}")
+    endif()
+    message(STATUS "Leaving out the desktop program; install ${VTB_GUI_PACKAGES} to get it")
+    return()
+endif()
+
+# The renderer knows no Qt, so that other front ends can share it.
+file(GLOB sources CONFIGURE_DEPENDS render/*.cpp)
+add_library(vtb_render SHARED ${sources})
+set_target_properties(vtb_render PROPERTIES OUTPUT_NAME vtb-render EXPORT_NAME render CXX_VISIBILITY_PRESET hidden)
+target_include_directories(vtb_render PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/render/include>)
+target_compile_definitions(vtb_render PRIVATE GL_GLEXT_PROTOTYPES)
+target_link_libraries(vtb_render PUBLIC vtb vtb_plugin_scene PRIVATE OpenGL::OpenGL ${VTB_TINYGLTF})
+
+# All that a GUI plugin sees. Qt's keywords would take names that the library uses.
+add_library(vtb_gui_api INTERFACE)
+add_library(vtb::gui ALIAS vtb_gui_api)
+set_target_properties(vtb_gui_api PROPERTIES EXPORT_NAME gui)
+target_include_directories(vtb_gui_api INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_compile_definitions(vtb_gui_api INTERFACE QT_NO_KEYWORDS)
+set_property(GLOBAL APPEND PROPERTY VTB_PUBLIC_PLUGINS vtb_render vtb_gui_api)
+
+# Nor does what lies behind the widgets.
+file(GLOB sources CONFIGURE_DEPENDS editing/*.cpp diagram/*.cpp running/*.cpp)
+add_library(vtb_gui_session STATIC ${sources})
+target_include_directories(vtb_gui_session PUBLIC .)
+target_link_libraries(vtb_gui_session PUBLIC vtb vtb::gui vtb_plugin_scene fmt::fmt Threads::Threads)
+
+file(GLOB sources CONFIGURE_DEPENDS widgets/*.cpp)
+add_library(vtb_gui_widgets STATIC ${sources})
+target_link_libraries(vtb_gui_widgets PUBLIC vtb_gui_session vtb_render Qt6::Widgets PRIVATE Qt6::OpenGL Qt6::Svg)
+
+add_executable(vtb_gui main.cpp)
+set_target_properties(vtb_gui PROPERTIES OUTPUT_NAME vtb-gui)
+target_link_libraries(vtb_gui PRIVATE vtb_gui_widgets)
+
+# In a folder of its own, so that no headless command loads it.
+file(GLOB sources CONFIGURE_DEPENDS panels/*.cpp)
+vtb_add_plugin(panels SOURCES ${sources} LIBRARIES vtb::gui Qt6::Widgets FOLDER ${PROJECT_BINARY_DIR}/lib/vtb/gui-plugins)
+target_compile_definitions(vtb_plugin_panels PRIVATE VTB_VERSION="${PROJECT_VERSION}")
+add_dependencies(vtb_gui vtb_plugin_panels vtb_program)
+
+# Widgets spend their time inside Qt, and unoptimised they compile in half the time.
+target_compile_options(vtb_gui_widgets PRIVATE -O0)
+target_compile_options(vtb_plugin_panels PRIVATE -O0)
+
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.*)
+list(FILTER examples EXCLUDE REGEX "CMakeLists.txt$")
+foreach(example IN LISTS examples)
+    get_filename_component(name ${example} NAME)
+    configure_file(${example} ${VTB_SHARE_DIRECTORY}/examples/${name} COPYONLY)
+endforeach()

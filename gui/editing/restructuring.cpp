@@ -1,0 +1,325 @@
+// The operations of Editor that change where nodes are, and so every path that leads to them.
+#include "editor.hpp"
+
+#include <vtb/connector.hpp>
+#include <vtb/path.hpp>
+#include <vtb/text.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace vtb::gui {
+namespace {
+
+using Moves = std::vector<std::pair<Place, Place>>;
+
+constexpr int pasteOffset = 40;
+
+Place moved(Place place, const Moves& moves) {
+    for (const auto& [from, to] : moves) {
+        if (!place.isWithin(from)) continue;
+        if (from.member) return to;
+        place.steps.erase(place.steps.begin(), place.steps.begin() + static_cast<std::ptrdiff_t>(from.steps.size()));
+        place.steps.insert(place.steps.begin(), to.steps.begin(), to.steps.end());
+        break;
+    }
+    return place;
+}
+
+Steps scopeOf(const Mention& mention, const Moves& moves = {}) {
+    const Place holder = moved(Place::of(*mention.holder), moves);
+    Steps steps = holder.steps;
+    steps.resize(steps.size() + (holder.member ? 1 : 0) - mention.up);
+    return steps;
+}
+
+std::string textOf(const Mention& mention) {
+    return std::string(mention.element->attribute(mention.attribute).value_or(""));
+}
+
+Place childPlace(Steps parent, const std::string& name, bool port = false) {
+    if (port) return {std::move(parent), escapeName(name)};
+    parent.push_back(escapeName(name));
+    return {std::move(parent)};
+}
+
+std::string nameAmong(const Node& parent, std::string wanted, std::set<std::string>& promised) {
+    wanted = Design::freeName(parent, wanted);
+    const std::string stem = wanted.substr(0, wanted.find_last_not_of("0123456789") + 1);
+    for (std::size_t number = 2; promised.contains(wanted) || parent.findChild(wanted) != nullptr; ++number)
+        wanted = stem + std::to_string(number);
+    return *promised.insert(wanted).first;
+}
+
+/// The connectors beside the nodes that have both ends among them.
+std::vector<const Node*> connectorsAmong(const std::vector<Node*>& nodes, const std::vector<Mention>& mentions) {
+    std::vector<Place> places;
+    places.reserve(nodes.size());
+    for (const Node* node : nodes) places.push_back(Place::of(*node));
+    std::map<const Node*, int> ends;
+    std::vector<const Node*> found;
+    for (const Mention& mention : mentions) {
+        if (!isConnector(*mention.holder) || mention.holder->parent() != nodes.front()->parent()) continue;
+        const Place end = Place::of(textOf(mention), scopeOf(mention));
+        const bool inside = std::any_of(places.begin(), places.end(), [&](const Place& each) { return end.isWithin(each); });
+        if (inside && ++ends[mention.holder] == 2) found.push_back(mention.holder);
+    }
+    std::sort(found.begin(), found.end(), [](const Node* a, const Node* b) { return a->precedes(*b); });
+    return found;
+}
+
+}  // namespace
+
+std::vector<Node*> Editor::outermost(const std::vector<std::string>& keys) const {
+    std::set<Node*> all;
+    for (const std::string& key : keys) all.insert(&design_->get(key));
+    if (all.contains(&design_->root())) throw Error("that cannot be done to the model itself");
+    std::vector<Node*> nodes;
+    for (Node* node : all) {
+        Node* above = node->parent();
+        while (above != nullptr && !all.contains(above)) above = above->parent();
+        if (above == nullptr) nodes.push_back(node);
+    }
+    std::sort(nodes.begin(), nodes.end(), [](const Node* a, const Node* b) { return a->precedes(*b); });
+    return nodes;
+}
+
+/// A node without a name is called after its place among its siblings, which is about to change.
+void Editor::pinNames(const std::vector<Node*>& leaving) {
+    const auto stemOf = [&](const Node& node) {
+        const std::string name = design_->classNameOf(node);
+        return name.substr(name.find('.') + 1);
+    };
+    for (const Node* node : design_->unnamedNodes()) {
+        const auto shifts = [&](const Node* other) {
+            return other->parent() == node->parent() && other->precedes(*node) && stemOf(*other) == stemOf(*node);
+        };
+        if (own(*node).parent()->tag() != "Replace" && std::any_of(leaving.begin(), leaving.end(), shifts))
+            setAttribute(own(*node), "name", node->name());
+    }
+}
+
+void Editor::rewire(const std::vector<Mention>& mentions, const Moves& moves) {
+    for (const Mention& mention : mentions) {
+        const Steps before = scopeOf(mention);
+        const Steps after = scopeOf(mention, moves);
+        const auto follow = [&](std::string_view path) {
+            const Place target = moved(Place::of(path, before), moves);
+            if (Place::of(path, after) == target) return std::string(path);
+            return path.starts_with('/') ? "/" + target.from() : target.from(after);
+        };
+        setAttribute(*mention.element, mention.attribute, rewritePaths(textOf(mention), mention.use, follow));
+    }
+}
+
+std::string Editor::rename(const std::string& key, const std::string& given) {
+    Node& node = design_->get(key);
+    const Element& element = own(node);
+    const std::string name(trim(given));
+    if (name.empty() || name == "." || name == "..") throw Error(fmt::format("'{}' cannot be a name", name));
+    if (name == node.name()) return key;
+    if (node.parent() == nullptr) {
+        edit("Rename", [&] { setAttribute(element, "name", name); });
+        return key;
+    }
+    if (element.parent()->tag() == "Replace") throw Error("a replacement has the name of what it replaces");
+    const Place old = Place::of(node);
+    const Place place = childPlace(stepsOf(*node.parent()), name, old.member.has_value());
+    const Node* const other = design_->find(place.from());
+    if (other != nullptr && isPortNode(*other) == isPortNode(node))
+        throw Error(fmt::format("the name '{}' is taken by a sibling", name));
+    edit("Rename", [&] {
+        rewire(design_->mentionsAround({&node}), {{old, place}});
+        setAttribute(element, "name", name);
+    });
+    return place.from();
+}
+
+std::vector<std::string> Editor::reparent(const std::vector<std::string>& keys, const std::string& parentKey) {
+    const Node& parent = design_->get(parentKey);
+    std::vector<Node*> nodes = outermost(keys);
+    std::erase_if(nodes, [&](const Node* node) { return node->parent() == &parent; });
+    std::vector<std::string> arrived;
+    edit("Move to " + parent.name(), [&] {
+        const std::vector<Mention> mentions = design_->mentionsAround(nodes);
+        pinNames(nodes);
+        Moves moves;
+        std::set<std::string> promised;
+        for (const Node* node : nodes) {
+            if (isPortNode(*node) || isPortNode(parent)) throw Error("a Port belongs to its node, and holds only Ports");
+            if (own(*node).parent()->tag() == "Replace") throw Error("a replacement stays where the replaced node was");
+            if (Place::of(parent).isWithin(Place::of(*node))) throw Error("a node cannot be moved into itself");
+            const std::string name = nameAmong(parent, node->name(), promised);
+            moves.emplace_back(Place::of(*node), childPlace(stepsOf(parent), name));
+            arrived.push_back(moves.back().second.from());
+            setAttribute(own(*node), "name", name);
+            setAttribute(own(*node), positionAttribute, std::nullopt);
+            moveElement(own(*node), container(parent));
+        }
+        rewire(mentions, moves);
+    });
+    return arrived;
+}
+
+void Editor::passThroughPorts(const std::vector<Mention>& ends, const Moves& moves, const Element& group,
+                              const Steps& steps) {
+    std::map<std::string, std::string> portOf;
+    std::set<std::string> names;
+    for (const Mention& mention : ends) {
+        if (!isConnector(*mention.holder)) continue;
+        const Steps scope = scopeOf(mention, moves);
+        const Place end = Place::of(textOf(mention), scope);
+        if (!end.member || !end.isUnder(steps) || Place{scope}.isUnder(steps)) continue;
+        const auto [entry, isNew] = portOf.emplace(end.from(steps), unescapeName(*end.member));
+        for (int number = 2; isNew && !names.insert(entry->second).second; ++number)
+            entry->second = unescapeName(*end.member) + std::to_string(number);
+        if (isNew) {
+            insert(group, fmt::format(R"(<Port name="{}" of="{}"/>)", escapeAttribute(entry->second),
+                                      escapeAttribute(entry->first)));
+        }
+        setAttribute(*mention.element, mention.attribute, childPlace(steps, entry->second, true).from(scope));
+    }
+}
+
+std::string Editor::group(const std::vector<std::string>& keys) {
+    std::vector<Node*> nodes = outermost(keys);
+    std::erase_if(nodes, [](const Node* node) { return isConnector(*node) || isPortNode(*node); });
+    if (nodes.empty()) throw Error("select the nodes to group first");
+    const Node& parent = *nodes.front()->parent();
+    for (const Node* node : nodes) {
+        if (node->parent() != &parent || own(*node).parent() != &own(parent))
+            throw Error("only nodes with the same parent can be grouped");
+    }
+    const std::string name = Design::freeName(parent, "group");
+    const Place place = childPlace(stepsOf(parent), name);
+    edit("Group", [&] {
+        const std::vector<Mention> mentions = design_->mentionsAround(nodes);
+        pinNames(nodes);
+        const Element& group = insert(own(parent), fmt::format(R"(<Node name="{}"/>)", name));
+        if (const auto position = design_->positionOf(*nodes.front()))
+            setAttribute(group, positionAttribute, position->text());
+        Moves moves;
+        std::vector<const Node*> members(nodes.begin(), nodes.end());
+        for (const Node* connector : connectorsAmong(nodes, mentions)) members.push_back(connector);
+        for (const Node* node : members) {
+            moves.emplace_back(Place::of(*node), childPlace(place.steps, node->name()));
+            if (!isConnector(*node)) setAttribute(own(*node), "name", node->name());
+            moveElement(own(*node), group);
+        }
+        rewire(mentions, moves);
+        passThroughPorts(mentions, moves, group, place.steps);
+    });
+    return place.from();
+}
+
+/// A formula that loses an operand stays as it is, and shows as a problem.
+void Editor::dropMentions(const std::vector<Mention>& mentions, std::vector<Place> gone) {
+    for (std::size_t i = 0; i < gone.size(); ++i) {
+        const Place lost = gone[i];
+        for (const Mention& mention : mentions) {
+            if (mention.use == PathUse::Formula || mention.element->parent() == nullptr) continue;
+            if (Place::of(*mention.holder).isWithin(lost)) continue;
+            const Steps scope = scopeOf(mention);
+            const std::string text = textOf(mention);
+            const std::string rest = rewritePaths(text, mention.use, [&](std::string_view path) {
+                return std::string(Place::of(path, scope).isWithin(lost) ? "" : path);
+            });
+            if (rest == text) continue;
+            const std::string_view tag = mention.element->tag();
+            if (!trim(rest).empty()) {
+                const std::vector<std::string_view> paths = splitPaths(rest);
+                setAttribute(*mention.element, mention.attribute, join({paths.begin(), paths.end()}, " "));
+            } else if (tag == "Connector" || tag == "Port" || mention.element != design_->ownElement(*mention.holder)) {
+                removeElement(*mention.element);
+                if (tag == "Port") gone.push_back(Place::of(*mention.holder));
+            } else {
+                setAttribute(*mention.element, mention.attribute, std::nullopt);
+            }
+        }
+    }
+}
+
+void Editor::remove(const std::vector<std::string>& keys) {
+    const std::vector<Node*> nodes = outermost(keys);
+    edit("Delete", [&] {
+        const std::vector<Mention> mentions = design_->mentionsAround(nodes);
+        pinNames(nodes);
+        std::vector<Place> gone;
+        for (const Node* node : nodes) {
+            const Element* const element = design_->ownElement(*node);
+            if (element != nullptr && element->parent()->tag() == "Replace") {
+                removeElement(*element->parent());  // the replaced node is back, with the connections
+                continue;
+            }
+            gone.push_back(Place::of(*node));
+            if (element != nullptr || design_->sourceOf(*node) == nullptr) {
+                removeElement(own(*node));
+                continue;
+            }
+            const Node& holder = ownAncestor(*node);
+            insert(own(holder), fmt::format(R"(<Remove path="{}"/>)",
+                                            escapeAttribute(Place{stepsOf(*node)}.from(stepsOf(holder)))));
+        }
+        dropMentions(mentions, gone);
+    });
+}
+
+std::string Editor::copy(const std::vector<std::string>& keys) const {
+    std::vector<Node*> nodes = outermost(keys);
+    std::erase_if(nodes, [&](const Node* node) { return isConnector(*node) || design_->sourceOf(*node) == nullptr; });
+    if (nodes.empty()) throw Error("select the nodes to copy first");
+    std::string xml;
+    for (const Node* node : nodes) {
+        Document piece = Document::parse(Document::text(*design_->sourceOf(*node)->element), "the clipboard");
+        piece.setAttribute(piece.root(), "name", node->name());
+        xml += piece.text() + "\n";
+    }
+    for (const Node* connector : connectorsAmong(nodes, design_->mentionsAround(nodes)))
+        xml += Document::text(own(*connector)) + "\n";
+    return xml;
+}
+
+std::vector<std::string> Editor::paste(const std::string& parentKey, const std::string& xml) {
+    const Node& parent = design_->get(parentKey);
+    Document pasted = Document::parse("<Model>" + xml + "</Model>", "the clipboard");
+    if (pasted.root().firstChild() == nullptr) throw Error("the clipboard holds no nodes");
+    const Steps scope = stepsOf(parent);
+    Moves moves;
+    std::set<std::string> promised;
+    std::vector<std::string> arrived;
+    const std::function<void(const Element&)> dropUuids = [&](const Element& element) {
+        pasted.removeAttribute(element, "uuid");
+        for (const Element* child = element.firstChild(); child != nullptr; child = child->nextSibling())
+            dropUuids(*child);
+    };
+    dropUuids(pasted.root());
+    for (const Element* each = pasted.root().firstChild(); each != nullptr; each = each->nextSibling()) {
+        if (!each->attribute("name")) continue;
+        const std::string old(*each->attribute("name"));
+        const std::string name = nameAmong(parent, old, promised);
+        const bool port = each->tag() == "Port";
+        moves.emplace_back(childPlace(scope, old, port), childPlace(scope, name, port));
+        arrived.push_back(moves.back().second.from());
+        pasted.setAttribute(*each, "name", name);
+        if (const auto at = Position::parse(each->attribute(positionAttribute).value_or("")))
+            pasted.setAttribute(*each, positionAttribute, Position{at->x + pasteOffset, at->y + pasteOffset}.text());
+    }
+    const auto follow = [&](std::string_view path) {
+        const Place place = Place::of(path, scope);
+        return moved(place, moves) == place ? std::string(path) : moved(place, moves).from(scope);
+    };
+    edit("Paste", [&] {
+        for (const Element* each = pasted.root().firstChild(); each != nullptr; each = each->nextSibling()) {
+            const std::shared_ptr<const ClassInfo> type = plugins_.find(each->tag());
+            for (const ElementAttribute& attribute : std::vector(each->attributes().begin(), each->attributes().end())) {
+                const PathUse use = pathUseOf(type ? type->findMember(attribute.name) : nullptr, attribute.value);
+                pasted.setAttribute(*each, attribute.name, rewritePaths(attribute.value, use, follow));
+            }
+            insert(container(parent), Document::text(*each));
+        }
+    });
+    return arrived;
+}
+
+}  // namespace vtb::gui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vtb/render/renderer.hpp>
+
+#include <glm/glm.hpp>
+#include <glm/gtc/quaternion.hpp>
+
+namespace vtb::render {
+
+struct Vertex {
+    glm::vec3 position;
+    glm::vec3 normal;
+    glm::vec3 colour{1};  ///< In sRGB.
+};
+
+/// Three vertices to a triangle.
+using Mesh = std::vector<Vertex>;
+
+/// It fills the cube of side 1 round the origin.
+Mesh meshOf(scene::Form form);
+/// The default scene of a glTF file, turned from y up to z up. Throws.
+Mesh readGltf(const std::string& file);
+
+inline glm::dvec3 toGlm(const Vector3& v) {
+    return {v.x, v.y, v.z};
+}
+inline Vector3 toVector(const glm::dvec3& v) {
+    return {v.x, v.y, v.z};
+}
+
+}  // namespace vtb::render

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "trace.hpp"
+
+#include <vtb/document.hpp>
+#include <vtb/gui/host.hpp>
+#include <vtb/judge.hpp>
+#include <vtb/runtime.hpp>
+#include <vtb/scene/scene.hpp>
+
+#include <map>
+
+namespace vtb::gui {
+
+enum class RunState : std::uint8_t { None, Paused, Running, Finished, Failed };
+
+/// Something to show on the timeline.
+struct Mark {
+    enum class Type : std::uint8_t { Planned, Command, Passed, Failed };
+
+    Time time;
+    Type type = Type::Planned;
+    std::string text;
+};
+
+struct LogLine {
+    Time time;
+    Severity severity = Severity::Info;
+    std::string text;
+};
+
+struct Shown {
+    scene::Item item;
+    std::string look;
+    std::string subject;
+};
+
+/// The looks of a model, with paths in place of its own ids.
+std::vector<Shown> showLooks(Database& database);
+/// A value in few digits, with its unit.
+std::string briefText(Property& property);
+
+/// How a run stands.
+struct RunPresent {
+    RunState state = RunState::None;
+    Time now;
+    Time frontier;
+    Time stop = Time::never();
+    std::uint64_t events = 0;
+    std::string hash;     ///< While it rests.
+    std::string failure;  ///< Of the state Failed.
+    std::uint64_t orders = 0;  ///< While it rests: how many calls of Run it has carried out.
+    std::map<std::string, std::string> values;       ///< Of what is watched.
+    std::map<std::string, std::uint64_t> messages;  ///< How many have crossed each connector.
+    std::vector<Verdict> verdicts;
+    std::vector<Shown> looks;
+};
+
+/// What has happened since the last update.
+struct RunUpdate {
+    std::optional<Time> branchedAt;  ///< Before all else: what was after this time is no longer the run's future.
+    RunPresent present;
+    std::vector<Period> periods;  ///< Of its tasks; only in the first.
+    std::map<std::string, Trace> samples;
+    Trace eventCounts;
+    std::vector<Mark> marks;
+    std::vector<LogLine> log;
+    std::vector<Traffic> traffic;
+    std::vector<Announcement> announcements;
+};
+
+/// A simulation somewhere else, on another thread or machine. No call waits for it, and only data comes back.
+class Run {
+public:
+    Run() = default;
+    virtual ~Run() = default;
+    Run(const Run&) = delete;
+    Run& operator=(const Run&) = delete;
+
+    /// No further than the model's stop time.
+    virtual void runUntil(Time time) = 0;
+    virtual void pause() = 0;
+    virtual void step() = 0;
+    virtual void rewind(Time time) = 0;
+    /// Simulated seconds in a real one; 0 for as fast as it can.
+    virtual void setSpeed(double factor) = 0;
+    virtual void post(std::vector<Command> batch) = 0;
+    /// Chooses the values that come with each update, and whether looks do.
+    virtual void watch(std::vector<std::string> paths, bool looks) = 0;
+    /// Chooses the numbers of which every change is sampled. The past of a new one is found by running again.
+    virtual void trace(std::vector<std::string> paths) = 0;
+    /// The updates so far. It also asks for another.
+    virtual std::vector<RunUpdate> take() = 0;
+    /// Calls so far, but for `take`.
+    virtual std::uint64_t orders() const = 0;
+};
+
+/// On a thread of its own, where it also builds the model.
+std::unique_ptr<Run> startLocalRun(Runtime& runtime, std::function<Document()> model);
+
+}  // namespace vtb::gui
