@@ -6,6 +6,7 @@ add_library(bench_systemc OBJECT peers/systemc.cpp)
 set_target_properties(bench_systemc PROPERTIES CXX_STANDARD 17)  # Debian's SystemC links only from C++17
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "gui_cases.cpp$")
 add_executable(vtb_bench ${sources} peers/ns3.cpp peers/signals2.cpp)
 set_target_properties(vtb_bench PROPERTIES OUTPUT_NAME vtb-bench)
 target_include_directories(vtb_bench PRIVATE ${PROJECT_SOURCE_DIR}/plugins/fmi)
@@ -13,6 +14,12 @@ set_source_files_properties(hydraulics_cases.cpp spacecraft_cases.cpp
     PROPERTIES COMPILE_DEFINITIONS VTB_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_link_libraries(vtb_bench PRIVATE
     vtb bench_systemc ${VTB_SYSTEMC} ${VTB_NS3_CORE} Boost::serialization fmt::fmt pugixml::pugixml ${CMAKE_DL_LIBS})
+
+if(TARGET vtb_gui)
+    target_sources(vtb_bench PRIVATE gui_cases.cpp)
+    target_link_libraries(vtb_bench PRIVATE vtb_gui_widgets)
+    add_dependencies(vtb_bench vtb_gui)
+endif()
 
 vtb_add_fmu(Increment FOLDER ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(vtb_bench vtb_program vtb_fmu_Increment)

@@ -48,3 +48,8 @@ foreach(plugin IN LISTS VTB_PLUGINS)
         add_subdirectory(plugins/${plugin})
     endif()
 endforeach()
+
+if(TARGET vtb_gui)
+    vtb_add_tests(gui vtb_gui_widgets)
+    add_subdirectory(gui)
+endif()

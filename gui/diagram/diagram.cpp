@@ -117,7 +117,8 @@ private:
             pin.right = !pin.right;  // seen from inside
         }
         for (const Member& member : node.classInfo().members()) {
-            if (member.isPort() && !member.hidden) box.pins.push_back(describePin(memberPath(node, member), member.name));
+            if (member.isPort() && !member.hidden)
+                box.pins.push_back(describePin(memberPath(node, member), member.name));
         }
         std::size_t seen = 0;
         for (const Node* child = node.firstChild(); child != nullptr && ++seen < Diagram::mostBoxes;
@@ -132,7 +133,8 @@ private:
     std::optional<std::size_t> boxFor(const Place& place) const {
         if (!place.isUnder(steps_)) return {};
         Place top = place;
-        if (place.steps.size() > steps_.size()) top = {{place.steps.begin(), place.steps.begin() + std::ssize(steps_) + 1}};
+        if (place.steps.size() > steps_.size())
+            top = {{place.steps.begin(), place.steps.begin() + std::ssize(steps_) + 1}};
         const auto found = indexOf_.find(top.from());
         return found != indexOf_.end() ? std::optional(found->second) : std::nullopt;
     }
@@ -143,12 +145,17 @@ private:
             const auto [entry, isNew] = indexOf_.emplace("\n" + path, diagram_.boxes.size());
             box = entry->second;
             if (isNew) {
-                diagram_.boxes.push_back({.key = Place{place.steps}.from(), .title = path, .style = Box::Style::Outside});
+                diagram_.boxes.push_back(
+                    {.key = Place{place.steps}.from(),
+                     .title = std::min(path, place.from(steps_),
+                                       [](const auto& a, const auto& b) { return a.size() < b.size(); }),
+                     .style = Box::Style::Outside});
                 diagram_.boxes.back().pins.push_back(describePin(path, ""));
             }
         }
         Box& holder = diagram_.boxes[*box];
-        auto pin = std::find_if(holder.pins.begin(), holder.pins.end(), [&](const Pin& each) { return each.path == path; });
+        auto pin =
+            std::find_if(holder.pins.begin(), holder.pins.end(), [&](const Pin& each) { return each.path == path; });
         if (pin == holder.pins.end()) {
             std::string label = place.from(Place::of(holder.key).steps);
             label = label == "." ? "" : label.starts_with(':') ? label.substr(1) : label;
@@ -191,9 +198,12 @@ private:
         for (const Member& member : node.classInfo().members()) {
             if (!member.holdsReferences() || member.hidden || member.type().kind != Kind::Reference) continue;
             const Node* const target = design_.database().find(node.property(member).get().as<NodeId>());
-            if (target == nullptr || target == &node || target->parent() != &level_ || !boxFor(Place::of(*target))) continue;
+            if (target == nullptr || target == &node || target->parent() != &level_ || !boxFor(Place::of(*target)))
+                continue;
             const Place holder{stepsOf(node), member.name};
-            const Link link{{}, pinFor(holder, boxFor(holder), true), pinFor(Place::of(*target), boxFor(Place::of(*target)), false)};
+            const Link link{{},
+                            pinFor(holder, boxFor(holder), true),
+                            pinFor(Place::of(*target), boxFor(Place::of(*target)), false)};
             for (const PinIndex end : {link.from, link.to}) diagram_.boxes[end.box].pins[end.pin].kind = "reference";
             diagram_.links.push_back(link);
         }
@@ -201,7 +211,8 @@ private:
 
     void leaveOutIdlePins(std::size_t index) {
         Box& box = diagram_.boxes[index];
-        const auto idle = std::count_if(box.pins.begin(), box.pins.end(), [](const Pin& pin) { return pin.wires == 0; });
+        const auto idle =
+            std::count_if(box.pins.begin(), box.pins.end(), [](const Pin& pin) { return pin.wires == 0; });
         if (static_cast<std::size_t>(idle) <= mostIdlePins || options_.withAllPins.contains(box.key)) return;
         box.hiddenPins = static_cast<int>(idle);
         std::vector<std::size_t> renumbered;
@@ -216,7 +227,9 @@ private:
     void arrangePins(std::size_t index) {
         leaveOutIdlePins(index);
         Box& box = diagram_.boxes[index];
-        const auto snapped = [](int width) { return std::min(widestBox, (width + gridStep - 1) / gridStep * gridStep); };
+        const auto snapped = [](int width) {
+            return std::min(widestBox, (width + gridStep - 1) / gridStep * gridStep);
+        };
         if (box.style != Box::Style::Block) {
             box.width = snapped(options_.widthOf(box.title, false) + 24);
             box.height = pinPitch;

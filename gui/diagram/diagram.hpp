@@ -33,7 +33,7 @@ struct Box {
     std::string caption;
     std::string className;
     Style style = Style::Block;
-    bool opens = false;    ///< It has children.
+    bool opens = false;  ///< It has children.
     bool isFaulty = false;
     bool isOverridden = false;
     bool isObserver = false;
@@ -79,7 +79,7 @@ struct Diagram {
 };
 
 struct DiagramOptions {
-    const Node* focus = nullptr;         ///< The child that an excerpt is around.
+    const Node* focus = nullptr;        ///< The child that an excerpt is around.
     std::set<std::string> withAllPins;  ///< Other boxes leave out unconnected ports, if they have many.
     std::function<int(const std::string& text, bool isTitle)> widthOf;
 };

@@ -13,7 +13,7 @@ constexpr int rowGap = 30;
 constexpr int clusterGap = 50;
 constexpr int sweeps = 6;
 /// A longer row of columns goes on beneath.
-constexpr std::size_t mostColumns = 9;
+constexpr std::size_t mostColumns = 6;
 
 int snap(double value) {
     return static_cast<int>(std::lround(value / gridStep)) * gridStep;
@@ -40,7 +40,8 @@ public:
             placeCluster(cluster);
             (cluster.boxes.size() > 1 ? wired : loose).push_back(std::move(cluster));
         }
-        std::stable_sort(wired.begin(), wired.end(), [](const Cluster& a, const Cluster& b) { return a.width > b.width; });
+        std::stable_sort(wired.begin(), wired.end(),
+                         [](const Cluster& a, const Cluster& b) { return a.width > b.width; });
         std::stable_sort(loose.begin(), loose.end(), [&](const Cluster& a, const Cluster& b) {
             const Box& first = boxes_[a.boxes.front()];
             const Box& second = boxes_[b.boxes.front()];
@@ -83,7 +84,8 @@ private:
     /// Each box after all that feed it, but for the wires that close a cycle.
     std::vector<std::size_t> flowOrder(std::vector<std::size_t> cluster) const {
         std::stable_partition(cluster.begin(), cluster.end(), [&](std::size_t box) {
-            return std::none_of(linksOf_[box].begin(), linksOf_[box].end(), [&](const Link* link) { return link->to.box == box; });
+            return std::none_of(linksOf_[box].begin(), linksOf_[box].end(),
+                                [&](const Link* link) { return link->to.box == box; });
         });
         std::vector<std::size_t> order;
         std::set<std::size_t> seen;
@@ -103,7 +105,8 @@ private:
         for (const std::size_t box : order) rank.emplace(box, rank.size());
         for (const std::size_t box : order) {
             for (const Link* link : linksOf_[box]) {
-                if (rank[link->to.box] > rank[box]) column_[link->to.box] = std::max(column_[link->to.box], column_[box] + 1);
+                if (rank[link->to.box] > rank[box])
+                    column_[link->to.box] = std::max(column_[link->to.box], column_[box] + 1);
             }
         }
         // A box with more wires ahead than behind moves up to what it feeds.
@@ -131,7 +134,8 @@ private:
         for (const Link* link : linksOf_[box]) {
             const bool starts = link->from.box == box;
             if (starts == towardsLeft || column_[link->from.box] >= column_[link->to.box]) continue;
-            tops.push_back(diagram_.pinAt(starts ? link->to : link->from).y - diagram_.pin(starts ? link->from : link->to).offset);
+            tops.push_back(diagram_.pinAt(starts ? link->to : link->from).y -
+                           diagram_.pin(starts ? link->from : link->to).offset);
         }
         if (tops.empty()) return boxes_[box].at.y;
         std::sort(tops.begin(), tops.end());
@@ -143,7 +147,8 @@ private:
         std::map<std::size_t, double> wanted;
         for (const std::size_t box : column) wanted[box] = wantedTop(box, towardsLeft);
         const auto middle = [&](std::size_t box) { return wanted[box] + (std::min(boxes_[box].height, 60) / 2.0); };
-        std::stable_sort(column.begin(), column.end(), [&](std::size_t a, std::size_t b) { return middle(a) < middle(b); });
+        std::stable_sort(column.begin(), column.end(),
+                         [&](std::size_t a, std::size_t b) { return middle(a) < middle(b); });
         struct Stack {
             std::size_t count;
             double top;
@@ -189,7 +194,8 @@ private:
 
     void placeBand(std::span<std::vector<std::size_t>> band, int top, Cluster& cluster) {
         int highest = std::numeric_limits<int>::max();
-        for (const auto& column : band) highest = column.empty() ? highest : std::min(highest, boxes_[column.front()].at.y);
+        for (const auto& column : band)
+            highest = column.empty() ? highest : std::min(highest, boxes_[column.front()].at.y);
         int x = 0;
         for (const auto& column : band) {
             int width = 0;
@@ -247,7 +253,8 @@ void layOut(Diagram& diagram) {
     for (Box& box : boxes) {
         if (box.isPlaced) continue;
         const auto inTheWay = [&](const Box* other) { return box.overlaps(*other, 2 * gridStep); };
-        for (auto other = settled.begin(); (other = std::find_if(settled.begin(), settled.end(), inTheWay)) != settled.end();)
+        for (auto other = settled.begin();
+             (other = std::find_if(settled.begin(), settled.end(), inTheWay)) != settled.end();)
             box.at.y = (*other)->at.y + (*other)->height + rowGap;
         settled.push_back(&box);
     }

@@ -51,7 +51,8 @@ public:
             const Position b = diagram_.pinAt(link->to);
             return std::abs(a.x - b.x) + std::abs(a.y - b.y);
         };
-        std::stable_sort(links.begin(), links.end(), [&](const Link* a, const Link* b) { return length(a) < length(b); });
+        std::stable_sort(links.begin(), links.end(),
+                         [&](const Link* a, const Link* b) { return length(a) < length(b); });
         for (Link* link : links) search(*link);
     }
 

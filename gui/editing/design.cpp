@@ -38,7 +38,8 @@ void Design::rebuild() {
     classes_.clear();
     std::string_view last;
     for (const TracedModel::Source& source : traced_.sources) {
-        if (source.element == nullptr || source.element->tag() == last || source.element->tag() == "Connector") continue;
+        if (source.element == nullptr || source.element->tag() == last || source.element->tag() == "Connector")
+            continue;
         last = source.element->tag();
         if (!classes_.contains(last)) classes_.emplace(last);
     }
@@ -223,7 +224,8 @@ std::string Design::refusal(const std::string& from, const std::string& to) cons
     try {
         database().prepare(trial);
         // In a large model, the check that follows each edit finds loops.
-        for (const FeedThroughLoop& loop : isLarge() ? std::vector<FeedThroughLoop>() : Scheduler::findLoops(database()))
+        for (const FeedThroughLoop& loop :
+             isLarge() ? std::vector<FeedThroughLoop>() : Scheduler::findLoops(database()))
             reason = loop.closedBy == &trial ? loop.message : reason;
     } catch (const Error& error) {
         reason = error.what();

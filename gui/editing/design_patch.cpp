@@ -59,8 +59,8 @@ bool Design::updateValues(Node& node, const Element& element) {
         if (member.role != Role::Parameter && member.role != Role::Input) continue;
         const auto text = element.attribute(member.name);
         const ClassInfo& plain = member.shaping ? *node.classInfo().base() : node.classInfo();
-        const Value value = text ? valueOf(member, *text, isRoot ? node : *node.parent())
-                                 : plain.members()[member.index].defaultValue;
+        const Value value =
+            text ? valueOf(member, *text, isRoot ? node : *node.parent()) : plain.members()[member.index].defaultValue;
         Property& property = node.property(member);
         if (property.isDriven() || value == property.get()) continue;
         if (member.shaping || pathUseOf(&member, text.value_or("")) != PathUse::None) return false;

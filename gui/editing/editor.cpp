@@ -70,7 +70,8 @@ void Editor::save(const std::string& file) {
             Node& root = design_->root();
             for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
                 for (const Member& member : node->classInfo().members()) {
-                    const Given given = member.textUse == TextUse::InputFile ? design_->given(*node, member.name) : Given();
+                    const Given given =
+                        member.textUse == TextUse::InputFile ? design_->given(*node, member.name) : Given();
                     const Element* const element = given.ownSet != nullptr ? given.ownSet : design_->ownElement(*node);
                     if (!given.text || element == nullptr || fs::path(*given.text).is_absolute()) continue;
                     const std::string beside = besideFile(*given.text, document_->file());
@@ -173,7 +174,8 @@ const Element& Editor::own(const Node& node) const {
     if (const Element* element = design_->ownElement(node)) return *element;
     const TracedModel::Source* const source = design_->sourceOf(node);
     if (source == nullptr) throw Error(fmt::format("'{}' is made by its parent; change that instead", node.path()));
-    throw Error(fmt::format("'{}' is written in {}; open that file to change it", node.path(), source->document->file()));
+    throw Error(
+        fmt::format("'{}' is written in {}; open that file to change it", node.path(), source->document->file()));
 }
 
 const Element& Editor::container(const Node& node) const {
@@ -221,9 +223,8 @@ void Editor::set(const std::string& key, const std::string& name, const std::opt
 
 void Editor::place(const std::string& node, std::optional<Position> position) {
     const Element& element = own(design_->get(node));
-    edit("Move", [&] {
-        setAttribute(element, positionAttribute, position ? std::optional(position->text()) : std::nullopt);
-    });
+    edit("Move",
+         [&] { setAttribute(element, positionAttribute, position ? std::optional(position->text()) : std::nullopt); });
 }
 
 std::string Editor::add(const std::string& parentKey, const std::string& className, std::vector<Attribute> attributes,
@@ -281,8 +282,9 @@ void Editor::connect(std::string from, std::string to) {
     while (!scope.empty() && (!end.isUnder(scope) || scope == start.steps || scope == end.steps)) scope.pop_back();
     const Node& holder = ownAncestor(design_->get(join(scope, "/")));
     edit("Connect", [&] {
-        insert(own(holder), fmt::format(R"(<Connector from="{}" to="{}"/>)", escapeAttribute(start.from(stepsOf(holder))),
-                                        escapeAttribute(end.from(stepsOf(holder)))));
+        insert(own(holder),
+               fmt::format(R"(<Connector from="{}" to="{}"/>)", escapeAttribute(start.from(stepsOf(holder))),
+                           escapeAttribute(end.from(stepsOf(holder)))));
     });
 }
 

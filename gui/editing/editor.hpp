@@ -88,7 +88,8 @@ private:
     void pinNames(const std::vector<Node*>& leaving);
     void rewire(const std::vector<Mention>& mentions, const Moves& moves);
     void dropMentions(const std::vector<Mention>& mentions, std::vector<Place> gone);
-    void passThroughPorts(const std::vector<Mention>& ends, const Moves& moves, const Element& group, const Steps& steps);
+    void passThroughPorts(const std::vector<Mention>& ends, const Moves& moves, const Element& group,
+                          const Steps& steps);
 
     Plugins& plugins_;
     std::unique_ptr<Document> document_;

@@ -62,7 +62,8 @@ std::vector<const Node*> connectorsAmong(const std::vector<Node*>& nodes, const 
     for (const Mention& mention : mentions) {
         if (!isConnector(*mention.holder) || mention.holder->parent() != nodes.front()->parent()) continue;
         const Place end = Place::of(textOf(mention), scopeOf(mention));
-        const bool inside = std::any_of(places.begin(), places.end(), [&](const Place& each) { return end.isWithin(each); });
+        const bool inside =
+            std::any_of(places.begin(), places.end(), [&](const Place& each) { return end.isWithin(each); });
         if (inside && ++ends[mention.holder] == 2) found.push_back(mention.holder);
     }
     std::sort(found.begin(), found.end(), [](const Node* a, const Node* b) { return a->precedes(*b); });
@@ -147,7 +148,8 @@ std::vector<std::string> Editor::reparent(const std::vector<std::string>& keys, 
         Moves moves;
         std::set<std::string> promised;
         for (const Node* node : nodes) {
-            if (isPortNode(*node) || isPortNode(parent)) throw Error("a Port belongs to its node, and holds only Ports");
+            if (isPortNode(*node) || isPortNode(parent))
+                throw Error("a Port belongs to its node, and holds only Ports");
             if (own(*node).parent()->tag() == "Replace") throw Error("a replacement stays where the replaced node was");
             if (Place::of(parent).isWithin(Place::of(*node))) throw Error("a node cannot be moved into itself");
             const std::string name = nameAmong(parent, node->name(), promised);
@@ -258,8 +260,8 @@ void Editor::remove(const std::vector<std::string>& keys) {
                 continue;
             }
             const Node& holder = ownAncestor(*node);
-            insert(own(holder), fmt::format(R"(<Remove path="{}"/>)",
-                                            escapeAttribute(Place{stepsOf(*node)}.from(stepsOf(holder)))));
+            insert(own(holder),
+                   fmt::format(R"(<Remove path="{}"/>)", escapeAttribute(Place{stepsOf(*node)}.from(stepsOf(holder)))));
         }
         dropMentions(mentions, gone);
     });
@@ -312,7 +314,8 @@ std::vector<std::string> Editor::paste(const std::string& parentKey, const std::
     edit("Paste", [&] {
         for (const Element* each = pasted.root().firstChild(); each != nullptr; each = each->nextSibling()) {
             const std::shared_ptr<const ClassInfo> type = plugins_.find(each->tag());
-            for (const ElementAttribute& attribute : std::vector(each->attributes().begin(), each->attributes().end())) {
+            for (const ElementAttribute& attribute :
+                 std::vector(each->attributes().begin(), each->attributes().end())) {
                 const PathUse use = pathUseOf(type ? type->findMember(attribute.name) : nullptr, attribute.value);
                 pasted.setAttribute(*each, attribute.name, rewritePaths(attribute.value, use, follow));
             }

@@ -13,7 +13,13 @@ namespace {
 
 constexpr qsizetype linesWhileRunning = 100;
 
-/// Side by side, one for each node that has announced text.
+/// A line with many escaped bytes is no text, and would only show whatever letters it has by chance.
+QString readable(const std::string& line) {
+    const QString text = QString::fromStdString(line);
+    return text.count("\\x") > 3 && text.count("\\x") * 16 > text.size() ? "(binary data)" : text;
+}
+
+/// Side by side, one for each node that has printed a line.
 class Consoles final : public QWidget {
 public:
     explicit Consoles(gui::Host& host) : host_(host) {
@@ -36,7 +42,8 @@ public:
 private:
     void paintEvent(QPaintEvent* /*event*/) override {
         const std::tuple state(host_.now(), host_.announcements().size(), host_.isRunning());
-        if (std::exchange(shown_, state) != state) QMetaObject::invokeMethod(this, [this] { refresh(); }, Qt::QueuedConnection);
+        if (std::exchange(shown_, state) != state)
+            QMetaObject::invokeMethod(this, [this] { refresh(); }, Qt::QueuedConnection);
     }
 
     QPlainTextEdit* addConsole(const std::string& node) {
@@ -61,9 +68,10 @@ private:
         std::map<std::string, QStringList> lines;
         const std::deque<gui::Announcement>& all = host_.announcements();
         for (auto each = all.rbegin(); each != all.rend(); ++each) {
+            if (each->event != gui::consoleEvent) continue;
             QStringList& own = lines[each->node];
             if (each->time <= host_.now() && (!host_.isRunning() || own.size() < linesWhileRunning))
-                own.prepend(QString::number(seconds(each->time), 'f', 4) + "  " + QString::fromStdString(each->text));
+                own.prepend(QString::number(seconds(each->time), 'f', 4) + "  " + readable(each->text));
         }
         for (const auto& [node, own] : lines) {
             if (!consoles_.contains(node)) consoles_[node] = addConsole(node);

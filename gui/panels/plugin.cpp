@@ -9,7 +9,8 @@
 namespace vtb::panels {
 namespace {
 
-gui::PropertyEditor::Made makeColourEditor(const Member& member, const std::function<void(const std::string&)>& commit) {
+gui::PropertyEditor::Made makeColourEditor(const Member& member,
+                                           const std::function<void(const std::string&)>& commit) {
     auto* const line = new QLineEdit;
     line->setPlaceholderText(QString::fromStdString(member.format.format(member.defaultValue)));
     QAction* const swatch = line->addAction(QIcon(), QLineEdit::LeadingPosition);

@@ -47,7 +47,8 @@ private:
         if (const auto& q = node.rotation; q.size() == 4) place *= glm::mat4_cast(glm::dquat(q[3], q[0], q[1], q[2]));
         if (node.scale.size() == 3) place = glm::scale(place, glm::make_vec3(node.scale.data()));
         if (node.mesh >= 0) {
-            for (const tinygltf::Primitive& primitive : model_.meshes.at(node.mesh).primitives) addPrimitive(primitive, place);
+            for (const tinygltf::Primitive& primitive : model_.meshes.at(node.mesh).primitives)
+                addPrimitive(primitive, place);
         }
         for (const int child : node.children) addNode(child, place, depth + 1);
     }
@@ -88,7 +89,8 @@ private:
             colour = glm::pow(glm::dvec3(linear.at(0), linear.at(1), linear.at(2)), glm::dvec3(1 / 2.2));
         }
         const glm::dmat3 turn = glm::transpose(glm::inverse(glm::dmat3(place)));
-        const std::size_t count = model_.accessors.at(primitive.indices >= 0 ? primitive.indices : positions->second).count;
+        const std::size_t count =
+            model_.accessors.at(primitive.indices >= 0 ? primitive.indices : positions->second).count;
         if (count > mostVertices - mesh_.size()) throw Error("it has more than 10 million triangles");
         for (std::size_t first = 0; first + 3 <= count; first += 3) {
             std::array<Vertex, 3> corners{};
@@ -97,7 +99,8 @@ private:
                 corners[i] = {place * glm::dvec4(vectorAt(positions->second, index), 1), {}, colour};
                 if (normals != primitive.attributes.end()) corners[i].normal = turn * vectorAt(normals->second, index);
             }
-            const glm::vec3 flat = glm::cross(corners[1].position - corners[0].position, corners[2].position - corners[0].position);
+            const glm::vec3 flat =
+                glm::cross(corners[1].position - corners[0].position, corners[2].position - corners[0].position);
             for (Vertex& corner : corners) {
                 if (normals == primitive.attributes.end()) corner.normal = flat;
                 mesh_.push_back(corner);

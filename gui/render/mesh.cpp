@@ -56,7 +56,8 @@ void addFace(Mesh& mesh, int axis, float side, float distance) {
     u[(axis + 1) % 3] = side / 2;
     v[(axis + 2) % 3] = 0.5F;
     const glm::vec3 centre = normal * distance;
-    addQuad(mesh, {{{centre - u - v, normal}, {centre + u - v, normal}, {centre + u + v, normal}, {centre - u + v, normal}}});
+    addQuad(mesh,
+            {{{centre - u - v, normal}, {centre + u - v, normal}, {centre + u + v, normal}, {centre - u + v, normal}}});
 }
 
 }  // namespace

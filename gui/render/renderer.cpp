@@ -112,7 +112,8 @@ struct Renderer::State {
 
     void prepare() {
         program = glCreateProgram();
-        for (const auto& [type, source] : {std::pair(GL_VERTEX_SHADER, vertexShader), {GL_FRAGMENT_SHADER, fragmentShader}}) {
+        for (const auto& [type, source] :
+             {std::pair(GL_VERTEX_SHADER, vertexShader), {GL_FRAGMENT_SHADER, fragmentShader}}) {
             const GLuint shader = glCreateShader(type);
             glShaderSource(shader, 1, &source, nullptr);
             glCompileShader(shader);
@@ -134,7 +135,9 @@ struct Renderer::State {
         const bool isNew = shape.buffer == 0;
         if (isNew) glGenBuffers(1, &shape.buffer);
         glBindBuffer(GL_ARRAY_BUFFER, shape.buffer);
-        if (isNew) glBufferData(GL_ARRAY_BUFFER, std::ssize(std::as_bytes(std::span(shape.mesh))), shape.mesh.data(), GL_STATIC_DRAW);
+        if (isNew)
+            glBufferData(GL_ARRAY_BUFFER, std::ssize(std::as_bytes(std::span(shape.mesh))), shape.mesh.data(),
+                         GL_STATIC_DRAW);
         for (GLuint i = 0; i < 3; ++i) pointAttribute(i, 3, sizeof(Vertex), i * sizeof(glm::vec3), 0);
         glBindBuffer(GL_ARRAY_BUFFER, instanceBuffer);
         glBufferData(GL_ARRAY_BUFFER, std::ssize(std::as_bytes(instances)), instances.data(), GL_STREAM_DRAW);
@@ -213,7 +216,8 @@ int Renderer::draw(const Target& target, std::span<const scene::Item> items, std
     glEnable(GL_BLEND);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
     glDepthMask(GL_FALSE);
-    const Instance lines{glm::vec3(0), {0, 0, 0, 1}, glm::vec3(static_cast<float>(target.gridStep)), {0.5, 0.5, 0.5, 0.3}};
+    const Instance lines{
+        glm::vec3(0), {0, 0, 0, 1}, glm::vec3(static_cast<float>(target.gridStep)), {0.5, 0.5, 0.5, 0.3}};
     if (target.gridStep > 0) state.drawShape(state.grid, {&lines, 1}, GL_LINES);
     for (const auto& [depth, i] : clear) {
         const Instance one = instanceOf(items[i], isLit[i]);
@@ -250,7 +254,8 @@ Sphere Renderer::bounds(std::span<const scene::Item> items) {
         if (!isDrawn(item)) continue;
         const double reach = item.file.empty() ? 0.5 : state_->shapeOf(item).radius;
         const glm::dmat3 axes = glm::mat3_cast(turnOf(item));
-        const glm::dvec3 half = glm::dmat3(glm::abs(axes[0]), glm::abs(axes[1]), glm::abs(axes[2])) * sizeOf(item) * reach;
+        const glm::dvec3 half =
+            glm::dmat3(glm::abs(axes[0]), glm::abs(axes[1]), glm::abs(axes[2])) * sizeOf(item) * reach;
         low = glm::min(low, toGlm(item.position) - half);
         high = glm::max(high, toGlm(item.position) + half);
     }

@@ -190,7 +190,9 @@ private:
             const Time edge = Time{now.ns - (now.ns % slice.ns)} + slice;
             Time limit = std::min(*target_, edge);
             if (speed_ > 0) {
-                const Time due = pacedFrom_ + fromSeconds(speed_ * std::chrono::duration<double>(Clock::now() - pacedSince_).count());
+                const Time due =
+                    pacedFrom_ +
+                    fromSeconds(speed_ * std::chrono::duration<double>(Clock::now() - pacedSince_).count());
                 ahead_ = due < limit;
                 limit = std::min(limit, due);
             }

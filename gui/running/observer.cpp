@@ -84,7 +84,8 @@ void Observer::survey() {
     for (Node* node = root.firstChild(); node != nullptr; node = node->nextUnder(root)) {
         const auto* const task = dynamic_cast<TaskStep*>(node);
         std::vector<Period>& periods = update_.periods;
-        if (task != nullptr && task->period() && std::find(periods.begin(), periods.end(), task->period()) == periods.end())
+        if (task != nullptr && task->period() &&
+            std::find(periods.begin(), periods.end(), task->period()) == periods.end())
             periods.push_back(task->period());
         if (node->classInfo().isObserver() || update_.marks.size() >= mostMarks) continue;
         for (const Member& member : node->classInfo().members()) {
@@ -108,7 +109,9 @@ void Observer::refresh() {
         for (const Member& member : node->classInfo().members()) {
             if (member.role != Role::Event || member.type().kind != Kind::Text) continue;
             subscriptions_.push_back(node->property(member).subscribe([this, path = node->path()](Property& event) {
-                if (isNews()) update_.announcements.push_back({simulation_.now(), path, event.get().as<std::string>()});
+                if (isNews())
+                    update_.announcements.push_back(
+                        {simulation_.now(), path, event.member().name, event.get().as<std::string>()});
             }));
         }
     }
@@ -145,7 +148,8 @@ void Observer::bind(const std::string& path, Probe& probe) {
         if (!letters.empty() && probe.part >= letters.size()) probe.property = nullptr;
     }
     probe.changes = {};
-    if (probe.property != nullptr) probe.changes = probe.property->subscribe([this, &probe](Property&) { sample(probe); });
+    if (probe.property != nullptr)
+        probe.changes = probe.property->subscribe([this, &probe](Property&) { sample(probe); });
 }
 
 void Observer::sample(Probe& probe) {
@@ -161,7 +165,8 @@ void Observer::sampleAll() {
 }
 
 bool Observer::trace(const std::vector<std::string>& paths) {
-    std::erase_if(probes_, [&](const auto& each) { return std::find(paths.begin(), paths.end(), each.first) == paths.end(); });
+    std::erase_if(probes_,
+                  [&](const auto& each) { return std::find(paths.begin(), paths.end(), each.first) == paths.end(); });
     bool anyNew = false;
     for (const std::string& path : paths) {
         const auto [entry, isNew] = probes_.try_emplace(path);
@@ -178,7 +183,8 @@ void Observer::watch(std::vector<std::string> paths, bool looks) {
 
 void Observer::countEvents() {
     if (!isNews()) return;
-    update_.eventCounts.push_back({seconds(simulation_.now()), static_cast<double>(simulation_.scheduler().eventCount())});
+    update_.eventCounts.push_back(
+        {seconds(simulation_.now()), static_cast<double>(simulation_.scheduler().eventCount())});
 }
 
 void Observer::willRewind() {
@@ -225,7 +231,8 @@ RunUpdate Observer::take(bool failed) {
         if (!probe.fresh.empty()) update_.samples[path] = std::exchange(probe.fresh, {});
     }
     for (const NodeId id : judges_) {
-        if (const Node* judge = database.find(id)) present.verdicts.push_back(static_cast<const Judge*>(judge)->verdict());
+        if (const Node* judge = database.find(id))
+            present.verdicts.push_back(static_cast<const Judge*>(judge)->verdict());
     }
     if (failed) return std::exchange(update_, {});
     std::erase_if(watched_, [&](const std::string& path) {

@@ -47,10 +47,10 @@ struct RunPresent {
     Time frontier;
     Time stop = Time::never();
     std::uint64_t events = 0;
-    std::string hash;     ///< While it rests.
-    std::string failure;  ///< Of the state Failed.
-    std::uint64_t orders = 0;  ///< While it rests: how many calls of Run it has carried out.
-    std::map<std::string, std::string> values;       ///< Of what is watched.
+    std::string hash;                               ///< While it rests.
+    std::string failure;                            ///< Of the state Failed.
+    std::uint64_t orders = 0;                       ///< While it rests: how many calls of Run it has carried out.
+    std::map<std::string, std::string> values;      ///< Of what is watched.
     std::map<std::string, std::uint64_t> messages;  ///< How many have crossed each connector.
     std::vector<Verdict> verdicts;
     std::vector<Shown> looks;

@@ -53,7 +53,8 @@ void RunRecord::apply(RunUpdate update) {
     for (const Verdict& verdict : present.verdicts) {
         if (!verdict.passed) continue;
         const std::string start = verdict.name + ": ";
-        std::erase_if(marks, [&](const Mark& mark) { return mark.type >= Mark::Type::Passed && mark.text.starts_with(start); });
+        std::erase_if(
+            marks, [&](const Mark& mark) { return mark.type >= Mark::Type::Passed && mark.text.starts_with(start); });
         marks.push_back({verdict.time, *verdict.passed ? Mark::Type::Passed : Mark::Type::Failed,
                          start + (*verdict.passed ? "passed" : "failed: " + verdict.reason)});
     }

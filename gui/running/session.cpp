@@ -118,10 +118,12 @@ std::vector<Signal> Session::signalsOf(const std::string& path) const {
     std::vector<Signal> found;
     for (const char letter : componentsOf(member.type())) found.push_back({path + "." + letter, unit});
     if (member.type().is(typeOf<Array>())) {
-        const std::size_t count = std::clamp<std::size_t>(member.type().length(property.data()), 1, mostPlottedElements);
+        const std::size_t count =
+            std::clamp<std::size_t>(member.type().length(property.data()), 1, mostPlottedElements);
         for (std::size_t i = 0; i < count; ++i) found.push_back({fmt::format("{}[{}]", path, i), unit});
     }
-    if (found.empty()) throw Error(fmt::format("{} is of type {}, which has no number to plot", path, member.type().name));
+    if (found.empty())
+        throw Error(fmt::format("{} is of type {}, which has no number to plot", path, member.type().name));
     return found;
 }
 
@@ -153,7 +155,7 @@ bool Session::ensureRun() {
 }
 
 void Session::runUntil(Time time) {
-    if (record_.present.state == RunState::Finished && isAtRest()) attach(nullptr);
+    if (record_.present.state == RunState::Finished && isAtRest() && time > now()) attach(nullptr);
     if (!ensureRun()) return;
     if (time < now()) run_->rewind(time);
     run_->runUntil(time);
@@ -206,7 +208,8 @@ void Session::checkInBackground() {
         editor_->checked();
         const auto& shown = design().problems();
         const auto same = [](const Diagnostic& a, const auto& b) { return a.message == b.diagnostic.message; };
-        if (!std::equal(found.begin(), found.end(), shown.begin(), shown.end(), same)) attempt([&] { design().rebuild(); });
+        if (!std::equal(found.begin(), found.end(), shown.begin(), shown.end(), same))
+            attempt([&] { design().rebuild(); });
     }
     if (check_.valid() || !editor_->needsCheck() || std::chrono::steady_clock::now() < lastEdit_ + checkDelay) return;
     checkedRevision_ = editor_->revision();
@@ -219,15 +222,34 @@ void Session::checkInBackground() {
     });
 }
 
+void Session::tellNews(const RunUpdate& update) {
+    std::vector<LogLine> lines = update.log;
+    const auto add = [&](Time time, Severity severity, const std::string& node, const std::string& text) {
+        lines.push_back({time, severity, fmt::format("{} at {}: {}", node, toString(time), text)});
+    };
+    for (const Announcement& each : update.announcements) {
+        if (each.event != consoleEvent) add(each.time, Severity::Info, each.node, each.text);
+    }
+    const std::vector<Verdict>& before = record_.present.verdicts;
+    for (std::size_t i = 0; i < update.present.verdicts.size(); ++i) {
+        const Verdict& verdict = update.present.verdicts[i];
+        if (!verdict.passed || (i < before.size() && before[i].passed)) continue;
+        add(verdict.time, *verdict.passed ? Severity::Info : Severity::Error, verdict.name,
+            *verdict.passed ? "passed" : "failed: " + verdict.reason);
+    }
+    std::ranges::stable_sort(lines, {}, &LogLine::time);
+    for (const LogLine& line : lines) {
+        for (const auto& listener : logListeners_) listener(line);
+    }
+}
+
 void Session::poll() {
     checkInBackground();
     std::erase_if(ending_, isReady<void>);
     std::vector<RunUpdate> updates = run_ ? run_->take() : std::vector<RunUpdate>();
     for (RunUpdate& update : updates) {
-        for (const LogLine& line : update.log) {
-            for (const auto& listener : logListeners_) listener(line);
-        }
         const bool fails = update.present.state == RunState::Failed && record_.present.state != RunState::Failed;
+        tellNews(update);
         record_.apply(std::move(update));
         if (fails) notify(Severity::Error, "the run has failed: " + record_.present.failure);
     }

@@ -78,6 +78,7 @@ private:
     bool ensureRun();
     void sendWatched();
     void checkInBackground();
+    void tellNews(const RunUpdate& update);
 
     Runtime& runtime_;
     std::unique_ptr<Editor> editor_;

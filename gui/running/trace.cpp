@@ -46,7 +46,8 @@ Range valuesOf(const Trace& trace) {
     return range;
 }
 
-std::vector<Point> strokesOf(const Trace& x, const Trace& y, double end, Range across, Range up, int width, int height) {
+std::vector<Point> strokesOf(const Trace& x, const Trace& y, double end, Range across, Range up, int width,
+                             int height) {
     constexpr double farOutside = 1e5;
     std::vector<Point> strokes;
     std::vector<bool> inked(static_cast<std::size_t>(std::max(width, 0)) * std::max(height, 0));
@@ -57,12 +58,15 @@ std::vector<Point> strokesOf(const Trace& x, const Trace& y, double end, Range a
     for (auto a = x.begin(), b = y.begin(); a != x.end() || b != y.end();) {
         const double time = std::min(a != x.end() ? a->time : INFINITY, b != y.end() ? b->time : INFINITY);
         if (time > end) break;
-        if (a != x.end() && a->time == time) now.x = std::clamp((a++->value - across.low) * xScale, -farOutside, farOutside);
-        if (b != y.end() && b->time == time) now.y = std::clamp((up.high - b++->value) * yScale, -farOutside, farOutside);
+        if (a != x.end() && a->time == time)
+            now.x = std::clamp((a++->value - across.low) * xScale, -farOutside, farOutside);
+        if (b != y.end() && b->time == time)
+            now.y = std::clamp((up.high - b++->value) * yScale, -farOutside, farOutside);
         const double step = std::abs(now.x - last.x) + std::abs(now.y - last.y);
         if (step < 1) continue;
         const bool inside = now.x >= 0 && now.y >= 0 && now.x < width && now.y < height;
-        const std::size_t pixel = inside ? (static_cast<std::size_t>(now.y) * width) + static_cast<std::size_t>(now.x) : 0;
+        const std::size_t pixel =
+            inside ? (static_cast<std::size_t>(now.y) * width) + static_cast<std::size_t>(now.x) : 0;
         if (!std::isnan(step) && !(inside && step < 3 && inked[pixel])) strokes.insert(strokes.end(), {last, now});
         if (inside) inked[pixel] = true;
         last = now;

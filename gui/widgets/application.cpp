@@ -14,7 +14,8 @@ namespace vtb::gui {
 namespace {
 
 bool hasDisplay() {
-    return std::ranges::any_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, [](const char* name) { return !qEnvironmentVariableIsEmpty(name); });
+    return std::ranges::any_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
+                               [](const char* name) { return !qEnvironmentVariableIsEmpty(name); });
 }
 
 struct GuiArguments {
@@ -48,7 +49,8 @@ int showWindow(const GuiArguments& given) {
     window.show();
     if (editor) window.adopt(std::move(editor));
     if (given.select) session.select({keyOf(session.design().get(*given.select))});
-    if (given.panel && !window.showPanel(qt(*given.panel))) throw Error("there is no panel '" + *given.panel + "'; the View menu lists them");
+    if (given.panel && !window.showPanel(qt(*given.panel)))
+        throw Error("there is no panel '" + *given.panel + "'; the View menu lists them");
     if (until) session.runUntil(*until);
     if (given.screenshot) {
         takeScreenshot(window, session, *given.screenshot);

@@ -16,7 +16,8 @@ QString autosaveFolder() {
 
 }  // namespace
 
-Autosave::Autosave() : stem_(autosaveFolder() + "/" + QUuid::createUuid().toString(QUuid::Id128)), lock_(stem_ + ".lock") {}
+Autosave::Autosave()
+    : stem_(autosaveFolder() + "/" + QUuid::createUuid().toString(QUuid::Id128)), lock_(stem_ + ".lock") {}
 
 Autosave::~Autosave() {
     clear();
@@ -53,7 +54,8 @@ std::vector<Autosave::Orphan> Autosave::orphans() {
 }
 
 std::unique_ptr<Editor> Autosave::recover(Plugins& plugins, const Orphan& orphan) {
-    auto editor = std::make_unique<Editor>(plugins, Document::parse(readFile(orphan.stem.toStdString() + ".xml"), orphan.location), orphan.file);
+    auto editor = std::make_unique<Editor>(
+        plugins, Document::parse(readFile(orphan.stem.toStdString() + ".xml"), orphan.location), orphan.file);
     editor->markModified();
     return editor;
 }

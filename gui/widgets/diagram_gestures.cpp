@@ -90,7 +90,8 @@ void DiagramView::endWire() {
             return;
         }
         std::string targets = Place::of(second.path).from(Place::of(level_).steps);
-        const std::optional<std::string> present = session_.design().given(session_.design().get(first.path), "of").text;
+        const std::optional<std::string> present =
+            session_.design().given(session_.design().get(first.path), "of").text;
         if (present && first.right && !second.right && !second.carriesMessages) targets = *present + " " + targets;
         session_.editor().set(first.path, "of", targets);
     });
@@ -114,7 +115,8 @@ void DiagramView::commitMove() {
     session_.attempt([&] {
         session_.editor().edit("Move", [&] {
             for (const Box& box : diagram_.boxes) {
-                if (state_.selected.contains(box.key) && box.style != Box::Style::Outside) session_.editor().place(box.key, box.at);
+                if (state_.selected.contains(box.key) && box.style != Box::Style::Outside)
+                    session_.editor().place(box.key, box.at);
             }
         });
     });
@@ -130,7 +132,8 @@ void DiagramView::endGesture() {
 
 void DiagramView::mousePressEvent(QMouseEvent* event) {
     start_ = pointer_ = event->position();
-    if (event->button() == Qt::MiddleButton || (event->button() == Qt::LeftButton && event->modifiers() == Qt::AltModifier)) {
+    if (event->button() == Qt::MiddleButton ||
+        (event->button() == Qt::LeftButton && event->modifiers() == Qt::AltModifier)) {
         gesture_ = Gesture::Pan;
         return;
     }
@@ -209,8 +212,10 @@ void DiagramView::wheelEvent(QWheelEvent* event) {
 }
 
 void DiagramView::keyPressEvent(QKeyEvent* event) {
-    const std::map<int, Position> nudges{{Qt::Key_Left, {-gridStep, 0}}, {Qt::Key_Right, {gridStep, 0}},
-                                         {Qt::Key_Up, {0, -gridStep}}, {Qt::Key_Down, {0, gridStep}}};
+    const std::map<int, Position> nudges{{Qt::Key_Left, {-gridStep, 0}},
+                                         {Qt::Key_Right, {gridStep, 0}},
+                                         {Qt::Key_Up, {0, -gridStep}},
+                                         {Qt::Key_Down, {0, gridStep}}};
     if (event->key() == Qt::Key_Escape && gesture_ != Gesture::None) {
         rebuild();
     } else if (event->key() == Qt::Key_Escape && !level_.empty()) {

@@ -11,10 +11,27 @@ constexpr double pinRadius = 3.5;
 /// Below this zoom, text could not be read.
 constexpr double legibleZoom = 0.3;
 
+/// With as many digits as there is room for beside a port.
+QString shortened(const QString& value, const QFontMetrics& metrics) {
+    constexpr int room = 74;
+    QString text = value;
+    for (int digits = 4; digits >= 2 && metrics.horizontalAdvance(text) > room; --digits) {
+        QStringList words = value.split(' ');
+        for (QString& word : words)
+            word = word.contains('.') && word.toDouble() != 0 ? QString::number(word.toDouble(), 'g', digits) : word;
+        text = words.join(' ');
+    }
+    return metrics.elidedText(text, Qt::ElideRight, room);
+}
+
 class DiagramPainter {
 public:
     DiagramPainter(QPainter& painter, const Diagram& diagram, const DiagramState& state, const Theme& theme)
-        : painter_(painter), diagram_(diagram), state_(state), theme_(theme), legible_(painter.transform().m11() >= legibleZoom) {}
+        : painter_(painter),
+          diagram_(diagram),
+          state_(state),
+          theme_(theme),
+          legible_(painter.transform().m11() >= legibleZoom) {}
 
     void paintLink(const Link& link) {
         const Pin& pin = diagram_.pin(link.from);
@@ -71,7 +88,10 @@ public:
         const Box& box = diagram_.boxes[index];
         const QRectF rect = rectOf(box);
         const bool selected = state_.selected.contains(box.key) && box.style != Box::Style::Outside;
-        const QPen outline(selected ? theme_.accent : box.isFaulty ? theme_.bad : theme_.outline, selected || box.isFaulty ? 2 : 1,
+        const QPen outline(selected       ? theme_.accent
+                           : box.isFaulty ? theme_.bad
+                                          : theme_.outline,
+                           selected || box.isFaulty ? 2 : 1,
                            box.style == Box::Style::Outside ? Qt::DashLine : Qt::SolidLine);
         painter_.setPen(outline);
         painter_.setBrush(theme_.box);
@@ -87,7 +107,8 @@ public:
             paintHeader(box, plugins);
         } else {
             painter_.drawRoundedRect(rect, 10, 10);
-            write(rect.adjusted(8, 0, -8, 0), Qt::AlignHCenter, box.title, box.style == Box::Style::Port ? theme_.text : theme_.faint);
+            write(rect.adjusted(8, 0, -8, 0), Qt::AlignHCenter, box.title,
+                  box.style == Box::Style::Port ? theme_.text : theme_.faint);
         }
         for (std::size_t pin = 0; pin < box.pins.size(); ++pin) paintPin({index, pin});
         if (box.hiddenPins != 0) {
@@ -108,18 +129,22 @@ public:
             const auto count = state_.run->messages.find(link.key);
             QString text;
             if (value != state_.run->values.end()) text = qt(value->second);
-            if (count != state_.run->messages.end() && count->second != 0) text = QString::number(count->second) + " msg";
+            if (count != state_.run->messages.end() && count->second != 0)
+                text = QString::number(count->second) + " msg";
             if (!legible_ || text.isEmpty() || !labelled.insert(link.from).second) continue;
-            text = painter_.fontMetrics().elidedText(text, Qt::ElideRight, 70);
+            text = shortened(text, painter_.fontMetrics());
             const double x = pin.right ? 8 : -8 - painter_.fontMetrics().horizontalAdvance(text);
             const QPointF at = pointOf(diagram_.pinAt(link.from)) + QPointF(x, -5);
-            painter_.fillRect(QRectF(at + QPointF(-1, -9), QSizeF(painter_.fontMetrics().horizontalAdvance(text) + 2, 11)), theme_.canvas);
+            painter_.fillRect(
+                QRectF(at + QPointF(-1, -9), QSizeF(painter_.fontMetrics().horizontalAdvance(text) + 2, 11)),
+                theme_.canvas);
             painter_.drawText(at, text);
         }
     }
 
 private:
-    void write(const QRectF& place, Qt::Alignment alignment, const std::string& text, const QColor& colour, bool isTitle = false) {
+    void write(const QRectF& place, Qt::Alignment alignment, const std::string& text, const QColor& colour,
+               bool isTitle = false) {
         if (!legible_) return;
         painter_.setFont(isTitle ? title_ : plain_);
         painter_.setPen(colour);
@@ -133,7 +158,9 @@ private:
         for (const Verdict& verdict : state_.run != nullptr ? state_.run->verdicts : noVerdicts_) {
             if (verdict.name == box.key && verdict.passed) colour = *verdict.passed ? theme_.good : theme_.bad;
         }
-        if (legible_) drawPath(painter_, iconPathOf(plugins, box.className), QRectF(corner + QPointF(8, 9), QSizeF(22, 22)), colour);
+        if (legible_)
+            drawPath(painter_, iconPathOf(plugins, box.className), QRectF(corner + QPointF(8, 9), QSizeF(22, 22)),
+                     colour);
         write(QRectF(corner + QPointF(37, 4), QSizeF(box.width - 42, 17)), Qt::AlignLeft, box.title, theme_.text, true);
         write(QRectF(corner + QPointF(37, 20), QSizeF(box.width - 42, 16)), Qt::AlignLeft, box.caption, theme_.faint);
         if (!box.isOverridden) return;
@@ -158,8 +185,8 @@ private:
         const QRectF mark(at - QPointF(pinRadius, pinRadius), QSizeF(2 * pinRadius, 2 * pinRadius));
         pin.carriesMessages ? painter_.drawRect(mark) : painter_.drawEllipse(mark);
         const Box& box = diagram_.boxes[index.box];
-        write(QRectF(box.at.x + 8, at.y() - (pinPitch / 2.0), box.width - 16, pinPitch), pin.right ? Qt::AlignRight : Qt::AlignLeft,
-              pin.label, pin.wires != 0 ? theme_.text : theme_.faint);
+        write(QRectF(box.at.x + 8, at.y() - (pinPitch / 2.0), box.width - 16, pinPitch),
+              pin.right ? Qt::AlignRight : Qt::AlignLeft, pin.label, pin.wires != 0 ? theme_.text : theme_.faint);
     }
 
     QPainter& painter_;

@@ -38,11 +38,13 @@ void DiagramView::follow(Changes changes) {
     const std::vector<std::string>& selection = session_.selection();
     state_.selected = {selection.begin(), selection.end()};
     bool elsewhere = changes.file || level_ != session_.level();
-    const Node* const chosen = changes.selection && !selection.empty() ? session_.design().find(selection.back()) : nullptr;
+    const Node* const chosen =
+        changes.selection && !selection.empty() ? session_.design().find(selection.back()) : nullptr;
     const auto shown = std::find_if(diagram_.boxes.begin(), diagram_.boxes.end(), [&](const Box& box) {
         return chosen != nullptr && box.key == selection.back() && box.style != Box::Style::Outside;
     });
-    if (chosen != nullptr && !isConnector(*chosen) && shown == diagram_.boxes.end() && (elsewhere || diagram_.isExcerpt)) {
+    if (chosen != nullptr && !isConnector(*chosen) && shown == diagram_.boxes.end() &&
+        (elsewhere || diagram_.isExcerpt)) {
         focus_ = selection.back();
         elsewhere = true;
     } else if (shown != diagram_.boxes.end() && !changes.model && !rect().contains(toWidget(rectOf(*shown).center())) &&
@@ -114,8 +116,12 @@ void DiagramView::noteActivity() {
 void DiagramView::fit() {
     const QRectF bounds = boundsOf(diagram_);
     const double banner = diagram_.isExcerpt ? 24 : 0;
-    zoom_ = diagram_.boxes.empty() ? 1 : std::min({width() / bounds.width(), (height() - banner) / bounds.height(), largestFit});
-    offset_ = diagram_.boxes.empty() ? QPointF() : QRectF(0, banner, width(), height() - banner).center() - (bounds.center() * zoom_);
+    zoom_ = diagram_.boxes.empty()
+                ? 1
+                : std::min({width() / bounds.width(), (height() - banner) / bounds.height(), largestFit});
+    offset_ = diagram_.boxes.empty()
+                  ? QPointF()
+                  : QRectF(0, banner, width(), height() - banner).center() - (bounds.center() * zoom_);
     fits_ = true;
     update();
 }
@@ -134,7 +140,8 @@ void DiagramView::arrange() {
     session_.attempt([&] {
         session_.editor().edit("Arrange", [&] {
             for (const Box& box : diagram_.boxes) {
-                if (box.style != Box::Style::Outside && session_.design().ownElement(session_.design().get(box.key)) != nullptr)
+                if (box.style != Box::Style::Outside &&
+                    session_.design().ownElement(session_.design().get(box.key)) != nullptr)
                     session_.editor().place(box.key, std::nullopt);
             }
         });
@@ -176,7 +183,8 @@ void DiagramView::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(rect(), theme.canvas);
     painter.translate(offset_);
     painter.scale(zoom_, zoom_);
-    paintDiagram(painter, diagram_, state_, theme, session_.runtime(), QRectF(toDiagram({}), toDiagram(rect().bottomRight())));
+    paintDiagram(painter, diagram_, state_, theme, session_.runtime(),
+                 QRectF(toDiagram({}), toDiagram(rect().bottomRight())));
     painter.resetTransform();
     painter.setFont(font());
     painter.setPen(theme.faint);
@@ -198,8 +206,10 @@ void DiagramView::paintGesture(QPainter& painter, const Theme& theme) {
     const double middle = (from.x() + pointer_.x()) / 2;
     painter.drawPolyline(QPolygonF({from, {middle, from.y()}, {middle, pointer_.y()}, pointer_}));
     if (refusal_.empty()) return;
-    QRect note = painter.fontMetrics().boundingRect(QRect(0, 0, std::min(340, width() - 20), 0), Qt::TextWordWrap, qt(refusal_));
-    note.moveTo(std::max(8, std::min(pointer_.toPoint().x() + 14, width() - note.width() - 10)), pointer_.toPoint().y() + 22);
+    QRect note =
+        painter.fontMetrics().boundingRect(QRect(0, 0, std::min(340, width() - 20), 0), Qt::TextWordWrap, qt(refusal_));
+    note.moveTo(std::max(8, std::min(pointer_.toPoint().x() + 14, width() - note.width() - 10)),
+                pointer_.toPoint().y() + 22);
     if (note.bottom() > height() - 8) note.moveBottom(pointer_.toPoint().y() - 22);
     painter.setPen(theme.bad);
     painter.setBrush(theme.box);

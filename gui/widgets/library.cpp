@@ -25,10 +25,11 @@ QString documentationOf(const ClassInfo& type) {
     for (const Member& member : type.members()) {
         if (member.hidden) continue;
         std::string facts(roleName(member.role));
-        for (const std::string& fact : {member.format.unit.symbol(), member.format.type != nullptr ? member.format.rangeText() : ""})
+        for (const std::string& fact :
+             {member.format.unit.symbol(), member.format.type != nullptr ? member.format.rangeText() : ""})
             facts += fact.empty() ? "" : ", " + fact;
-        html += "<p style='margin: 3px 0'><b>" + escapedHtml(member.name) + "</b> <i>(" + escapedHtml(facts) + ")</i> " +
-                escapedHtml(member.help) + "</p>";
+        html += "<p style='margin: 3px 0'><b>" + escapedHtml(member.name) + "</b> <i>(" + escapedHtml(facts) +
+                ")</i> " + escapedHtml(member.help) + "</p>";
     }
     return html;
 }
@@ -80,8 +81,11 @@ private:
             bool any = false;
             for (int j = 0; j < group->childCount(); ++j) {
                 QTreeWidgetItem* const item = group->child(j);
-                const QString known = inHelp ? item->data(0, helpRole).toString() : item->data(0, draggedRole).toStringList().join(' ');
-                item->setHidden(!std::all_of(words.begin(), words.end(), [&](const QString& word) { return known.contains(word, Qt::CaseInsensitive); }));
+                const QString known =
+                    inHelp ? item->data(0, helpRole).toString() : item->data(0, draggedRole).toStringList().join(' ');
+                item->setHidden(!std::all_of(words.begin(), words.end(), [&](const QString& word) {
+                    return known.contains(word, Qt::CaseInsensitive);
+                }));
                 any = any || !item->isHidden();
             }
             group->setHidden(!any && !words.empty());
@@ -128,7 +132,8 @@ private:
         std::set<QString> listed;
         for (const std::string& folder : folders) {
             for (const QString& prefix : {QString(), QString("lib/")}) {
-                for (const QFileInfo& file : QDir(qt(folder) + "/" + prefix).entryInfoList({"*.xml"}, QDir::Files, QDir::Name)) {
+                for (const QFileInfo& file :
+                     QDir(qt(folder) + "/" + prefix).entryInfoList({"*.xml"}, QDir::Files, QDir::Name)) {
                     const QString name = prefix + file.fileName();
                     if (file == QFileInfo(qt(open)) || !listed.insert(name).second) continue;
                     if (const std::optional<QString> help = documentationOfModel(file.filePath()))
@@ -160,7 +165,8 @@ QWidget* makeLibrary(Session& session) {
     search->setClearButtonEnabled(true);
     help->setObjectName("library help");
     help->hide();
-    QObject::connect(search, &QLineEdit::textChanged, library, [library](const QString& text) { library->search(text); });
+    QObject::connect(search, &QLineEdit::textChanged, library,
+                     [library](const QString& text) { library->search(text); });
     QObject::connect(library, &QTreeWidget::currentItemChanged, help, [help](QTreeWidgetItem* item) {
         if (item == nullptr || !item->data(0, helpRole).isValid()) return;
         help->setHtml(item->data(0, helpRole).toString());

@@ -32,12 +32,15 @@ public:
     }
 
 private:
-    void wheelEvent(QWheelEvent* event) override { QWidget::wheelEvent(event); }  // NOLINT(bugprone-parent-virtual-call)
+    void wheelEvent(QWheelEvent* event) override {
+        QWidget::wheelEvent(event);
+    }  // NOLINT(bugprone-parent-virtual-call)
 };
 
 PropertyEditor::Made makeSwitch(const Member& member, Commit commit) {
     auto* const box = new QCheckBox;
-    QObject::connect(box, &QCheckBox::clicked, box, [call = std::move(commit)](bool on) { call(on ? "true" : "false"); });
+    QObject::connect(box, &QCheckBox::clicked, box,
+                     [call = std::move(commit)](bool on) { call(on ? "true" : "false"); });
     return {box, [box, format = member.format, usual = member.defaultValue](const std::string& text) {
                 try {
                     box->setChecked((text.empty() ? usual : format.parse(text)) == Value(true));
@@ -47,12 +50,14 @@ PropertyEditor::Made makeSwitch(const Member& member, Commit commit) {
             }};
 }
 
-PropertyEditor::Made makeChoice(const QStringList& choices, const std::string& usual, bool editable, const Commit& commit) {
+PropertyEditor::Made makeChoice(const QStringList& choices, const std::string& usual, bool editable,
+                                const Commit& commit) {
     auto* const box = new SteadyComboBox;
     box->addItems(choices);
     box->setEditable(editable);
     box->setInsertPolicy(QComboBox::NoInsert);
-    QObject::connect(box, &QComboBox::textActivated, box, [commit](const QString& text) { commit(text.toStdString()); });
+    QObject::connect(box, &QComboBox::textActivated, box,
+                     [commit](const QString& text) { commit(text.toStdString()); });
     if (QLineEdit* line = box->lineEdit()) {
         QObject::connect(line, &QLineEdit::editingFinished, box, [line, commit] {
             if (line->isModified()) commit(line->text().toStdString());
@@ -69,9 +74,10 @@ QStringList candidatesFor(const Member& member, const Node& scope) {
     const Steps from = stepsOf(scope);
     int searched = 0;
     const Node& root = scope.database().root();
-    for (const Node* node = root.firstChild(); node != nullptr && ++searched < mostSearched && paths.size() < mostCandidates;
-         node = node->nextUnder(root)) {
-        if (!isConnector(*node) && !isPortNode(*node) && member.refersTo(*node)) paths << qt(Place{stepsOf(*node)}.from(from));
+    for (const Node* node = root.firstChild();
+         node != nullptr && ++searched < mostSearched && paths.size() < mostCandidates; node = node->nextUnder(root)) {
+        if (!isConnector(*node) && !isPortNode(*node) && member.refersTo(*node))
+            paths << qt(Place{stepsOf(*node)}.from(from));
     }
     return paths;
 }
@@ -121,11 +127,13 @@ void askAndInject(QWidget* parent, Session& session, const ClassInfo& type, cons
 std::string describeMember(const Member& member) {
     std::string text = member.name + ": " + member.help;
     if (member.format.type == nullptr) return text;
-    text += "\n" + std::string(member.fixed ? "fixed " : "") + std::string(roleName(member.role)) + ", " + member.type().name;
+    text += "\n" + std::string(member.fixed ? "fixed " : "") + std::string(roleName(member.role)) + ", " +
+            member.type().name;
     if (!member.format.unit.empty()) text += " in " + member.format.unit.symbol();
     if (!member.format.rangeText().empty()) text += ", " + member.format.rangeText();
     if (member.required) return text + ", required";
-    return member.role == Role::Parameter && !defaultText(member).empty() ? text + "; by default " + defaultText(member) : text;
+    return member.role == Role::Parameter && !defaultText(member).empty() ? text + "; by default " + defaultText(member)
+                                                                          : text;
 }
 
 PropertyEditor::Made makeTextEditor(const QString& placeholder, Commit commit) {
@@ -143,9 +151,11 @@ PropertyEditor::Made makeTextEditor(const QString& placeholder, Commit commit) {
             }};
 }
 
-PropertyEditor::Made makeEditor(Session& session, const ClassInfo& type, const Member& member, const Node& scope, Commit commit) {
+PropertyEditor::Made makeEditor(Session& session, const ClassInfo& type, const Member& member, const Node& scope,
+                                Commit commit) {
     for (const std::string& key : {type.name() + ":" + member.name, member.type().name}) {
-        if (const auto* provided = session.runtime().extension<PropertyEditor>(key)) return provided->make(member, commit);
+        if (const auto* provided = session.runtime().extension<PropertyEditor>(key))
+            return provided->make(member, commit);
     }
     if (member.type().kind == Kind::Boolean) return makeSwitch(member, commit);
     if (member.type().kind == Kind::Reference) return makeChoice(candidatesFor(member, scope), "", true, commit);
@@ -159,10 +169,12 @@ PropertyEditor::Made makeEditor(Session& session, const ClassInfo& type, const M
     auto* const line = static_cast<QLineEdit*>(made.widget);
     const auto browse = [line, &session, reads = member.textUse == TextUse::InputFile, call = std::move(commit)] {
         const QString folder = QFileInfo(qt(session.editor().document().file())).path();
-        const QString file = reads ? QFileDialog::getOpenFileName(line->window(), {}, folder) : QFileDialog::getSaveFileName(line->window(), {}, folder);
+        const QString file = reads ? QFileDialog::getOpenFileName(line->window(), {}, folder)
+                                   : QFileDialog::getSaveFileName(line->window(), {}, folder);
         if (!file.isEmpty()) call(session.editor().nameForFile(file.toStdString()));
     };
-    QObject::connect(line->addAction(pathIcon("M3 5H10L12 8H21V19H3Z"), QLineEdit::TrailingPosition), &QAction::triggered, line, browse);
+    QObject::connect(line->addAction(pathIcon("M3 5H10L12 8H21V19H3Z"), QLineEdit::TrailingPosition),
+                     &QAction::triggered, line, browse);
     return made;
 }
 
@@ -185,9 +197,11 @@ void addMemberActions(QMenu& menu, Session& session, const std::string& path, co
     if (member != nullptr && !member->isPort()) return;
     for (const auto& type : session.runtime().classes()) {
         if (member == nullptr || !member->isProperty() || !actsOnPort(*type)) continue;
-        menu.addAction("&Inject " + asLabel(type->name()) + "…", [&session, window, type, path] { askAndInject(window, session, *type, path); });
+        menu.addAction("&Inject " + asLabel(type->name()) + "…",
+                       [&session, window, type, path] { askAndInject(window, session, *type, path); });
     }
-    menu.addAction("&Offer as a port of the parent", [&session, path] { session.attempt([&] { session.editor().offer(path); }); });
+    menu.addAction("&Offer as a port of the parent",
+                   [&session, path] { session.attempt([&] { session.editor().offer(path); }); });
 }
 
 }  // namespace vtb::gui

@@ -13,7 +13,8 @@ namespace {
 
 constexpr int mostLogLines = 5000;
 
-void addProblem(QTreeWidget& list, Severity severity, const std::string& node, const std::string& message, const Location& at) {
+void addProblem(QTreeWidget& list, Severity severity, const std::string& node, const std::string& message,
+                const Location& at) {
     const QString where = QFileInfo(qt(at.file)).fileName() + (at.line > 0 ? ":" + QString::number(at.line) : "");
     auto* const item = new QTreeWidgetItem(&list, QStringList{qt(node), qt(message), where});
     item->setToolTip(1, asMarkup(message));
@@ -34,7 +35,8 @@ QWidget* makeProblems(Session& session) {
     list->header()->resizeSection(0, 160);
     list->header()->resizeSection(2, 150);
     for (const auto signal : {&QTreeWidget::itemClicked, &QTreeWidget::itemActivated})
-        QObject::connect(list, signal, list, [&session](QTreeWidgetItem* item) { session.select({item->text(0).toStdString()}); });
+        QObject::connect(list, signal, list,
+                         [&session](QTreeWidgetItem* item) { session.select({item->text(0).toStdString()}); });
     session.listen([list, &session, shown = std::make_shared<std::string>()](Changes changes) {
         const RunPresent& run = session.record().present;
         std::string outcome = run.failure;
@@ -48,10 +50,12 @@ QWidget* makeProblems(Session& session) {
         if (!run.failure.empty()) addProblem(*list, Severity::Error, "", "the run has failed: " + run.failure, {});
         for (const Verdict& verdict : run.verdicts) {
             if (verdict.passed == false)
-                addProblem(*list, Severity::Error, verdict.name, "failed at " + toString(verdict.time) + ": " + verdict.reason, {});
+                addProblem(*list, Severity::Error, verdict.name,
+                           "failed at " + toString(verdict.time) + ": " + verdict.reason, {});
         }
         const int count = list->topLevelItemCount();
-        if (QWidget* dock = list->parentWidget()) dock->setWindowTitle(count == 0 ? "Problems" : QString("Problems (%1)").arg(count));
+        if (QWidget* dock = list->parentWidget())
+            dock->setWindowTitle(count == 0 ? "Problems" : QString("Problems (%1)").arg(count));
     });
     return list;
 }
@@ -67,7 +71,9 @@ QWidget* makeLog(Session& session) {
     const auto waiting = std::make_shared<QStringList>();
     session.onLog([log, waiting](const LogLine& line) {
         constexpr std::array labels{"", "warning: ", "error: "};
-        if (waiting->empty()) QTimer::singleShot(100, log, [log, waiting] { log->appendPlainText(std::exchange(*waiting, {}).join('\n')); });
+        if (waiting->empty())
+            QTimer::singleShot(100, log,
+                               [log, waiting] { log->appendPlainText(std::exchange(*waiting, {}).join('\n')); });
         *waiting << labels.at(static_cast<std::size_t>(line.severity)) + qt(line.text);
         if (waiting->size() > mostLogLines) waiting->removeFirst();
     });

@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t rowsInPage = 60;
 constexpr std::size_t mostMatches = 300;
+constexpr int narrowestNames = 140;
 constexpr int keyRole = Qt::UserRole;
 
 std::string keyIn(const QTreeWidgetItem* item) {
@@ -22,10 +23,11 @@ std::string keyIn(const QTreeWidgetItem* item) {
 /// It has rows only for what is expanded, a page at a time, so its cost does not depend on the model's size.
 class ModelTree final : public QTreeWidget {
 public:
-    ModelTree(Session& session, std::function<void(QMenu&)> extendMenu) : session_(session), extendMenu_(std::move(extendMenu)) {
+    ModelTree(Session& session, std::function<void(QMenu&)> extendMenu)
+        : session_(session), extendMenu_(std::move(extendMenu)) {
         setObjectName("tree");
         setHeaderLabels({"Name", "Class"});
-        header()->resizeSection(0, 150);
+        header()->setDefaultSectionSize(40);
         setIndentation(14);
         setUniformRowHeights(true);
         setSelectionMode(ExtendedSelection);
@@ -63,9 +65,11 @@ private:
         std::set<const Node*> listed;
         for (Node* node = root.firstChild(); node != nullptr && !filter_.isEmpty() && listed.size() < mostMatches;
              node = node->nextUnder(root)) {
-            if (isConnector(*node) || !qt(node->name() + " " + session_.design().classNameOf(*node)).contains(filter_, Qt::CaseInsensitive))
+            if (isConnector(*node) ||
+                !qt(node->name() + " " + session_.design().classNameOf(*node)).contains(filter_, Qt::CaseInsensitive))
                 continue;
-            for (Node* at = node; at != &root && listed.insert(at).second; at = at->parent()) matches_[at->parent()].push_back(at);
+            for (Node* at = node; at != &root && listed.insert(at).second; at = at->parent())
+                matches_[at->parent()].push_back(at);
         }
     }
 
@@ -78,18 +82,21 @@ private:
         for (const std::string& key : session_.selection()) {
             Node* const chosen = design.find(key);
             selected_.insert(chosen);
-            for (Node* node = chosen; node != nullptr && node->parent() != nullptr && !isConnector(*node); node = node->parent()) {
+            for (Node* node = chosen; node != nullptr && node->parent() != nullptr && !isConnector(*node);
+                 node = node->parent()) {
                 onTheWay_[node->parent()].insert(node);
                 if (reveals) expanded_.insert(keyOf(*node->parent()));
             }
         }
         for (const auto& problem : design.problems()) {
-            const Node* node = problem.diagnostic.severity == Severity::Error ? design.database().find(problem.node) : nullptr;
+            const Node* node =
+                problem.diagnostic.severity == Severity::Error ? design.database().find(problem.node) : nullptr;
             for (; node != nullptr; node = node->parent()) faulty_.insert(node);
         }
         theme_ = Theme::current();
         if (topLevelItemCount() == 0) addTopLevelItem(new QTreeWidgetItem);
         fill(*topLevelItem(0), design.root());
+        header()->resizeSection(0, std::max(narrowestNames, sizeHintForColumn(0)));
         if (reveals && !selectedItems().empty()) {
             setCurrentItem(selectedItems().back(), 0, QItemSelectionModel::NoUpdate);
             scrollToItem(currentItem());
@@ -117,21 +124,27 @@ private:
         const Design& design = session_.design();
         const std::string key = keyOf(node);
         const QString className = qt(design.classNameOf(node));
-        if (item.text(1) != className) item.setIcon(0, pathIcon(iconPathOf(session_.runtime(), className.toStdString())));
+        if (item.text(1) != className)
+            item.setIcon(0, pathIcon(iconPathOf(session_.runtime(), className.toStdString())));
         item.setText(0, qt(node.name()));
         item.setText(1, className);
         item.setData(0, keyRole, qt(key));
         const bool own = design.ownElement(node) != nullptr;
         const bool overridden = design.isOverridden(node);
-        item.setData(0, Qt::ForegroundRole, faulty_.contains(&node) || design.standsIn(node) ? theme_.bad
-                                            : overridden                                    ? theme_.warning
-                                            : own                                           ? theme_.text
-                                                                                            : theme_.faint);
+        item.setData(0, Qt::ForegroundRole,
+                     faulty_.contains(&node) || design.standsIn(node) ? theme_.bad
+                     : overridden                                     ? theme_.warning
+                     : own                                            ? theme_.text
+                                                                      : theme_.faint);
         item.setData(1, Qt::ForegroundRole, theme_.faint);
-        item.setToolTip(0, overridden ? "This file overrides some of its values" : own ? "" : "Included, or made by its parent");
-        item.setFlags(Qt::ItemIsEnabled | Qt::ItemIsSelectable | Qt::ItemIsDragEnabled | Qt::ItemIsDropEnabled | Qt::ItemIsEditable);
+        item.setToolTip(0, overridden ? "This file overrides some of its values"
+                           : own      ? ""
+                                      : "Included, or made by its parent");
+        item.setFlags(Qt::ItemIsEnabled | Qt::ItemIsSelectable | Qt::ItemIsDragEnabled | Qt::ItemIsDropEnabled |
+                      Qt::ItemIsEditable);
         if (item.isSelected() != selected_.contains(&node)) item.setSelected(!item.isSelected());
-        const auto policy = node.firstChild() != nullptr ? QTreeWidgetItem::ShowIndicator : QTreeWidgetItem::DontShowIndicatorWhenChildless;
+        const auto policy = node.firstChild() != nullptr ? QTreeWidgetItem::ShowIndicator
+                                                         : QTreeWidgetItem::DontShowIndicatorWhenChildless;
         if (item.childIndicatorPolicy() != policy) item.setChildIndicatorPolicy(policy);
 
         bool more = false;
@@ -198,7 +211,8 @@ private:
     void dropEvent(QDropEvent* event) override {
         const QTreeWidgetItem* const target = itemAt(event->position().toPoint());
         const bool beside = dropIndicatorPosition() == AboveItem || dropIndicatorPosition() == BelowItem;
-        const std::string parent = target == nullptr ? "" : keyIn(beside && target->parent() != nullptr ? target->parent() : target);
+        const std::string parent =
+            target == nullptr ? "" : keyIn(beside && target->parent() != nullptr ? target->parent() : target);
         stopAutoScroll();
         setState(NoState);
         event->acceptProposedAction();

@@ -63,10 +63,12 @@ void PlotView::leaveEvent(QEvent* /*event*/) {
 void PlotView::wheelEvent(QWheelEvent* event) {
     const double factor = std::pow(1.002, -event->angleDelta().y());
     const bool upOnly = event->modifiers() == Qt::ControlModifier;
-    if (!upOnly && !lanes_.empty()) zoomedAcross_ = across_ = scaledAbout(across_, acrossAt(event->position().x()), factor);
+    if (!upOnly && !lanes_.empty())
+        zoomedAcross_ = across_ = scaledAbout(across_, acrossAt(event->position().x()), factor);
     for (Lane& lane : lanes_) {
         if ((xy_ || upOnly) && lane.area.contains(event->position()))
-            zoomedUp_[lane.unit] = lane.up = scaledAbout(lane.up, valueUp(lane.area, lane.up, event->position().y()), factor);
+            zoomedUp_[lane.unit] = lane.up =
+                scaledAbout(lane.up, valueUp(lane.area, lane.up, event->position().y()), factor);
     }
     update();
 }

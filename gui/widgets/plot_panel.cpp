@@ -23,11 +23,13 @@ PlotPanel::PlotPanel(Session& session) : session_(session), row_(new QSplitter) 
     tools->setOrientation(Qt::Vertical);
     tools->setIconSize({16, 16});
     tools->addAction(pathIcon("M3 3V21H21M7 16L11 9 15 14 20 6"), "New time plot", [this] { addPlot(false); });
-    tools->addAction(pathIcon("M3 3V21H21M13 6A5 5 0 1 0 13 16A5 5 0 1 0 13 6"), "New XY plot", [this] { addPlot(true); });
+    tools->addAction(pathIcon("M3 3V21H21M13 6A5 5 0 1 0 13 16A5 5 0 1 0 13 6"), "New XY plot",
+                     [this] { addPlot(true); });
     tools->addAction(pathIcon("M3 9V3H9M15 3H21V9M21 15V21H15M9 21H3V15"), "Show everything", [this] {
         for (PlotView* view : plots_) view->fit();
     });
-    tools->addAction(pathIcon("M4 7H20M9 7V4H15V7M6 7L7 21H17L18 7"), "Forget earlier branches", [this] { session_.forgetEarlierCourses(); });
+    tools->addAction(pathIcon("M4 7H20M9 7V4H15V7M6 7L7 21H17L18 7"), "Forget earlier branches",
+                     [this] { session_.forgetEarlierCourses(); });
     tools->addAction(pathIcon("M12 3V15M7 10L12 15 17 10M4 20H20"), "Export…", [this] { askAndExport(current_); });
     auto* const layout = new QHBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
@@ -89,7 +91,8 @@ void PlotPanel::plotRecorded() {
     Node& root = session_.design().root();
     std::vector<std::vector<Signal>> lanes;
     const auto take = [&](const Signal& signal) {
-        auto lane = std::find_if(lanes.begin(), lanes.end(), [&](const auto& each) { return each.front().unit == signal.unit; });
+        auto lane = std::find_if(lanes.begin(), lanes.end(),
+                                 [&](const auto& each) { return each.front().unit == signal.unit; });
         if (lane == lanes.end() && lanes.size() < firstLanes) lane = lanes.emplace(lane);
         if (lane != lanes.end() && lane->size() < firstCurvesInLane) lane->push_back(signal);
     };
@@ -111,7 +114,8 @@ void PlotPanel::plotRecorded() {
 }
 
 void PlotPanel::askAndExport(PlotView* view) {
-    const QString file = QFileDialog::getSaveFileName(this, "Export the plot", "plot.csv", "Numbers or pictures (*.csv *.h5 *.vcd *.svg *.png)");
+    const QString file = QFileDialog::getSaveFileName(this, "Export the plot", "plot.csv",
+                                                      "Numbers or pictures (*.csv *.h5 *.vcd *.svg *.png)");
     if (!file.isEmpty()) session_.attempt([&] { view->exportTo(session_.runtime(), file.toStdString()); });
 }
 

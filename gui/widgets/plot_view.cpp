@@ -14,6 +14,8 @@ namespace {
 
 constexpr double leftMargin = 58;
 constexpr double rightMargin = 16;
+constexpr double legendIndent = 12;
+constexpr double keyWidth = 22;
 constexpr int earlierAlpha = 80;
 
 Range padded(Range range) {
@@ -29,24 +31,52 @@ QString tickText(double value, Range range) {
     return QString::number(value, 'g', std::clamp(qCeil(std::log10(size / range.size())) + 3, 5, 15));
 }
 
+bool isSeparator(QChar character) {
+    return character == '/' || character == ':' || character == '.';
+}
+
+/// These two keep what tells the names apart.
+void dropCommonStart(QStringList& names) {
+    const QString first = names.front();
+    qsizetype cut = 0;
+    for (qsizetype i = 0; i < first.size(); ++i) {
+        if (!std::ranges::all_of(names, [&](const QString& name) { return name.startsWith(first.left(i + 1)); })) break;
+        if (isSeparator(first[i])) cut = i + 1;
+    }
+    for (QString& name : names) name.remove(0, cut);
+}
+
+void dropCommonEnd(QStringList& names) {
+    const QString first = names.front();
+    qsizetype cut = 0;
+    for (qsizetype i = 1; i < first.size(); ++i) {
+        if (!std::ranges::all_of(names, [&](const QString& name) { return name.endsWith(first.right(i)); })) break;
+        if (isSeparator(first[first.size() - i])) cut = i;
+    }
+    for (QString& name : names) name = cut == 0 ? name : name.chopped(cut) + "…";
+}
+
 QColor faded(QColor colour) {
     colour.setAlpha(earlierAlpha);
     return colour;
 }
 
 double heightIn(const QRectF& area, Range up, double value) {
-    return std::clamp(area.bottom() - ((value - up.low) / up.size() * area.height()), area.top() - 4, area.bottom() + 4);
+    return std::clamp(area.bottom() - ((value - up.low) / up.size() * area.height()), area.top() - 4,
+                      area.bottom() + 4);
 }
 
 /// A bar for each column, which costs the same for any number of samples.
-void paintColumns(QPainter& painter, std::span<const Column> columns, const QRectF& area, Range up, double width, const QColor& colour) {
+void paintColumns(QPainter& painter, std::span<const Column> columns, const QRectF& area, Range up, double width,
+                  const QColor& colour) {
     for (std::size_t i = 0, end = 0; i < columns.size(); i = end) {
         const Range range = columns[i].range;
         for (end = i + 1; end < columns.size() && !columns[i].changes && !columns[end].changes;) ++end;
         if (range.empty()) continue;
         const double top = heightIn(area, up, range.high);
-        painter.fillRect(QRectF(area.left() + (static_cast<double>(i) * width), top - 0.8, static_cast<double>(end - i) * width,
-                                heightIn(area, up, range.low) - top + 1.6), colour);
+        painter.fillRect(QRectF(area.left() + (static_cast<double>(i) * width), top - 0.8,
+                                static_cast<double>(end - i) * width, heightIn(area, up, range.low) - top + 1.6),
+                         colour);
     }
 }
 
@@ -59,10 +89,14 @@ PlotView::PlotView(const RunRecord& record, bool xy) : record_(record), xy_(xy) 
     setFocusPolicy(Qt::ClickFocus);
     setAttribute(Qt::WA_OpaquePaintEvent);
     setMinimumSize(180, 110);
+    QFont smaller = font();
+    smaller.setPointSizeF(smaller.pointSizeF() * 0.9);
+    setFont(smaller);
 }
 
 void PlotView::add(const Signal& signal) {
-    if (std::any_of(curves_.begin(), curves_.end(), [&](const Signal& each) { return each.path == signal.path; })) return;
+    if (std::any_of(curves_.begin(), curves_.end(), [&](const Signal& each) { return each.path == signal.path; }))
+        return;
     curves_.push_back(signal);
     lanes_.clear();
     update();
@@ -99,12 +133,14 @@ double PlotView::xOf(double value) const {
 void PlotView::arrangeLanes() {
     lanes_.clear();
     for (std::size_t i = xy_ ? 1 : 0; i < curves_.size(); ++i) {
-        auto lane = std::find_if(lanes_.begin(), lanes_.end(), [&](const Lane& each) { return xy_ || each.unit == curves_[i].unit; });
+        auto lane = std::find_if(lanes_.begin(), lanes_.end(),
+                                 [&](const Lane& each) { return xy_ || each.unit == curves_[i].unit; });
         if (lane == lanes_.end()) lane = lanes_.insert(lane, {curves_[i].unit});
         lane->curves.push_back(i);
     }
     const int line = fontMetrics().height() + 3;
-    const double pitch = std::floor((height() - (xy_ ? 2.0 : 1.0) * line) / std::max(1.0, static_cast<double>(lanes_.size())));
+    const double pitch =
+        std::floor((height() - (xy_ ? 2.0 : 1.0) * line) / std::max(1.0, static_cast<double>(lanes_.size())));
     double top = 0;
     for (Lane& lane : lanes_) {
         lane.area = QRectF(leftMargin, top + line, width() - leftMargin - rightMargin, std::max(pitch - line - 2, 4.0));
@@ -134,17 +170,20 @@ void PlotView::paintAxes(QPainter& painter, const Theme& theme, const Lane& lane
     const QRectF& area = lane.area;
     const double line = fontMetrics().height();
     painter.setPen(theme.faint);
-    for (const double tick : ticksIn(lane.up, std::max(3, static_cast<int>(area.height() / (1.6 * line))))) {
+    for (const double tick : ticksIn(
+             lane.up, std::max(2, static_cast<int>(area.height() / (area.height() < 8 * line ? line : 2 * line))))) {
         const double y = std::round(heightIn(area, lane.up, tick));
         painter.fillRect(QRectF(area.left(), y, area.width(), 1), theme.grid);
-        painter.drawText(QRectF(0, y - line, leftMargin - 4, 2 * line), Qt::AlignRight | Qt::AlignVCenter, tickText(tick, lane.up));
+        painter.drawText(QRectF(0, y - line, leftMargin - 4, 2 * line), Qt::AlignRight | Qt::AlignVCenter,
+                         tickText(tick, lane.up));
     }
     for (const double tick : ticksIn(across_, std::max(2, static_cast<int>(area.width() / 65)))) {
         const double x = std::round(xOf(tick));
         painter.fillRect(QRectF(x, area.top(), 1, area.height()), theme.grid);
         const QString text = xy_ ? tickText(tick, across_) : secondsText(tick);
         const double size = fontMetrics().horizontalAdvance(text);
-        if (isLowest) painter.drawText(QPointF(std::min(x - (size / 2), width() - size - 1), area.bottom() + line), text);
+        if (isLowest)
+            painter.drawText(QPointF(std::min(x - (size / 2), width() - size - 1), area.bottom() + line), text);
     }
     if (xy_) {
         const Signal& first = curves_.front();
@@ -167,7 +206,8 @@ void PlotView::paintOverTime(QPainter& painter, const Theme& theme, Lane& lane) 
     const auto gather = [&](const std::map<std::string, Trace>& traces, Time end, bool isEarlier) {
         for (const std::size_t curve : lane.curves) {
             std::vector<Column> columns = columnsOf(traceOf(traces, curve), across_, count);
-            columns.resize(static_cast<std::size_t>(std::clamp(std::ceil((xOf(seconds(end)) - leftMargin) / width), 0.0, 1.0 * count)));
+            columns.resize(static_cast<std::size_t>(
+                std::clamp(std::ceil((xOf(seconds(end)) - leftMargin) / width), 0.0, 1.0 * count)));
             for (const Column& column : columns) {
                 found.take(column.range.low);
                 found.take(column.range.high);
@@ -182,7 +222,8 @@ void PlotView::paintOverTime(QPainter& painter, const Theme& theme, Lane& lane) 
     painter.setClipRect(lane.area);
     for (const Drawn& each : drawn) paintColumns(painter, each.columns, lane.area, lane.up, width, each.colour);
     if (record_.present.now < record_.present.frontier)
-        painter.fillRect(QRectF(xOf(seconds(record_.present.now)) - 1, lane.area.top(), 2, lane.area.height()), theme.accent);
+        painter.fillRect(QRectF(xOf(seconds(record_.present.now)) - 1, lane.area.top(), 2, lane.area.height()),
+                         theme.accent);
     painter.setClipping(false);
 }
 
@@ -204,8 +245,9 @@ void PlotView::paintXy(QPainter& painter, const Theme& theme, Lane& lane) {
     painter.translate(lane.area.topLeft());
     for (const auto& [traces, end] : courses) {
         for (const std::size_t curve : lane.curves) {
-            const std::vector<Point> strokes = strokesOf(traceOf(*traces, 0), traceOf(*traces, curve), seconds(end), across_,
-                                                         lane.up, qRound(lane.area.width()), qRound(lane.area.height()));
+            const std::vector<Point> strokes =
+                strokesOf(traceOf(*traces, 0), traceOf(*traces, curve), seconds(end), across_, lane.up,
+                          qRound(lane.area.width()), qRound(lane.area.height()));
             static_assert(sizeof(Point) == sizeof(QPointF));
             painter.setRenderHint(QPainter::Antialiasing, strokes.size() < 20'000);
             painter.setPen(traces == &record_.traces ? theme.series(curve) : faded(theme.series(curve)));
@@ -217,26 +259,44 @@ void PlotView::paintXy(QPainter& painter, const Theme& theme, Lane& lane) {
 
 void PlotView::paintLegend(QPainter& painter, const Theme& theme, const Lane& lane) {
     const double time = pointer_ && !xy_ ? acrossAt(pointer_->x()) : seconds(record_.present.now);
+    const bool reached = time <= seconds(record_.present.frontier);
+    QStringList names;
+    QStringList readings;
+    for (const std::size_t curve : lane.curves) {
+        const double value = reached ? valueAt(traceOf(record_.traces, curve), time) : NAN;
+        const QString unit = qt(curves_[curve].unit);
+        names << qt(curves_[curve].path);
+        readings << (!std::isnan(value) ? " = " + (QString::number(value, 'g', 5) + " " + unit).trimmed()
+                     : unit.isEmpty()   ? ""
+                                        : " [" + unit + "]");
+        legend_ << names.back() + readings.back();
+    }
+    double x = legendIndent;
+    const auto fits = [&] {
+        return fontMetrics().horizontalAdvance(names.join("") + readings.join("")) +
+                   (keyWidth * static_cast<double>(names.size())) <
+               width() - x;
+    };
+    if (!fits()) dropCommonStart(names);
+    if (!fits()) dropCommonEnd(names);
+    const bool roomy = fits();
     const double middle = lane.area.top() - (fontMetrics().height() / 2.0) - 1;
-    double x = lane.area.left();
-    for (std::size_t i = 0; i < lane.curves.size(); ++i) {
-        const Signal& signal = curves_[lane.curves[i]];
-        const double value = time <= seconds(record_.present.frontier) ? valueAt(traceOf(record_.traces, lane.curves[i]), time) : NAN;
-        const QString unit = signal.unit.empty() ? "" : std::isnan(value) ? " [" + qt(signal.unit) + "]" : " " + qt(signal.unit);
-        legend_ << qt(signal.path) + (std::isnan(value) ? "" : " = " + QString::number(value, 'g', 5)) + unit;
-        const double room = ((width() - x) / static_cast<double>(lane.curves.size() - i)) - 22;
-        const QString text = fontMetrics().elidedText(legend_.back(), Qt::ElideLeft, static_cast<int>(room));
-        painter.fillRect(QRectF(x, middle - 1, 11, 3), theme.series(lane.curves[i]));
+    for (qsizetype i = 0; i < names.size(); ++i) {
+        const double room = roomy ? width() : ((width() - x) / static_cast<double>(names.size() - i)) - keyWidth;
+        const QString text = fontMetrics().elidedText(names[i] + readings[i], Qt::ElideMiddle, static_cast<int>(room));
+        painter.fillRect(QRectF(x, middle - 1, 10, 3), theme.series(lane.curves[i]));
         painter.setPen(theme.text);
-        painter.drawText(QRectF(x + 15, middle - 12, room + 4, 24), Qt::AlignVCenter, text);
-        x += fontMetrics().horizontalAdvance(text) + 26;
+        painter.drawText(QRectF(x + 13, middle - 12, room + 4, 24), Qt::AlignVCenter, text);
+        x += fontMetrics().horizontalAdvance(text) + keyWidth;
     }
     if (!pointer_) return;
     painter.fillRect(QRectF(pointer_->x(), lane.area.top(), 1, lane.area.height()), theme.faint);
     if (!lane.area.contains(*pointer_)) return;
     const double up = lane.up.low + ((lane.area.bottom() - pointer_->y()) / lane.area.height() * lane.up.size());
-    const QString place = xy_ ? tickText(acrossAt(pointer_->x()), across_) + ", " + tickText(up, lane.up) : tickText(time, across_) + " s";
-    painter.drawText(lane.area.adjusted(4, 0, -4, 0), pointer_->x() < lane.area.center().x() ? Qt::AlignRight : Qt::AlignLeft, place);
+    const QString place = xy_ ? tickText(acrossAt(pointer_->x()), across_) + ", " + tickText(up, lane.up)
+                              : tickText(time, across_) + " s";
+    painter.drawText(lane.area.adjusted(4, 0, -4, 0),
+                     pointer_->x() < lane.area.center().x() ? Qt::AlignRight : Qt::AlignLeft, place);
 }
 
 void PlotView::paint(QPainter& painter, const Theme& theme) {

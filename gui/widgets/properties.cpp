@@ -82,12 +82,13 @@ private:
 
     RowPlan planMember(Node& node, const Member& member) const {
         const Design& design = session_.design();
-        RowPlan row{sectionOf(member), member.name, RowPlan::Form::Reading, memberPath(node, member), &member,
-                    {}, member.format.unit.symbol(), describeMember(member)};
+        RowPlan row{sectionOf(member), member.name, RowPlan::Form::Reading,      memberPath(node, member),
+                    &member,           {},          member.format.unit.symbol(), describeMember(member)};
         if (member.role == Role::Method) {
             row.form = RowPlan::Form::Method;
-        } else if (const Wire* wire = member.role == Role::Input ? design.database().wireInto(node.property(member)) : nullptr) {
-            row.given.text = "← " + wire->from().path();
+        } else if (const Wire* wire =
+                       member.role == Role::Input ? design.database().wireInto(node.property(member)) : nullptr) {
+            row.given.text = "← " + Place::of(wire->from().path()).from(stepsOf(*node.parent()));
         } else if (!member.isComputed() || member.takesStartValue) {
             row.given = design.given(node, member.name);
             if (design.sourceOf(node) != nullptr) row.form = RowPlan::Form::Editor;
@@ -105,7 +106,8 @@ private:
                 const Place place = Place::of(path, stepsOf(node));
                 const Node* const target = design.find(Place{place.steps}.from());
                 if (set->tag() != "Set" || target == nullptr || !place.member) continue;
-                rows.push_back({"Overridden", path, RowPlan::Form::RawText, place.from(), nullptr, design.given(*target, *place.member)});
+                rows.push_back({"Overridden", path, RowPlan::Form::RawText, place.from(), nullptr,
+                                design.given(*target, *place.member)});
                 rows.back().given.text = set->attribute("value").value_or("");
             }
         }
@@ -113,7 +115,8 @@ private:
         for (Node* child = node.firstChild(); child != nullptr && ++seen < mostRows; child = child->nextSibling()) {
             if (!isPortNode(*child)) continue;
             const std::string of = child->get("of").as<std::string>();
-            rows.push_back({"Ports", child->name(), RowPlan::Form::Reading, keyOf(*child), nullptr, {of}, "", "Stands for " + of});
+            rows.push_back(
+                {"Ports", child->name(), RowPlan::Form::Reading, keyOf(*child), nullptr, {of}, "", "Stands for " + of});
         }
     }
 
@@ -124,12 +127,18 @@ private:
             for (const ElementAttribute& each : design.sourceOf(node)->element->attributes()) {
                 const std::string name(each.name);
                 if (name == "name" || name == positionAttribute) continue;
-                rows.push_back({"As written", name, RowPlan::Form::RawText, node.path() + ":" + name, nullptr, {std::string(each.value)}});
+                rows.push_back({"As written",
+                                name,
+                                RowPlan::Form::RawText,
+                                node.path() + ":" + name,
+                                nullptr,
+                                {std::string(each.value)}});
             }
         }
         for (const Role role : {Role::Parameter, Role::Input, Role::Output, Role::State, Role::Method}) {
             for (const Member& member : node.classInfo().members()) {
-                if (member.role == role && !member.hidden && rows.size() < mostRows && qt(member.name).contains(filter_, Qt::CaseInsensitive))
+                if (member.role == role && !member.hidden && rows.size() < mostRows &&
+                    qt(member.name).contains(filter_, Qt::CaseInsensitive))
                     rows.push_back(planMember(node, member));
             }
         }
@@ -154,7 +163,10 @@ private:
         for (std::size_t i = 0; i < rows.size(); ++i) {
             rows_[i].plan = std::move(rows[i]);
             showGiven(rows_[i]);
-            if (i != 0 && rows_[i].plan.form != RowPlan::Form::Method) watched.push_back(rows_[i].plan.path);
+            const Member* const member = rows_[i].plan.member;
+            const bool varies = member == nullptr || (member->isProperty() && !member->fixed && !member->shaping &&
+                                                      member->textUse == TextUse::Plain);
+            if (i != 0 && varies) watched.push_back(rows_[i].plan.path);
         }
         session_.watch(this, std::move(watched));
     }
@@ -162,8 +174,9 @@ private:
     void build(Node& node, const std::vector<RowPlan>& rows) {
         clear();
         rows_.clear();
-        help_.setText(session_.design().standsIn(node) ? "This element is kept as it is written. Problems says what is wrong."
-                                                       : qt(node.classInfo().help()));
+        help_.setText(session_.design().standsIn(node)
+                          ? "This element is kept as it is written. Problems says what is wrong."
+                          : qt(node.classInfo().help()));
         QTreeWidgetItem* section = invisibleRootItem();
         for (const RowPlan& row : rows) {
             if (section->text(0) != qt(row.section)) {
@@ -174,7 +187,8 @@ private:
                 section->setExpanded(true);
             }
             auto* const item = new QTreeWidgetItem(section, QStringList{qt(row.label)});
-            if (row.form != RowPlan::Form::Name && row.form != RowPlan::Form::Method) item->setData(0, pathRole, qt(row.path));
+            if (row.form != RowPlan::Form::Name && row.form != RowPlan::Form::Method)
+                item->setData(0, pathRole, qt(row.path));
             const PropertyEditor::Made editor = editorFor(node, row);
             rows_.push_back({row, item, editor.show});
             if (editor.widget == nullptr) continue;
@@ -195,11 +209,13 @@ private:
         const Commit set = later([this, path = row.path](const std::string& text) { session_.set(path, text); });
         switch (row.form) {
             case RowPlan::Form::Name:
-                return makeTextEditor({}, later([this, key = row.path](const std::string& name) {
-                    session_.attemptAndSelect([&] { return std::vector{session_.editor().rename(key, name)}; });
-                }));
+                return makeTextEditor(
+                    {}, later([this, key = row.path](const std::string& name) {
+                        session_.attemptAndSelect([&] { return std::vector{session_.editor().rename(key, name)}; });
+                    }));
             case RowPlan::Form::Editor:
-                return makeEditor(session_, node.classInfo(), *row.member, node.parent() != nullptr ? *node.parent() : node, set);
+                return makeEditor(session_, node.classInfo(), *row.member,
+                                  node.parent() != nullptr ? *node.parent() : node, set);
             case RowPlan::Form::RawText: return makeTextEditor({}, set);
             case RowPlan::Form::Method: return {makeCaller(row), [](const std::string&) {}};
             default: return {};
@@ -236,11 +252,13 @@ private:
     void showGiven(const Row& row) {
         const Given& given = row.plan.given;
         std::string help = row.plan.help;
-        if (given.overridesInclude) help += "\nOverridden here; the included file gives " + given.otherwise.value_or("the default");
+        if (given.overridesInclude)
+            help += "\nOverridden here; the included file gives " + given.otherwise.value_or("the default");
         row.item->setWhatsThis(0, qt(help).trimmed());
         row.item->setToolTip(0, help.empty() ? QString() : asMarkup(help));
         row.item->setFont(0, boldFont(given.overridesInclude));
-        row.item->setData(0, Qt::ForegroundRole, given.overridesInclude ? QVariant(Theme::current().warning) : QVariant());
+        row.item->setData(0, Qt::ForegroundRole,
+                          given.overridesInclude ? QVariant(Theme::current().warning) : QVariant());
         if (row.show) row.show(given.text.value_or(""));
     }
 
@@ -268,7 +286,8 @@ private:
     }
 
     void contextMenuEvent(QContextMenuEvent* event) override {
-        const auto row = std::find_if(rows_.begin(), rows_.end(), [&](const Row& each) { return each.item == itemAt(event->pos()); });
+        const auto row = std::find_if(rows_.begin(), rows_.end(),
+                                      [&](const Row& each) { return each.item == itemAt(event->pos()); });
         if (row == rows_.end() || !row->item->data(0, pathRole).isValid()) return;
         auto* const menu = new QMenu(this);
         menu->setAttribute(Qt::WA_DeleteOnClose);

@@ -86,9 +86,11 @@ SceneView::SceneView(Session& session) : session_(session), canvas_(std::make_un
     setMinimumSize(180, 140);
     auto* const tools = new QToolBar(this);
     tools->setIconSize({16, 16});
-    move_ = tools->addAction(pathIcon("M12 2V22M2 12H22M9 5L12 2 15 5M9 19L12 22 15 19M5 9L2 12 5 15M19 9L22 12 19 15"), "Move parts (with Shift: up and down)");
+    move_ = tools->addAction(pathIcon("M12 2V22M2 12H22M9 5L12 2 15 5M9 19L12 22 15 19M5 9L2 12 5 15M19 9L22 12 19 15"),
+                             "Move parts (with Shift: up and down)");
     rotate_ = tools->addAction(pathIcon("M20 12A8 8 0 1 1 17 5.8M18 2V7H13"), "Rotate parts (with Shift: tilt)");
-    follow_ = tools->addAction(pathIcon("M12 6A6 6 0 1 0 12 18A6 6 0 1 0 12 6M12 2V9M12 15V22M2 12H9M15 12H22"), "Follow the selected part", [this] { update(); });
+    follow_ = tools->addAction(pathIcon("M12 6A6 6 0 1 0 12 18A6 6 0 1 0 12 6M12 2V9M12 15V22M2 12H9M15 12H22"),
+                               "Follow the selected part", [this] { update(); });
     tools->addAction(pathIcon("M3 9V3H9M15 3H21V9M21 15V21H15M9 21H3V15"), "Show everything", [this] { fit(); });
     auto* const modes = new QActionGroup(this);
     modes->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
@@ -155,9 +157,14 @@ QImage SceneView::picture(const Theme& theme) {
         format.setSamples(4);
         canvas_->framebuffer = std::make_unique<QOpenGLFramebufferObject>(pixels, format);
     }
-    const QColor background = theme.dark ? theme.canvas : QColor(0xDDE4EC);
-    canvas_->renderer.draw({canvas_->framebuffer->handle(), pixels.width(), pixels.height(), camera_.view(), camera_.projection(aspect),
-                            {background.redF(), background.greenF(), background.blueF()}, gridStepFor(camera_)},
+    const QColor background = theme.dark ? 0x414A57 : 0xDDE4EC;
+    canvas_->renderer.draw({canvas_->framebuffer->handle(),
+                            pixels.width(),
+                            pixels.height(),
+                            camera_.view(),
+                            camera_.projection(aspect),
+                            {background.redF(), background.greenF(), background.blueF()},
+                            gridStepFor(camera_)},
                            list, lit);
     for (const std::string& problem : canvas_->renderer.takeProblems()) session_.notify(Severity::Warning, problem);
     return canvas_->framebuffer->toImage();
@@ -180,11 +187,14 @@ void SceneView::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(rect(), theme.canvas);
     painter.setPen(theme.faint);
     painter.drawText(rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap,
-                     trouble_.isEmpty() ? "This model has no looks. Drag a scene.Look, or a part, here from the library." : trouble_);
+                     trouble_.isEmpty()
+                         ? "This model has no looks. Drag a scene.Look, or a part, here from the library."
+                         : trouble_);
 }
 
 render::Ray SceneView::rayAt(QPointF point) const {
-    return camera_.rayThrough((2 * point.x() / width()) - 1, 1 - (2 * point.y() / height()), static_cast<double>(width()) / height());
+    return camera_.rayThrough((2 * point.x() / width()) - 1, 1 - (2 * point.y() / height()),
+                              static_cast<double>(width()) / height());
 }
 
 const Shown* SceneView::pick(QPointF point) {
@@ -217,7 +227,8 @@ void SceneView::dragPart(QPointF to, bool otherWay) {
     looks_ = grip_->before;
     for (Shown& shown : looks_) {
         if (!isSelected(shown) && !shown.look.starts_with(grip_->node + "/")) continue;
-        shown.item.position = plain(pivot + vec(grip_->shift) + (quat(grip_->turn) * (vec(shown.item.position) - pivot)));
+        shown.item.position =
+            plain(pivot + vec(grip_->shift) + (quat(grip_->turn) * (vec(shown.item.position) - pivot)));
         shown.item.orientation = plain(quat(grip_->turn) * quat(shown.item.orientation));
     }
 }
@@ -244,7 +255,8 @@ void SceneView::commitGrip() {
 
 void SceneView::mousePressEvent(QMouseEvent* event) {
     start_ = pointer_ = event->position();
-    const Shown* const shown = event->button() == Qt::LeftButton && (move_->isChecked() || rotate_->isChecked()) ? pick(start_) : nullptr;
+    const Shown* const shown =
+        event->button() == Qt::LeftButton && (move_->isChecked() || rotate_->isChecked()) ? pick(start_) : nullptr;
     if (shown != nullptr) grip(*shown);
 }
 
@@ -267,7 +279,8 @@ void SceneView::mouseReleaseEvent(QMouseEvent* event) {
         commitGrip();
     } else if (event->button() == Qt::LeftButton && (event->position() - start_).manhattanLength() < 4) {
         const Shown* const shown = pick(start_);
-        session_.select(shown == nullptr ? std::vector<std::string>() : std::vector{shown->subject.empty() ? shown->look : shown->subject});
+        session_.select(shown == nullptr ? std::vector<std::string>()
+                                         : std::vector{shown->subject.empty() ? shown->look : shown->subject});
     }
 }
 
@@ -286,13 +299,15 @@ void SceneView::dragEnterEvent(QDragEnterEvent* event) {
 
 void SceneView::dropEvent(QDropEvent* event) {
     const std::vector<std::string> dragged = unpackDrag(Dragged::Class, event->mimeData());
-    const glm::dvec3 at = rounded(meetPlane(rayAt(event->position()), {camera_.centre.x, camera_.centre.y, 0}, {0, 0, 1}), camera_);
+    const glm::dvec3 at =
+        rounded(meetPlane(rayAt(event->position()), {camera_.centre.x, camera_.centre.y, 0}, {0, 0, 1}), camera_);
     const std::string size = numbersText({gridStepFor(camera_), gridStepFor(camera_), gridStepFor(camera_)});
     std::vector<Attribute> attributes{{"at", numbersText({at.x, at.y, at.z})}};
     const bool isLook = dragged.front() == "scene.Look";
     if (isLook) attributes.push_back({"size", size});
     fits_ = false;
-    addDraggedClass(session_, dragged, session_.level(), attributes, isLook ? "" : "<scene.Look size=\"" + size + "\"/>");
+    addDraggedClass(session_, dragged, session_.level(), attributes,
+                    isLook ? "" : "<scene.Look size=\"" + size + "\"/>");
     event->acceptProposedAction();
 }
 

@@ -57,7 +57,8 @@ QString asLabel(std::string_view text) {
 QString secondsText(double seconds) {
     const double size = std::abs(seconds);
     if (size == 0 || size >= 1) return QString::number(seconds, 'g', 9) + " s";
-    return size >= 1e-3 ? QString::number(seconds * 1e3, 'g', 9) + " ms" : QString::number(seconds * 1e6, 'g', 9) + " µs";
+    return size >= 1e-3 ? QString::number(seconds * 1e3, 'g', 9) + " ms"
+                        : QString::number(seconds * 1e6, 'g', 9) + " µs";
 }
 
 Theme Theme::of(bool dark) {
@@ -87,6 +88,9 @@ void Theme::install() const {
     palette.setColor(QPalette::Highlight, dark ? QColor(0x2F5587) : QColor(0xC9DEF8));
     palette.setColor(QPalette::HighlightedText, text);
     QApplication::setPalette(palette);
+    // The style draws no visible frame on a dark ground, so fields stand out by their colour.
+    if (dark) palette.setColor(QPalette::Base, header);
+    for (const char* field : {"QLineEdit", "QCheckBox"}) QApplication::setPalette(palette, field);
 }
 
 QColor Theme::series(std::size_t index) const {
@@ -108,9 +112,10 @@ QIcon pathIcon(std::string_view path, QColor colour) {
 
 void drawPath(QPainter& painter, std::string_view path, const QRectF& place, const QColor& colour) {
     static std::map<QString, QSvgRenderer> parsed;
-    const QString svg = QString(R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><path fill="none" )"
-                                R"(stroke="%1" stroke-width="1.8" stroke-linecap="round" stroke-linejoin="round" d="%2"/></svg>)")
-                            .arg(colour.name(), qt(path).toHtmlEscaped());
+    const QString svg =
+        QString(R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><path fill="none" )"
+                R"(stroke="%1" stroke-width="1.8" stroke-linecap="round" stroke-linejoin="round" d="%2"/></svg>)")
+            .arg(colour.name(), qt(path).toHtmlEscaped());
     const auto [entry, isNew] = parsed.try_emplace(svg);
     if (isNew) entry->second.load(svg.toUtf8());
     entry->second.render(&painter, place);
@@ -152,8 +157,10 @@ std::vector<std::string> unpackDrag(Dragged what, const QMimeData* data) {
 void addDraggedClass(Session& session, const std::vector<std::string>& dragged, const std::string& parent,
                      std::vector<Attribute> attributes, const std::string& inside) {
     if (dragged.size() > 1)
-        attributes.insert(attributes.begin(), {{"name", std::filesystem::path(dragged[1]).stem()}, {"file", dragged[1]}});
-    session.attemptAndSelect([&] { return std::vector{session.editor().add(parent, dragged.front(), attributes, inside)}; });
+        attributes.insert(attributes.begin(),
+                          {{"name", std::filesystem::path(dragged[1]).stem()}, {"file", dragged[1]}});
+    session.attemptAndSelect(
+        [&] { return std::vector{session.editor().add(parent, dragged.front(), attributes, inside)}; });
 }
 
 }  // namespace vtb::gui

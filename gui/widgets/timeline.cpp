@@ -55,7 +55,8 @@ void Timeline::paintSteps(QPainter& painter, const Theme& theme) const {
     for (const Period period : session_.record().periods) {
         if (xOf(seconds(period)) - xOf(0) < 3) {
             if (!std::exchange(banded, true))
-                painter.fillRect(row(0).intersected(QRectF(0, 0, xOf(seconds(reached)), height())).adjusted(0, 3, 0, -3), band);
+                painter.fillRect(
+                    row(0).intersected(QRectF(0, 0, xOf(seconds(reached)), height())).adjusted(0, 3, 0, -3), band);
             continue;
         }
         for (std::int64_t k = period.ticksUntil(Time() + fromSeconds(span().low)); period.tick(k) <= reached; ++k)
@@ -66,13 +67,17 @@ void Timeline::paintSteps(QPainter& painter, const Theme& theme) const {
 /// How many events and steps there were in each second.
 void Timeline::paintEvents(QPainter& painter, const Theme& theme) const {
     const Trace& counts = session_.record().eventCounts;
-    const auto rate = [&](std::size_t i) { return (counts[i].value - counts[i - 1].value) / (counts[i].time - counts[i - 1].time); };
+    const auto rate = [&](std::size_t i) {
+        return (counts[i].value - counts[i - 1].value) / (counts[i].time - counts[i - 1].time);
+    };
     double highest = 0;
     for (std::size_t i = 1; i < counts.size(); ++i) highest = std::max(highest, rate(i));
     const QColor colour = theme.dark ? theme.accent.darker(190) : theme.accent.lighter(185);
     for (std::size_t i = 1; i < counts.size() && highest > 0; ++i) {
         const double size = std::ceil(row(1).height() * std::sqrt(std::max(rate(i), 0.0) / highest));
-        painter.fillRect(row(1).intersected(QRectF(QPointF(xOf(counts[i - 1].time), row(1).bottom() - size), QPointF(xOf(counts[i].time), row(1).bottom()))), colour);
+        painter.fillRect(row(1).intersected(QRectF(QPointF(xOf(counts[i - 1].time), row(1).bottom() - size),
+                                                   QPointF(xOf(counts[i].time), row(1).bottom()))),
+                         colour);
     }
 }
 
@@ -81,13 +86,16 @@ void Timeline::paintMarks(QPainter& painter, const Theme& theme) const {
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(theme.canvas);
     std::vector<Mark> marks = session_.record().marks;
-    std::stable_sort(marks.begin(), marks.end(), [](const Mark& a, const Mark& b) { return a.type < b.type; });  // failures on top
+    std::stable_sort(marks.begin(), marks.end(),
+                     [](const Mark& a, const Mark& b) { return a.type < b.type; });  // failures on top
     for (const Mark& mark : marks) {
         const bool isCheck = mark.type >= Mark::Type::Passed;
         const QPointF at(xOf(seconds(mark.time)), row(isCheck ? 2 : 1).center().y());
         painter.setBrush(colours.at(static_cast<std::size_t>(mark.type)));
         if (isCheck) painter.drawEllipse(at, 5, 5);
-        if (!isCheck) painter.drawPolygon(QPolygonF({at + QPointF(-5, 0), at + QPointF(0, -5), at + QPointF(5, 0), at + QPointF(0, 5)}));
+        if (!isCheck)
+            painter.drawPolygon(
+                QPolygonF({at + QPointF(-5, 0), at + QPointF(0, -5), at + QPointF(5, 0), at + QPointF(0, 5)}));
     }
 }
 
@@ -98,7 +106,8 @@ void Timeline::paintEvent(QPaintEvent* /*event*/) {
     int index = 0;
     for (const char* label : {"Steps", "Events", "Checks"}) {
         painter.fillRect(row(index), theme.canvas);
-        painter.drawText(QRectF(0, row(index++).top() - 1, labelWidth - 8, rowHeight), Qt::AlignRight | Qt::AlignVCenter, label);
+        painter.drawText(QRectF(0, row(index++).top() - 1, labelWidth - 8, rowHeight),
+                         Qt::AlignRight | Qt::AlignVCenter, label);
     }
     for (const double tick : ticksIn(span(), width() / 70)) {
         painter.fillRect(QRectF(xOf(tick), axisHeight - 3, 1, 3), theme.faint);
@@ -119,9 +128,12 @@ bool Timeline::event(QEvent* event) {
     const auto* const help = static_cast<QHelpEvent*>(event);
     std::string text;
     for (const Mark& mark : session_.record().marks) {
-        if (std::abs(xOf(seconds(mark.time)) - help->x()) < 6 && text.size() < 2000) text += toString(mark.time) + "  " + mark.text + "\n";
+        if (std::abs(xOf(seconds(mark.time)) - help->x()) < 6 && text.size() < 2000)
+            text += toString(mark.time) + "  " + mark.text + "\n";
     }
-    QToolTip::showText(help->globalPos(), asMarkup(text.empty() ? "Drag to rewind; turn the wheel to zoom" : text.substr(0, text.size() - 1)), this);
+    QToolTip::showText(
+        help->globalPos(),
+        asMarkup(text.empty() ? "Drag to rewind; turn the wheel to zoom" : text.substr(0, text.size() - 1)), this);
     return true;
 }
 
@@ -151,7 +163,8 @@ void Timeline::mouseReleaseEvent(QMouseEvent* /*event*/) {
 void Timeline::wheelEvent(QWheelEvent* event) {
     const double factor = std::pow(1.003, -event->angleDelta().y());
     const double centre = std::clamp(secondsAt(event->position().x()), span().low, span().high);
-    const Range wanted{std::max(0.0, centre + ((span().low - centre) * factor)), std::min(whole().high, centre + ((span().high - centre) * factor))};
+    const Range wanted{std::max(0.0, centre + ((span().low - centre) * factor)),
+                       std::min(whole().high, centre + ((span().high - centre) * factor))};
     if (wanted.size() > 1e-7) zoomed_ = wanted.size() < whole().size() ? std::optional(wanted) : std::nullopt;
     update();
 }

@@ -68,7 +68,8 @@ Window::Window(Session& session, bool remembers)
         const std::int64_t work = threadMilliseconds() - std::exchange(last, threadMilliseconds());
         session_.poll();
         const std::int64_t rest = session_.isRunning() ? restPerWork * work : 0;
-        frames->setInterval(static_cast<int>(std::clamp<std::int64_t>(rest, frameMilliseconds, slowestFrameMilliseconds)));
+        frames->setInterval(
+            static_cast<int>(std::clamp<std::int64_t>(rest, frameMilliseconds, slowestFrameMilliseconds)));
     });
     frames->start(frameMilliseconds);
     auto* const copies = new QTimer(this);
@@ -132,10 +133,13 @@ void Window::buildDocks() {
     diagram_->extendMenu = [this](QMenu& menu) { menu.addActions(editMenu_->actions().mid(3)); };
     QDockWidget* const tree = addDock("Model", makeModelTree(session_, diagram_->extendMenu), Qt::LeftDockWidgetArea);
     QDockWidget* const library = addDock("Library", makeLibrary(session_), Qt::LeftDockWidgetArea);
-    QDockWidget* const properties = addDock("Properties", makeProperties(session_, diagram_->plot), Qt::RightDockWidgetArea);
+    QDockWidget* const properties =
+        addDock("Properties", makeProperties(session_, diagram_->plot), Qt::RightDockWidgetArea);
     QDockWidget* const scene = addDock("3D view", new SceneView(session_), Qt::RightDockWidgetArea);
     QDockWidget* const plots = addDock("Plots", plots_, Qt::BottomDockWidgetArea);
-    const auto addBelow = [&](const QString& title, QWidget* content) { tabifyDockWidget(plots, addDock(title, content, Qt::BottomDockWidgetArea)); };
+    const auto addBelow = [&](const QString& title, QWidget* content) {
+        tabifyDockWidget(plots, addDock(title, content, Qt::BottomDockWidgetArea));
+    };
     std::vector<std::string> failures;
     for (const PluginManifest::Extension& offered : session_.runtime().extensions(Panel::point)) {
         try {
@@ -149,12 +153,13 @@ void Window::buildDocks() {
     for (const std::string& failure : failures) session_.notify(Severity::Error, failure);
     plots->raise();
     resizeDocks({tree, properties}, {270, 350}, Qt::Horizontal);
-    resizeDocks({tree, library, properties, scene, plots}, {500, 380, 580, 300, 260}, Qt::Vertical);
+    resizeDocks({tree, library, properties, scene, plots}, {520, 360, 550, 330, 290}, Qt::Vertical);
     firstLayout_ = saveState();
 }
 
 bool Window::showPanel(const QString& title) {
-    const auto dock = std::ranges::find_if(docks_, [&](const QDockWidget* each) { return each->objectName().compare(title, Qt::CaseInsensitive) == 0; });
+    const auto dock = std::ranges::find_if(
+        docks_, [&](const QDockWidget* each) { return each->objectName().compare(title, Qt::CaseInsensitive) == 0; });
     if (dock == docks_.end()) return false;
     (*dock)->show();
     (*dock)->raise();
@@ -170,7 +175,8 @@ void Window::setTheme(bool dark) {
 void Window::follow(Changes changes) {
     const Editor& editor = session_.editor();
     if (changes.model) {
-        const QString name = editor.file().empty() ? qt(session_.model().root().name()) : QFileInfo(qt(editor.file())).fileName();
+        const QString name =
+            editor.file().empty() ? qt(session_.model().root().name()) : QFileInfo(qt(editor.file())).fileName();
         setWindowTitle(name + "[*] – Virtual Testbed");
         setWindowModified(editor.isModified());
         undo_->setText("&Undo " + asLabel(editor.undoName()));
@@ -193,7 +199,8 @@ void Window::showPath() {
     QStringList parts;
     for (std::size_t depth = 0; depth < names.size(); ++depth) {
         const QString name = qt(unescapeName(names[depth])).toHtmlEscaped();
-        parts << (depth + 1 < names.size() ? QString("<a href='%1'>").arg(depth) + name + "</a>" : "<b>" + name + "</b>");
+        parts << (depth + 1 < names.size() ? QString("<a href='%1'>").arg(depth) + name + "</a>"
+                                           : "<b>" + name + "</b>");
     }
     path_->setText(parts.join(" &rsaquo; "));
 }
@@ -207,7 +214,9 @@ void Window::showRun() {
     QStringList facts{states.at(static_cast<std::size_t>(run.state))};
     if (session_.isStale()) facts << "the model has changed, so Run starts afresh";
     if (run.state != RunState::None) facts << QString("%1 events").arg(run.events);
-    const auto count = [&](bool passed) { return std::ranges::count(run.verdicts, std::optional(passed), &Verdict::passed); };
+    const auto count = [&](bool passed) {
+        return std::ranges::count(run.verdicts, std::optional(passed), &Verdict::passed);
+    };
     if (!run.verdicts.empty()) facts << QString("%1 of %2 checks passed").arg(count(true)).arg(run.verdicts.size());
     if (count(false) != 0) facts << QString("%1 failed").arg(count(false));
     if (!run.hash.empty()) facts << "hash " + qt(run.hash);

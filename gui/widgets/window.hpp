@@ -39,7 +39,8 @@ private:
     void buildCentre();
     void buildDocks();
     QDockWidget* addDock(const QString& title, QWidget* content, Qt::DockWidgetArea area);
-    QAction* addCommand(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, const std::function<void()>& work, const char* icon = nullptr);
+    QAction* addCommand(QMenu* menu, const QString& text, const QList<QKeySequence>& keys,
+                        const std::function<void()>& work, const char* icon = nullptr);
     void buildFileMenu();
     void buildEditMenu();
     void buildRunMenu();

@@ -13,7 +13,8 @@
 
 namespace vtb::gui {
 
-QAction* Window::addCommand(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, const std::function<void()>& work, const char* icon) {
+QAction* Window::addCommand(QMenu* menu, const QString& text, const QList<QKeySequence>& keys,
+                            const std::function<void()>& work, const char* icon) {
     QAction* const action = menu->addAction(text, work);
     action->setObjectName(QString(text).remove('&').remove("…"));
     action->setShortcuts(keys);
@@ -25,7 +26,8 @@ QAction* Window::addCommand(QMenu* menu, const QString& text, const QList<QKeySe
 }
 
 bool Window::copy() {
-    return session_.attempt([&] { QApplication::clipboard()->setText(qt(session_.editor().copy(session_.selection()))); });
+    return session_.attempt(
+        [&] { QApplication::clipboard()->setText(qt(session_.editor().copy(session_.selection()))); });
 }
 
 void Window::rename() {
@@ -43,15 +45,19 @@ void Window::buildEditMenu() {
     const auto paste = [this](const std::function<std::string()>& xml) {
         session_.attemptAndSelect([&] { return session_.editor().paste(session_.level(), xml()); });
     };
-    undo_ = addCommand(menu, "&Undo", {QKeySequence::Undo}, change(&Editor::undo), "M8 4L3 9 8 14M3 9H15A5.5 5.5 0 0 1 15 20H9");
-    redo_ = addCommand(menu, "&Redo", {QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")}, change(&Editor::redo), "M16 4L21 9 16 14M21 9H9A5.5 5.5 0 0 0 9 20H15");
+    undo_ = addCommand(menu, "&Undo", {QKeySequence::Undo}, change(&Editor::undo),
+                       "M8 4L3 9 8 14M3 9H15A5.5 5.5 0 0 1 15 20H9");
+    redo_ = addCommand(menu, "&Redo", {QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")}, change(&Editor::redo),
+                       "M16 4L21 9 16 14M21 9H9A5.5 5.5 0 0 0 9 20H15");
     menu->addSeparator();
     addCommand(menu, "Cu&t", {QKeySequence::Cut}, [this, remove] {
         if (copy()) remove();
     });
     addCommand(menu, "&Copy", {QKeySequence::Copy}, [this] { copy(); });
-    addCommand(menu, "&Paste", {QKeySequence::Paste}, [paste] { paste([] { return QApplication::clipboard()->text().toStdString(); }); });
-    addCommand(menu, "Dup&licate", {QKeySequence("Ctrl+D")}, [this, paste] { paste([this] { return session_.editor().copy(session_.selection()); }); });
+    addCommand(menu, "&Paste", {QKeySequence::Paste},
+               [paste] { paste([] { return QApplication::clipboard()->text().toStdString(); }); });
+    addCommand(menu, "Dup&licate", {QKeySequence("Ctrl+D")},
+               [this, paste] { paste([this] { return session_.editor().copy(session_.selection()); }); });
     addCommand(menu, "&Delete", {QKeySequence("Del"), QKeySequence("Backspace")}, remove);
     addCommand(menu, "Re&name", {QKeySequence("F2")}, [this] { rename(); });
     menu->addSeparator();
@@ -60,7 +66,8 @@ void Window::buildEditMenu() {
         session_.attemptAndSelect([&] { return std::vector{session_.editor().group(session_.selection())}; });
     });
     addCommand(menu, "&Enter the node", {QKeySequence("Alt+Down")}, [this] {
-        const Node* const node = session_.selection().empty() ? nullptr : session_.design().find(session_.selection().back());
+        const Node* const node =
+            session_.selection().empty() ? nullptr : session_.design().find(session_.selection().back());
         if (node != nullptr && !isConnector(*node) && !isPortNode(*node)) session_.enter(node->path());
     });
     addCommand(menu, "Arran&ge automatically", {QKeySequence("Ctrl+L")}, [this] { diagram_->arrange(); });
@@ -69,15 +76,23 @@ void Window::buildEditMenu() {
 
 void Window::buildRunMenu() {
     QMenu* const menu = menuBar()->addMenu("&Run");
-    run_ = addCommand(menu, "&Run", {QKeySequence("F5")}, [this] {
- finishTyping();
- session_.runUntil(Time::never()); }, "M6 3L20 12 6 21Z");
+    run_ = addCommand(
+        menu, "&Run", {QKeySequence("F5")},
+        [this] {
+            finishTyping();
+            session_.runUntil(Time::never());
+        },
+        "M6 3L20 12 6 21Z");
     run_->setIcon(pathIcon("M6 3L20 12 6 21ZM7.5 6L17 12 7.5 18ZM9 9L14 12 9 15ZM10 11V13", QColor(0x2F9E55)));
-    pause_ = addCommand(menu, "&Pause", {QKeySequence("F6")}, [this] {
-        if (Run* run = session_.run()) run->pause();
-    }, "M7 4V20H8.5V4ZM15.5 4V20H17V4Z");
+    pause_ = addCommand(
+        menu, "&Pause", {QKeySequence("F6")},
+        [this] {
+            if (Run* run = session_.run()) run->pause();
+        },
+        "M7 4V20H8.5V4ZM15.5 4V20H17V4Z");
     addCommand(menu, "&Step", {QKeySequence("F10")}, [this] { session_.step(); }, "M5 4L15 12 5 20ZM19 4V20");
-    addCommand(menu, "R&eset", {QKeySequence("Shift+F5")}, [this] { session_.attach(nullptr); }, "M19 4L9 12 19 20ZM5 4V20");
+    addCommand(
+        menu, "R&eset", {QKeySequence("Shift+F5")}, [this] { session_.attach(nullptr); }, "M19 4L9 12 19 20ZM5 4V20");
     addCommand(menu, "Run &until…", {QKeySequence("Ctrl+U")}, [this] {
         auto* const field = findChild<QLineEdit*>("until");
         field->setFocus();
@@ -104,7 +119,8 @@ void Window::buildRunFields() {
     speed->addItem("As fast as possible", 0.0);
     for (const double factor : {100.0, 10.0, 2.0, 1.0, 0.5, 0.1, 0.01, 0.001})
         speed->addItem(factor == 1 ? "Real time" : QString("%1 × real time").arg(factor), factor);
-    connect(speed, &QComboBox::currentIndexChanged, this, [this, speed] { session_.setSpeed(speed->currentData().toDouble()); });
+    connect(speed, &QComboBox::currentIndexChanged, this,
+            [this, speed] { session_.setSpeed(speed->currentData().toDouble()); });
     tools_->addWidget(new QLabel("  Run until "));
     tools_->addWidget(until);
     tools_->addWidget(new QLabel("  Speed "));
@@ -116,13 +132,21 @@ void Window::buildRunFields() {
 
 void Window::buildViewMenu() {
     QMenu* const menu = menuBar()->addMenu("&View");
-    addCommand(menu, "&Up one level", {QKeySequence("Alt+Up")}, [this] {
-        if (!session_.level().empty()) session_.select({session_.level()});
-    }, "M12 20V4M5 11L12 4 19 11");
-    addCommand(menu, "Zoom &in", {QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")}, [this] { diagram_->zoomBy(1.25); },
-               "M10 3A7 7 0 1 0 10 17A7 7 0 1 0 10 3M15 15L21 21M7 10H13M10 7V13");
-    addCommand(menu, "Zoom &out", {QKeySequence("Ctrl+-")}, [this] { diagram_->zoomBy(0.8); }, "M10 3A7 7 0 1 0 10 17A7 7 0 1 0 10 3M15 15L21 21M7 10H13");
-    addCommand(menu, "&Fit", {QKeySequence("Ctrl+0")}, [this] { diagram_->fit(); }, "M3 9V3H9M15 3H21V9M21 15V21H15M9 21H3V15");
+    addCommand(
+        menu, "&Up one level", {QKeySequence("Alt+Up")},
+        [this] {
+            if (!session_.level().empty()) session_.select({session_.level()});
+        },
+        "M12 20V4M5 11L12 4 19 11");
+    addCommand(
+        menu, "Zoom &in", {QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")}, [this] { diagram_->zoomBy(1.25); },
+        "M10 3A7 7 0 1 0 10 17A7 7 0 1 0 10 3M15 15L21 21M7 10H13M10 7V13");
+    addCommand(
+        menu, "Zoom &out", {QKeySequence("Ctrl+-")}, [this] { diagram_->zoomBy(0.8); },
+        "M10 3A7 7 0 1 0 10 17A7 7 0 1 0 10 3M15 15L21 21M7 10H13");
+    addCommand(
+        menu, "&Fit", {QKeySequence("Ctrl+0")}, [this] { diagram_->fit(); },
+        "M3 9V3H9M15 3H21V9M21 15V21H15M9 21H3V15");
     menu->addSeparator();
     for (const QDockWidget* dock : docks_) menu->addAction(dock->toggleViewAction());
     addCommand(menu, "&Reset the layout", {}, [this] { restoreState(firstLayout_); });

@@ -15,7 +15,8 @@ namespace {
 
 constexpr int mostRecent = 10;
 
-int ask(QWidget* parent, QMessageBox::Icon icon, const QString& title, const QString& text, QMessageBox::StandardButtons buttons) {
+int ask(QWidget* parent, QMessageBox::Icon icon, const QString& title, const QString& text,
+        QMessageBox::StandardButtons buttons) {
     QMessageBox box(icon, title, text, buttons, parent);
     box.setTextFormat(Qt::PlainText);
     return box.exec();
@@ -25,16 +26,23 @@ int ask(QWidget* parent, QMessageBox::Icon icon, const QString& title, const QSt
 
 void Window::buildFileMenu() {
     QMenu* const menu = menuBar()->addMenu("&File");
-    addCommand(menu, "&New", {QKeySequence::New}, [this] {
-        if (mayDiscard()) session_.open(Editor::blank(session_.runtime()));
-    }, "M5 2H14L19 7V22H5ZM14 2V7H19");
-    addCommand(menu, "&Open…", {QKeySequence::Open}, [this] {
-        QString patterns = "*.xml";
-        for (const PluginManifest::Extension& importer : session_.runtime().extensions(Importer::point))
-            patterns += importer.key.starts_with('.') ? " *" + qt(importer.key) : "";
-        const QString file = QFileDialog::getOpenFileName(this, "Open a model", {}, "Models (" + patterns + ");;All files (*)");
-        if (!file.isEmpty()) openFile(file);
-    }, "M3 5H10L12 8H21V19H3Z");
+    addCommand(
+        menu, "&New", {QKeySequence::New},
+        [this] {
+            if (mayDiscard()) session_.open(Editor::blank(session_.runtime()));
+        },
+        "M5 2H14L19 7V22H5ZM14 2V7H19");
+    addCommand(
+        menu, "&Open…", {QKeySequence::Open},
+        [this] {
+            QString patterns = "*.xml";
+            for (const PluginManifest::Extension& importer : session_.runtime().extensions(Importer::point))
+                patterns += importer.key.starts_with('.') ? " *" + qt(importer.key) : "";
+            const QString file =
+                QFileDialog::getOpenFileName(this, "Open a model", {}, "Models (" + patterns + ");;All files (*)");
+            if (!file.isEmpty()) openFile(file);
+        },
+        "M3 5H10L12 8H21V19H3Z");
     QMenu* const recent = menu->addMenu("&Recent files");
     recent->setObjectName("recent");
     connect(menu, &QMenu::aboutToShow, this, [this, recent] {
@@ -45,7 +53,8 @@ void Window::buildFileMenu() {
     });
     QMenu* const examples = menu->addMenu("&Examples");
     examples->setObjectName("examples");
-    for (const QFileInfo& file : QDir(qt(installationFolder()) + "/share/vtb/examples").entryInfoList({"*.xml"}, QDir::Files, QDir::Name))
+    for (const QFileInfo& file :
+         QDir(qt(installationFolder()) + "/share/vtb/examples").entryInfoList({"*.xml"}, QDir::Files, QDir::Name))
         examples->addAction(file.completeBaseName(), [this, file] { openFile(file.filePath(), true); });
     menu->addSeparator();
     addCommand(menu, "&Save", {QKeySequence::Save}, [this] { save(); }, "M4 3H17L21 7V21H4ZM8 3V9H15V3M8 21V14H17V21");
@@ -81,7 +90,8 @@ bool Window::openFile(const QString& file, bool asCopy) {
     if (!mayDiscard()) return false;
     try {
         Runtime& runtime = session_.runtime();
-        adopt(asCopy ? std::make_unique<Editor>(runtime, Document::read(file.toStdString()), "") : Editor::open(runtime, file.toStdString()));
+        adopt(asCopy ? std::make_unique<Editor>(runtime, Document::read(file.toStdString()), "")
+                     : Editor::open(runtime, file.toStdString()));
     } catch (const std::exception& error) {
         complain("Cannot open the file", error.what());
         return false;
@@ -114,7 +124,8 @@ bool Window::save() {
 
 bool Window::saveAs() {
     const std::string& present = session_.editor().file();
-    QFileDialog dialog(this, "Save the model", qt(present.empty() ? session_.model().root().name() + ".xml" : present), "Models (*.xml)");
+    QFileDialog dialog(this, "Save the model", qt(present.empty() ? session_.model().root().name() + ".xml" : present),
+                       "Models (*.xml)");
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix("xml");
     return dialog.exec() == QDialog::Accepted && saveTo(dialog.selectedFiles().front());
@@ -128,7 +139,8 @@ void Window::finishTyping() {
 bool Window::mayDiscard() {
     finishTyping();
     if (!session_.editor().isModified()) return true;
-    const int answer = ask(this, QMessageBox::Warning, "Unsaved changes", "Save the changes to " + qt(session_.model().root().name()) + "?",
+    const int answer = ask(this, QMessageBox::Warning, "Unsaved changes",
+                           "Save the changes to " + qt(session_.model().root().name()) + "?",
                            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
 }
@@ -143,9 +155,10 @@ void Window::closeEvent(QCloseEvent* event) {
 void Window::offerRecovery() {
     for (const Autosave::Orphan& orphan : Autosave::orphans()) {
         const QString what = orphan.file.empty() ? "a new model" : qt(orphan.file);
-        const int answer = ask(this, QMessageBox::Question, "Unsaved work",
-                               "The program ended with unsaved changes to " + what + ". Open them? Cancel keeps them for next time.",
-                               QMessageBox::Open | QMessageBox::Discard | QMessageBox::Cancel);
+        const int answer =
+            ask(this, QMessageBox::Question, "Unsaved work",
+                "The program ended with unsaved changes to " + what + ". Open them? Cancel keeps them for next time.",
+                QMessageBox::Open | QMessageBox::Discard | QMessageBox::Cancel);
         if (answer == QMessageBox::Discard) Autosave::discard(orphan.stem);
         if (answer != QMessageBox::Open) continue;
         try {

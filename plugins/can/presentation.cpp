@@ -72,7 +72,7 @@ private:
             if (const std::string_view label = signal.labelOf(bits); !label.empty()) {
                 text += label;
             } else {
-                text += fmt::format("{:.10g}{}{}", static_cast<double>(signal.valueOf(bits)),
+                text += fmt::format("{:.7g}{}{}", static_cast<double>(signal.valueOf(bits)),
                                     signal.unit.empty() ? "" : " ", signal.unit);
             }
         }

@@ -24,8 +24,12 @@ struct Traffic {
 struct Announcement {
     Time time;
     std::string node;
+    std::string event;
     std::string text;
 };
+
+/// An event of this name gives the lines of a console. Other announcements go to the log.
+inline constexpr std::string_view consoleEvent = "printed";
 
 /// What has changed; several at once.
 struct Changes {

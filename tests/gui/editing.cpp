@@ -1,0 +1,327 @@
+#include <simulate.hpp>
+
+#include <vtb/connector.hpp>
+#include <vtb/files.hpp>
+
+#include <diagram/diagram.hpp>
+#include <editing/editor.hpp>
+
+#include <algorithm>
+#include <filesystem>
+#include <random>
+
+using namespace vtb;
+using namespace vtb::gui;
+using namespace vtb::test;
+
+namespace {
+
+constexpr const char* chain = R"(<Model stop="1 s">
+  <!-- a remark -->
+  <signal.Step name='step'   at="0.5 s" after="2"/>
+  <signal.Gain name="gain" k="3"/>
+  <signal.Integrator name="sum" period="100 ms"/>
+  <Connector from="step:out" to="gain:in"/>
+  <Connector from="gain:out" to="sum:in"/>
+  <Node name="tests">
+    <scenario.Check name="low" always="{../gain:out} &lt; 7"/>
+  </Node>
+  <Set path="gain:k" value="3"/>
+  <Recorder select="gain:out sum:*"/>
+</Model>
+)";
+
+Editor editorOf(const std::string& text, std::size_t largeFrom = Editor::largeModel) {
+    return {runtime(), Document::parse(text, "model.xml"), "model.xml", largeFrom};
+}
+
+/// The chain integrates 2 * 3 for half a second.
+void checkChainRuns(const Editor& editor, const std::string& output) {
+    INFO(editor.document().text());
+    REQUIRE(findingsIn(editor.document()) == "");
+    Simulation simulation(runtime(), editor.document());
+    simulation.run();
+    CHECK(realAt(simulation, output) == doctest::Approx(3));
+}
+
+std::vector<std::string> exampleFiles() {
+    std::vector<std::string> files;
+    for (const auto& entry : std::filesystem::directory_iterator(sourceFolder() + "/models")) {
+        if (entry.path().extension() == ".xml") files.push_back(entry.path());
+    }
+    std::sort(files.begin(), files.end());
+    return files;
+}
+
+class RandomUser {
+public:
+    RandomUser(Editor& editor, unsigned seed) : editor_(editor), random_(seed) {}
+
+    /// False if it was refused, which must leave no trace.
+    bool edit() {
+        const std::string before = editor_.document().text();
+        try {
+            tryEdit();
+            return editor_.document().text() != before;
+        } catch (const Error&) {
+            const bool unchanged = editor_.document().text() == before;
+            CHECK(unchanged);
+            return false;
+        }
+    }
+
+private:
+    Node& node() {
+        std::vector<Node*> nodes;
+        Node& root = editor_.design().root();
+        for (Node* each = &root; each != nullptr; each = each->nextUnder(root)) nodes.push_back(each);
+        std::ranges::sort(nodes, {}, &Node::path);
+        return *nodes[random_() % nodes.size()];
+    }
+
+    std::string member(Node& of, Role role) {
+        std::vector<std::string> names;
+        for (const Member& each : of.classInfo().members()) {
+            if (each.role == role && each.type().kind == Kind::Real) names.push_back(each.name);
+        }
+        return names.empty() ? "none" : names[random_() % names.size()];
+    }
+
+    void tryEdit() {
+        Node& first = node();
+        Node& second = node();
+        const std::string key = keyOf(first);
+        const std::string parent = second.parent() != nullptr ? second.parent()->path() : "";
+        switch (random_() % 13) {
+            case 0: editor_.add(parent, random_() % 2 == 0 ? "signal.Gain" : "signal.Sum"); break;
+            case 1: editor_.remove({key}); break;
+            case 2: editor_.rename(key, "n <" + std::to_string(random_() % 1000) + "> é"); break;
+            case 3: editor_.reparent({key}, parent); break;
+            case 4: editor_.group({key, keyOf(first.nextSibling() != nullptr ? *first.nextSibling() : first)}); break;
+            case 5: editor_.paste(parent, editor_.copy({key})); break;
+            case 6: editor_.place(key, Position{static_cast<int>(random_() % 900), 40}); break;
+            case 7: editor_.set(key, member(first, Role::Parameter), std::to_string(1 + (random_() % 9))); break;
+            case 8: editor_.undo(); break;
+            case 9: editor_.redo(); break;
+            default:
+                editor_.connect(key + ":" + member(first, Role::Output),
+                                second.path() + ":" + member(second, Role::Input));
+        }
+    }
+
+    Editor& editor_;
+    std::mt19937 random_;
+};
+
+/// Its nodes with their parameters, and its wires, in no order.
+std::multiset<std::string> contentOf(const Design& design) {
+    std::multiset<std::string> lines;
+    for (Node* node = design.root().firstChild(); node != nullptr; node = node->nextUnder(design.root())) {
+        if (auto* connector = dynamic_cast<Connector*>(node)) {
+            for (const Wire& wire : connector->wires()) lines.insert(wire.from().path() + " > " + wire.to().path());
+            continue;
+        }
+        std::string line = keyOf(*node);
+        for (const Member& member : node->classInfo().members()) {
+            if (member.role == Role::Parameter)
+                line += " " + design.database().format(member, node->property(member).get());
+        }
+        lines.insert(line);
+    }
+    return lines;
+}
+
+bool crossesBox(Position a, Position b, const Box& box) {
+    return std::max(a.x, b.x) > box.at.x && std::min(a.x, b.x) < box.at.x + box.width &&
+           std::max(a.y, b.y) > box.at.y && std::min(a.y, b.y) < box.at.y + box.height;
+}
+
+Diagram laidOut(const Design& design, Node& level) {
+    Diagram diagram = makeDiagram(
+        design, level, {.widthOf = [](const std::string& text, bool) { return 7 * static_cast<int>(text.size()); }});
+    layOut(diagram);
+    route(diagram);
+    return diagram;
+}
+
+void checkReadable(const Diagram& diagram) {
+    int overlaps = 0;
+    int slanted = 0;
+    int hidden = 0;
+    for (const Box& box : diagram.boxes) {
+        for (const Box& other : diagram.boxes) overlaps += &box != &other && box.overlaps(other, gridStep) ? 1 : 0;
+    }
+    for (const Link& link : diagram.links) {
+        CHECK((link.route.front() == diagram.pinAt(link.from) && link.route.back() == diagram.pinAt(link.to)));
+        for (std::size_t i = 1; i < link.route.size(); ++i) {
+            slanted += link.route[i].x != link.route[i - 1].x && link.route[i].y != link.route[i - 1].y ? 1 : 0;
+            for (const Box& box : diagram.boxes) hidden += crossesBox(link.route[i - 1], link.route[i], box) ? 1 : 0;
+        }
+    }
+    CHECK(overlaps == 0);
+    CHECK(slanted == 0);
+    CHECK(hidden == 0);
+}
+
+}  // namespace
+
+TEST_CASE("an edit changes only its own line, and a wrong value nothing") {
+    Editor editor = editorOf(chain);
+    CHECK_ERROR(editor.set("step", "at", "3 kg"), "step:at");
+    CHECK_ERROR(editor.set("gain", "in", "1"), "is connected");
+    CHECK_FALSE(editor.isModified());
+    editor.set("step", "after", "5");
+    std::string expected = chain;
+    CHECK(editor.document().text() == expected.replace(expected.find("after=\"2\""), 9, "after=\"5\""));
+    CHECK(editor.isModified());
+    editor.undo();
+    CHECK_FALSE(editor.isModified());
+}
+
+TEST_CASE("renaming, moving and grouping keep connections, formulas, patterns and Sets") {
+    for (const std::size_t largeFrom : {Editor::largeModel, std::size_t{0}}) {
+        Editor editor = editorOf(chain, largeFrom);
+        CHECK_ERROR(editor.rename("gain", "sum"), "taken");
+        CHECK(editor.rename("gain", "the gain") == "the\\ gain");
+        CHECK_CONTAINS(editor.document().text(), R"(always="{../the\ gain:out} &lt; 7")");
+        checkChainRuns(editor, "sum:out");
+        CHECK(editor.reparent({"the\\ gain"}, "tests") == Texts{"tests/the\\ gain"});
+        CHECK_CONTAINS(editor.document().text(), R"(select="tests/the\ gain:out sum:*")");
+        checkChainRuns(editor, "sum:out");
+        CHECK_ERROR(editor.reparent({"tests"}, "tests/low"), "into itself");
+        CHECK(editor.group({"tests", "sum"}) == "group");
+        CHECK_CONTAINS(editor.document().text(), R"(<Connector from="step:out" to="group:in"/>)");
+        checkChainRuns(editor, "group/sum:out");
+        editor.rename("group:in", "demand");
+        CHECK_CONTAINS(editor.document().text(), R"(to="group:demand")");
+        checkChainRuns(editor, "group/sum:out");
+    }
+}
+
+TEST_CASE("deleting takes along what leads to a node, and shifts no other node's name") {
+    Editor editor = editorOf(R"(<Model><signal.Gain/><signal.Gain k="2"/><signal.Constant name="c"/>
+        <Node name="g"><Port name="in" of="../Gain1:in"/></Node><Set path="Gain1:k" value="4"/><Recorder select="Gain1:out c:out"/>
+        <Connector from="c:out" to="g:in"/><Connector from="c:out" to="Gain2:in"/></Model>)");
+    editor.remove({"Gain1"});
+    CHECK(findingsIn(editor.document()) == "");
+    CHECK(editor.design().database().property("Gain2:in").isDriven());
+    CHECK_CONTAINS(editor.document().text(), R"(select="c:out")");
+}
+
+TEST_CASE("pasted nodes get free names, and keep the connections among them") {
+    Editor editor = editorOf(chain);
+    CHECK(editor.paste("", editor.copy({"step", "gain"})) == Texts{"step2", "gain2"});
+    CHECK_CONTAINS(editor.document().text(), R"(<Connector from="step2:out" to="gain2:in"/>)");
+    CHECK(findingsIn(editor.document()) == "");
+    CHECK_ERROR(editor.paste("", "some prose"), "holds no nodes");
+}
+
+TEST_CASE("a wrong connection is refused with its reason") {
+    Editor editor = editorOf(
+        R"(<Model><signal.Gain name="a" unit="m"/><signal.Gain name="b" unit="m"/><signal.Gain name="c" unit="s"/></Model>)");
+    CHECK_CONTAINS(editor.refusal("a:out", "b:out"), "from an output to an input");
+    CHECK_CONTAINS(editor.refusal("a:out", "c:in"), "cannot connect");
+    editor.connect("b:in", "a:out");
+    CHECK_CONTAINS(editor.document().text(), R"(from="a:out" to="b:in")");
+    CHECK_ERROR(editor.connect("b:out", "a:in"), "loop");
+}
+
+TEST_CASE("an edit inside an include becomes an override") {
+    Editor editor = editorOf(R"(<Model><Include name="pid" file="lib/pid.xml"/></Model>)");
+    editor.set("pid/gain", "k", "4");
+    CHECK_CONTAINS(editor.document().text(), R"(<Set path="gain:k" value="4"/>)");
+    const Given given = editor.design().given(editor.design().get("pid/gain"), "k");
+    CHECK((given.overridesInclude && given.text == "4" && given.otherwise == "1"));
+    CHECK_ERROR(editor.rename("pid/gain", "g"), "pid.xml");
+    editor.set("pid/gain", "k", std::nullopt);
+    CHECK_FALSE(editor.design().isOverridden(editor.design().get("pid/gain")));
+    editor.remove({"pid/invert"});
+    CHECK_CONTAINS(editor.document().text(), R"(<Remove path="invert"/>)");
+}
+
+TEST_CASE_FIXTURE(Scratch, "saving keeps the encoding, and in another folder still finds the model's files") {
+    write("a/steps.csv", "time,x\n0,1\n");
+    const std::string head =
+        "<?xml version=\"1.0\" encoding=\"ISO-8859-1\"?>\r\n<Model>\r\n\t<signal.Table name=\"caf\xE9\" file=\"";
+    const auto editor = Editor::open(runtime(), write("a/m.xml", head + "steps.csv\"/>\r\n</Model>"));
+    CHECK(editor->copyOfDocument()().root().firstChild()->attribute("name") == "café");
+    CHECK_ERROR(editor->save(write("plain", "") + "/m.xml"), "plain");
+    CHECK_FALSE(editor->isModified());
+    editor->save(path("b/m.xml"));
+    CHECK(read("b/m.xml") == head + "../a/steps.csv\"/>\r\n</Model>");
+    CHECK(editor->design().problems().empty());
+}
+
+TEST_CASE("a position is ignored by a run, and a bad one by the diagram") {
+    for (const char* text : {"10 20", " 10,20 ", "10.0, 2e1"}) CHECK((Position::parse(text) == Position{10, 20}));
+    for (const char* text : {"", "10", "a b", "1 2 3", "inf 0", "1e99 0"})
+        CHECK_FALSE(Position::parse(text).has_value());
+    CHECK(findingsIn(modelOf(R"(<signal.Gain diagram="nonsense"/>)")) == "");
+}
+
+TEST_CASE("random edits of every model, fully undone, restore the file byte for byte") {
+    for (const std::string& file : exampleFiles()) {
+        INFO(file);
+        const auto editor = Editor::open(runtime(), file);
+        RandomUser user(*editor, 7);
+        int made = 0;
+        for (int i = 0; i < 2000 && made < 30; ++i) made += user.edit() ? 1 : 0;
+        CHECK(made == 30);
+        while (editor->redo()) {
+        }
+        const std::string edited = editor->document().text();
+        while (editor->undo()) {
+        }
+        const Scratch scratch;
+        editor->document().save(scratch.path("undone.xml"));
+        CHECK(scratch.read("undone.xml") == readFile(file));
+        while (editor->redo()) {
+        }
+        CHECK(editor->document().text() == edited);
+    }
+}
+
+TEST_CASE("a large model's design follows random edits as a full build would") {
+    int patched = 0;
+    for (unsigned seed = 1; seed <= 12; ++seed) {
+        Editor editor = editorOf(R"(<Model><signal.Constant name="c"/><signal.Gain name="a"/><signal.Sum name="s"/>
+            <Node name="g"><signal.Gain name="b"/><Port name="in" of="b:in"/></Node>
+            <Connector from="c:out" to="a:in"/><Connector from="a:out" to="g:in"/></Model>)",
+                                 0);
+        RandomUser user(editor, seed);
+        for (int i = 0; i < 150; ++i) {
+            if (!user.edit() || !editor.needsCheck()) continue;
+            const Design built(runtime(), editor.document(), Editor::largeModel);
+            if (!built.problems().empty() || !editor.design().problems().empty()) {
+                editor.design().rebuild();  // as the background check has it done
+                continue;
+            }
+            ++patched;
+            REQUIRE_MESSAGE((contentOf(editor.design()) == contentOf(built)), editor.undoName(),
+                            editor.document().text());
+        }
+    }
+    CHECK(patched > 200);
+}
+
+TEST_CASE("every level of every model lays out with no overlap, and no wire through a box") {
+    for (const std::string& file : exampleFiles()) {
+        const auto editor = Editor::open(runtime(), file);
+        Node& root = editor->design().root();
+        for (Node* level = &root; level != nullptr; level = level->nextUnder(root)) {
+            INFO(file, ": ", level->path());
+            if (level->firstChild() != nullptr && !isPortNode(*level)) checkReadable(laidOut(editor->design(), *level));
+        }
+    }
+}
+
+TEST_CASE("a chain is laid out along its flow with straight wires, and around a box that is placed") {
+    Editor editor = editorOf(chain);
+    const Diagram first = laidOut(editor.design(), editor.design().root());
+    REQUIRE(first.links.size() == 2);
+    for (const Link& link : first.links) CHECK((link.route.size() == 2 && link.route[0].x < link.route[1].x));
+    editor.place("tests", first.boxes[1].at);
+    const Diagram second = laidOut(editor.design(), editor.design().root());
+    CHECK((second.boxes[3].at == first.boxes[1].at));
+    checkReadable(second);
+}
