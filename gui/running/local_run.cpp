@@ -15,6 +15,9 @@ using Clock = std::chrono::steady_clock;
 /// The timeline counts events in this many slices of a run.
 constexpr std::int64_t slices = 400;
 constexpr std::chrono::milliseconds pacingRest(5);
+constexpr std::chrono::milliseconds paceKnownAfter(100);
+/// The run takes this many times as long as its snapshots.
+constexpr double runPerSnapshot = 80;
 
 class LocalRun final : public Run {
 public:
@@ -32,10 +35,7 @@ public:
         });
     }
     void pause() override {
-        order([this] {
-            target_.reset();
-            refill_.reset();
-        });
+        order([this] { target_.reset(); });
     }
     void step() override {
         order([this] {
@@ -63,10 +63,13 @@ public:
             if (observer_->trace(wanted)) fillPast();
         });
     }
-    std::vector<RunUpdate> take() override {
+    void askForUpdate() override {
         const std::scoped_lock lock(mutex_);
         updateWanted_ = true;
         if (advancing_) simulation_->interrupt();
+    }
+    std::vector<RunUpdate> take() override {
+        const std::scoped_lock lock(mutex_);
         return std::exchange(updates_, {});
     }
     std::uint64_t orders() const override { return ordered_; }
@@ -113,6 +116,22 @@ private:
         }
         simulation_->runUntil(Time());
         observer_->countEvents();
+        if (!rewinds_) return;
+        const Clock::time_point start = Clock::now();
+        simulation_->snapshot();
+        snapshotCost_ = Clock::now() - start;
+    }
+
+    /// Once the run's pace is known, spaces its snapshots so that they take little of its time.
+    void spaceSnapshots(Duration simulated, Clock::duration took) {
+        if (!rewinds_ || timed_ >= paceKnownAfter) return;
+        simulated_ = simulated_ + simulated;
+        timed_ += took;
+        if (timed_ < paceKnownAfter) return;
+        const double every =
+            seconds(simulated_) * runPerSnapshot * (snapshotCost_ / std::chrono::duration<double>(timed_));
+        const double whole = seconds(simulation_->database().root().stop());
+        if (every > whole / 128) simulation_->keepHistory({.every = fromSeconds(std::min(every, whole / 8))});
     }
 
     void turn() {
@@ -196,7 +215,9 @@ private:
                 ahead_ = due < limit;
                 limit = std::min(limit, due);
             }
+            const Clock::time_point start = Clock::now();
             if (limit > now) runTo(limit);
+            spaceSnapshots(simulation_->now() - now, Clock::now() - start);
             const bool arrived = simulation_->now() >= *target_ || isOver();
             if (arrived || simulation_->now() == edge) observer_->countEvents();
             if (arrived) target_.reset();
@@ -293,6 +314,9 @@ private:
     double speed_ = 0;
     Time pacedFrom_;
     Clock::time_point pacedSince_;
+    std::chrono::duration<double> snapshotCost_{};
+    Clock::duration timed_{};
+    Duration simulated_;
     std::uint64_t obeyed_ = 0;
     bool ahead_ = false;
     bool rewinds_ = false;

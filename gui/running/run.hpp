@@ -89,9 +89,10 @@ public:
     virtual void watch(std::vector<std::string> paths, bool looks) = 0;
     /// Chooses the numbers of which every change is sampled. The past of a new one is found by running again.
     virtual void trace(std::vector<std::string> paths) = 0;
-    /// The updates so far. It also asks for another.
+    /// While it runs, it makes an update only when asked. It always makes one as it comes to rest.
+    virtual void askForUpdate() = 0;
     virtual std::vector<RunUpdate> take() = 0;
-    /// Calls so far, but for `take`.
+    /// Calls so far, but for those two.
     virtual std::uint64_t orders() const = 0;
 };
 

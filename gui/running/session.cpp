@@ -104,7 +104,7 @@ bool Session::set(const std::string& path, const std::string& text) {
                           member->textUse == TextUse::Plain && !text.empty() &&
                           record_.present.state != RunState::Finished;
         editor_->set(keyOf(node), name, text.empty() ? std::nullopt : std::optional(text));
-        if (!live || !isStale()) return;
+        if (!live) return;
         meaning_ = editor_->meaning();
         run_->post({Command::set(path, text)});
     });
@@ -243,7 +243,8 @@ void Session::tellNews(const RunUpdate& update) {
     }
 }
 
-void Session::poll() {
+void Session::poll(bool asksForMore) {
+    if (run_ && asksForMore) run_->askForUpdate();
     checkInBackground();
     std::erase_if(ending_, isReady<void>);
     std::vector<RunUpdate> updates = run_ ? run_->take() : std::vector<RunUpdate>();

@@ -65,13 +65,14 @@ public:
     void runUntil(Time time);
     void step();
     void setSpeed(double factor);
+    double speed() const { return speed_; }
     void forgetEarlierCourses();
     /// Each view says what it shows.
     void watch(const void* view, std::vector<std::string> paths);
     void watchLooks(bool wanted);
     void trace(std::vector<std::string> paths);
     /// Takes in what the run and the background check have found. Call it for each frame.
-    void poll();
+    void poll(bool asksForMore = true);
 
 private:
     void announce(Changes changes);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace vtb::gui {
 namespace {
@@ -42,7 +43,10 @@ std::vector<Column> columnsOf(const Trace& trace, Range times, int count) {
 
 Range valuesOf(const Trace& trace) {
     Range range;
-    for (const Sample& sample : trace) range.take(sample.value);
+    for (const Sample& sample : trace) {
+        if (!(sample.value >= range.low && sample.value <= range.high)) [[unlikely]]
+            range.take(sample.value);
+    }
     return range;
 }
 
@@ -51,25 +55,29 @@ std::vector<Point> strokesOf(const Trace& x, const Trace& y, double end, Range a
     constexpr double farOutside = 1e5;
     std::vector<Point> strokes;
     std::vector<bool> inked(static_cast<std::size_t>(std::max(width, 0)) * std::max(height, 0));
-    const double xScale = width / across.size();
-    const double yScale = height / up.size();
+    const Point pixel{across.size() / width, up.size() / height};
+    const auto inPixels = [&](Point value) {
+        return Point{std::clamp((value.x - across.low) / pixel.x, -farOutside, farOutside),
+                     std::clamp((up.high - value.y) / pixel.y, -farOutside, farOutside)};
+    };
     Point now{std::nan(""), std::nan("")};
     Point last = now;
-    for (auto a = x.begin(), b = y.begin(); a != x.end() || b != y.end();) {
-        const double time = std::min(a != x.end() ? a->time : INFINITY, b != y.end() ? b->time : INFINITY);
-        if (time > end) break;
-        if (a != x.end() && a->time == time)
-            now.x = std::clamp((a++->value - across.low) * xScale, -farOutside, farOutside);
-        if (b != y.end() && b->time == time)
-            now.y = std::clamp((up.high - b++->value) * yScale, -farOutside, farOutside);
-        const double step = std::abs(now.x - last.x) + std::abs(now.y - last.y);
-        if (step < 1) continue;
-        const bool inside = now.x >= 0 && now.y >= 0 && now.x < width && now.y < height;
-        const std::size_t pixel =
-            inside ? (static_cast<std::size_t>(now.y) * width) + static_cast<std::size_t>(now.x) : 0;
-        if (!std::isnan(step) && !(inside && step < 3 && inked[pixel])) strokes.insert(strokes.end(), {last, now});
-        if (inside) inked[pixel] = true;
-        last = now;
+    const auto xEnd = firstAfter(x.begin(), x.end(), end);
+    const auto yEnd = firstAfter(y.begin(), y.end(), end);
+    for (auto a = x.begin(), b = y.begin(); a != xEnd || b != yEnd;) {
+        const bool takesX = b == yEnd || (a != xEnd && a->time <= b->time);
+        const bool takesY = a == xEnd || (b != yEnd && b->time <= a->time);
+        if (takesX) now.x = a++->value;
+        if (takesY) now.y = b++->value;
+        if (std::abs(now.x - last.x) < pixel.x && std::abs(now.y - last.y) < pixel.y) continue;
+        const Point from = inPixels(std::exchange(last, now));
+        const Point to = inPixels(now);
+        const double step = std::abs(to.x - from.x) + std::abs(to.y - from.y);
+        const bool inside = to.x >= 0 && to.y >= 0 && to.x < width && to.y < height;
+        const std::size_t place =
+            inside ? (static_cast<std::size_t>(to.y) * width) + static_cast<std::size_t>(to.x) : 0;
+        if (!std::isnan(step) && !(inside && step < 3 && inked[place])) strokes.insert(strokes.end(), {from, to});
+        if (inside) inked[place] = true;
     }
     return strokes;
 }

@@ -14,6 +14,7 @@ namespace {
 constexpr std::size_t rowsInPage = 60;
 constexpr std::size_t mostMatches = 300;
 constexpr int narrowestNames = 140;
+constexpr int narrowestClasses = 95;
 constexpr int keyRole = Qt::UserRole;
 
 std::string keyIn(const QTreeWidgetItem* item) {
@@ -29,6 +30,7 @@ public:
         setHeaderLabels({"Name", "Class"});
         header()->setDefaultSectionSize(40);
         setIndentation(14);
+        setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
         setUniformRowHeights(true);
         setSelectionMode(ExtendedSelection);
         setDragDropMode(DragDrop);
@@ -96,7 +98,7 @@ private:
         theme_ = Theme::current();
         if (topLevelItemCount() == 0) addTopLevelItem(new QTreeWidgetItem);
         fill(*topLevelItem(0), design.root());
-        header()->resizeSection(0, std::max(narrowestNames, sizeHintForColumn(0)));
+        shareWidth();
         if (reveals && !selectedItems().empty()) {
             setCurrentItem(selectedItems().back(), 0, QItemSelectionModel::NoUpdate);
             scrollToItem(currentItem());
@@ -186,6 +188,18 @@ private:
             session_.attemptAndSelect([&] { return std::vector{session_.editor().rename(key, name)}; });
         };
         QMetaObject::invokeMethod(this, work, Qt::QueuedConnection);  // once the editor has closed
+    }
+
+    /// Names come first. Where they leave no room for the classes, the icons have to do.
+    void shareWidth() {
+        const int names = std::max(narrowestNames, sizeHintForColumn(0));
+        setColumnHidden(1, viewport()->width() - names < narrowestClasses);
+        if (!isColumnHidden(1)) header()->resizeSection(0, names);
+    }
+
+    void resizeEvent(QResizeEvent* event) override {
+        QTreeWidget::resizeEvent(event);
+        shareWidth();
     }
 
     void changeEvent(QEvent* event) override {

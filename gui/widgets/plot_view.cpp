@@ -51,9 +51,9 @@ void dropCommonEnd(QStringList& names) {
     qsizetype cut = 0;
     for (qsizetype i = 1; i < first.size(); ++i) {
         if (!std::ranges::all_of(names, [&](const QString& name) { return name.endsWith(first.right(i)); })) break;
-        if (isSeparator(first[first.size() - i])) cut = i;
+        if (first[first.size() - i] == '/') cut = i;
     }
-    for (QString& name : names) name = cut == 0 ? name : name.chopped(cut) + "…";
+    for (QString& name : names) name = cut == 0 ? name : name.chopped(cut) + "…" + name.section(':', -1);
 }
 
 QColor faded(QColor colour) {
@@ -279,11 +279,16 @@ void PlotView::paintLegend(QPainter& painter, const Theme& theme, const Lane& la
     };
     if (!fits()) dropCommonStart(names);
     if (!fits()) dropCommonEnd(names);
+    for (qsizetype i = 0; i + 1 < readings.size() && !fits() && !xy_ && !lane.unit.empty(); ++i)
+        readings[i].remove(readings[i].lastIndexOf(' '), readings[i].size());  // the last one's unit serves for all
     const bool roomy = fits();
     const double middle = lane.area.top() - (fontMetrics().height() / 2.0) - 1;
     for (qsizetype i = 0; i < names.size(); ++i) {
         const double room = roomy ? width() : ((width() - x) / static_cast<double>(names.size() - i)) - keyWidth;
-        const QString text = fontMetrics().elidedText(names[i] + readings[i], Qt::ElideMiddle, static_cast<int>(room));
+        const QString text =
+            fontMetrics().elidedText(names[i], Qt::ElideLeft,
+                                     static_cast<int>(room) - fontMetrics().horizontalAdvance(readings[i])) +
+            readings[i];
         painter.fillRect(QRectF(x, middle - 1, 10, 3), theme.series(lane.curves[i]));
         painter.setPen(theme.text);
         painter.drawText(QRectF(x + 13, middle - 12, room + 4, 24), Qt::AlignVCenter, text);

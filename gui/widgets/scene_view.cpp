@@ -77,6 +77,7 @@ struct SceneView::Canvas {
     std::unique_ptr<QOpenGLFramebufferObject> framebuffer;
     render::Renderer renderer;
     bool tried = false;
+    bool smooth = false;
 };
 
 SceneView::SceneView(Session& session) : session_(session), canvas_(std::make_unique<Canvas>()) {
@@ -151,10 +152,13 @@ QImage SceneView::picture(const Theme& theme) {
     if (fits_) camera_.frame(canvas_->renderer.bounds(list), aspect);
     if (follow_->isChecked() && !lit.empty() && !grip_) camera_.centre = list[lit.front()].position;
     const QSize pixels = size() * devicePixelRatioF();
-    if (!canvas_->framebuffer || canvas_->framebuffer->size() != pixels) {
+    // Without a graphics card, smooth edges would take their time from the run.
+    const bool smooth = !session_.isRunning();
+    if (std::exchange(canvas_->smooth, smooth) != smooth || !canvas_->framebuffer ||
+        canvas_->framebuffer->size() != pixels) {
         QOpenGLFramebufferObjectFormat format;
         format.setAttachment(QOpenGLFramebufferObject::Depth);
-        format.setSamples(4);
+        format.setSamples(smooth ? 4 : 0);
         canvas_->framebuffer = std::make_unique<QOpenGLFramebufferObject>(pixels, format);
     }
     const QColor background = theme.dark ? 0x414A57 : 0xDDE4EC;

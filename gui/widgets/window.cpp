@@ -26,8 +26,8 @@ namespace {
 
 constexpr int frameMilliseconds = 33;
 constexpr int slowestFrameMilliseconds = 250;
-/// While a run goes on, the window works for no more than one part in this many, and leaves the rest to the run.
-constexpr int restPerWork = 10;
+/// During a run at full speed, the window rests this many times as long as it works, down to the slowest rate.
+constexpr int restPerWork = 20;
 constexpr int autosaveMilliseconds = 5000;
 
 std::int64_t threadMilliseconds() {
@@ -64,12 +64,17 @@ Window::Window(Session& session, bool remembers)
         if (line.severity != Severity::Info) statusBar()->showMessage(qt(line.text).simplified(), 15'000);
     });
     auto* const frames = new QTimer(this);
-    connect(frames, &QTimer::timeout, this, [this, frames, last = threadMilliseconds()]() mutable {
-        const std::int64_t work = threadMilliseconds() - std::exchange(last, threadMilliseconds());
-        session_.poll();
-        const std::int64_t rest = session_.isRunning() ? restPerWork * work : 0;
-        frames->setInterval(
-            static_cast<int>(std::clamp<std::int64_t>(rest, frameMilliseconds, slowestFrameMilliseconds)));
+    connect(frames, &QTimer::timeout, this, [this, worked = threadMilliseconds(), waited = 0]() mutable {
+        waited += frameMilliseconds;
+        // What was asked for in one frame is drawn in the next, so its cost is known only after that.
+        const std::int64_t rest = std::clamp<std::int64_t>(restPerWork * (threadMilliseconds() - worked),
+                                                           2L * frameMilliseconds, slowestFrameMilliseconds);
+        const bool isDue = !session_.isRunning() || session_.speed() != 0 || waited >= rest;
+        if (isDue) {
+            worked = threadMilliseconds();
+            waited = 0;
+        }
+        session_.poll(isDue);
     });
     frames->start(frameMilliseconds);
     auto* const copies = new QTimer(this);

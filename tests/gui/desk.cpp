@@ -47,12 +47,8 @@ std::function<void()> pressing(unsigned button, bool down) {
 }  // namespace
 
 Runtime& guiRuntime() {
-    static Runtime* const made = [] {
-        auto* const fresh = new Runtime(gui::pluginPathWithPanels());
-        addTestClasses(*fresh);
-        return fresh;
-    }();
-    return *made;
+    static Runtime made(gui::pluginPathWithPanels());
+    return made;
 }
 
 Desk::Desk() {

@@ -10,7 +10,7 @@
 
 namespace vtb::test {
 
-/// Has the GUI plugins, and the classes of `test_classes.cpp`.
+/// With the GUI plugins.
 Runtime& guiRuntime();
 
 /// A window on an X server of its own, and a user's hands. Places are on the screen.

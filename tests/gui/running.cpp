@@ -98,6 +98,28 @@ TEST_CASE_FIXTURE(Bench, "a signal that is plotted late gets its past, and a cha
     CHECK_CONTAINS(session.editor().document().text(), R"(value="10")");
 }
 
+TEST_CASE_FIXTURE(Bench, "the tutorial's loop settles where it says, after its branch and after its fault") {
+    open(R"(<Model stop="10 s"><signal.Step name="s" at="1 s" after="1"/><signal.Sum name="sum"/>
+        <signal.Integrator name="i" period="10 ms"/><signal.Gain name="gain" k="-1"/>
+        <Connector from="s:out" to="sum:a"/><Connector from="sum:out" to="i:in"/>
+        <Connector from="i:out" to="gain:in"/><Connector from="gain:out" to="sum:b"/>
+        <scenario.Check from="8 s" always="abs({i:out} - 1) &lt; 0.01"/></Model>)");
+    session.trace({"i:out"});
+    runTo(10_s);
+    runTo(3_s);
+    session.set("gain:k", "-2");
+    runTo(10_s);
+    CHECK(traced(10) == doctest::Approx(0.5));
+    session.attempt([&] { session.editor().undo(); });
+    runTo(10_s);
+    CHECK((present.verdicts.at(0).passed == true));
+    runTo(5_s);
+    session.post({Command::create("f", "scenario.Fault", {{"port", "gain:in"}, {"kind", "offset"}, {"value", "0.2"}})});
+    runTo(10_s);
+    CHECK(std::abs(traced(10) - 0.8) < 0.2 * std::exp(-5));
+    CHECK((present.verdicts.at(0).passed == false));
+}
+
 TEST_CASE_FIXTURE(Bench, "a fixed parameter makes the next run start afresh, and moving a box does not") {
     open(ramp);
     session.trace({"i:out"});

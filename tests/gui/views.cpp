@@ -1,5 +1,4 @@
 #include "desk.hpp"
-#include "xvfb.hpp"
 
 #include <widgets/scene_view.hpp>
 
@@ -192,31 +191,4 @@ TEST_CASE_FIXTURE(Desk, "the renderer reads glTF with z up, names a bad file, an
     items[0].file = write("bad.gltf", damaged.replace(damaged.find("\"count\": 3"), 10, "\"count\": 9"));
     renderer.bounds(items);
     CHECK_CONTAINS(renderer.takeProblems().at(0), "bad.gltf: an accessor reaches beyond its data");
-}
-
-TEST_CASE_FIXTURE(Scratch, "vtb gui takes screenshots at high DPI, without OpenGL and without a display") {
-    const Xvfb server(false);
-    const std::string robot = " vtb gui '" + sourceFolder() + "/models/balancing-robot.xml' ";
-    const std::string noDisplay = "env -u DISPLAY -u WAYLAND_DISPLAY -u QT_QPA_PLATFORM ";
-    CHECK(
-        shell(*this, noDisplay + "DISPLAY=" + server.display() + robot + "--until 0.1 --screenshot plain.png").status ==
-        0);
-    CHECK(shell(*this, noDisplay + "QT_SCALE_FACTOR=2" + robot + "--screenshot large.png").status == 0);
-    CHECK(QImage(qt(path("plain.png"))).width() == 1500);
-    CHECK(QImage(qt(path("large.png"))).width() == 3000);
-    CHECK_CONTAINS(shell(*this, noDisplay + "vtb gui").err, "there is no display");
-    const Outcome missing = shell(*this, "vtb gui absent.xml --screenshot x.png");
-    CHECK(missing.status == 2);
-    CHECK_CONTAINS(missing.err, "absent.xml");
-}
-
-TEST_CASE_FIXTURE(Scratch, "the headless program and the renderer link no Qt, and name the packages of a missing GUI") {
-    const std::string linked =
-        shell(*this, "cd '" + buildFolder() + "' && ldd bin/vtb lib/libvtb.so lib/libvtb-render.so").out;
-    CHECK_CONTAINS(linked, "libOpenGL");
-    CHECK(linked.find("Qt") == std::string::npos);
-    const Outcome outcome = shell(*this, "mkdir bin lib && cp '" + buildFolder() + "'/bin/vtb bin && cp '" +
-                                             buildFolder() + "'/lib/libvtb.so.0 lib && bin/vtb gui");
-    CHECK(outcome.status == 2);
-    CHECK_CONTAINS(outcome.err, "install qt6-base-dev");
 }

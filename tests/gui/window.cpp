@@ -199,8 +199,11 @@ TEST_CASE_FIXTURE(Desk, "each type has a fitting editor, with its unit, help and
 
 TEST_CASE_FIXTURE(Desk, "the library documents classes and models, and an include shows what is overridden") {
     click(at(find("library search")));
-    type("test.");  // classes that no GUI code knows
-    CHECK(row("library", "test").isExpanded());
+    type("signal.Sum");
+    click(atRow("library", "Sum"));
+    CHECK_CONTAINS(find<QTextBrowser>("library help").toPlainText().toStdString(),
+                   guiRuntime().get("signal.Sum")->help());
+    click(at(find("library search")));
     keys("Control_L a");
     type("pid.xml");
     drag(atRow("library", "lib/pid.xml"), at(diagram()));
@@ -221,7 +224,7 @@ TEST_CASE_FIXTURE(Desk, "a fault is injected into a run, and its branch is plott
     drag(atPin("i:out"), at(plot()));
     keys("F5");
     rest();
-    
+
     keys("Control_L u");
     type("3500 ms");
     keys("Return");

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(clock CXX)
+find_package(vtb REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS Widgets)
+vtb_add_plugin(clock SOURCES clock.cpp LIBRARIES vtb::gui Qt6::Widgets)
