@@ -51,9 +51,9 @@ TEST_CASE_FIXTURE(Scratch, "a plugin that is built outside adds a panel and a cl
                          buildFolder() + "' && cmake --build out");
     REQUIRE_MESSAGE(built.status == 0, built.out, built.err);
     const std::string show = " QT_QPA_PLATFORM=offscreen vtb gui " + model("m.xml", R"(<clock.Alarm name="alarm"/>)") +
-                             " --select alarm --until 3 --panel Clock --screenshot s.png";
+                             " --select alarm --until 0.5 --panel Clock --screenshot s.png";
     CHECK_CONTAINS(shell(*this, show).err, "there is no panel 'Clock'");
     const Outcome shown = shell(*this, "VTB_PLUGIN_PATH=out/plugins" + show);
     CHECK(shown.status == 0);
-    CHECK_CONTAINS(shown.out, "alarm at 3 s");
+    CHECK_CONTAINS(shown.out, "alarm at 0.5 s");
 }
