@@ -1,5 +1,7 @@
 #include "observer.hpp"
 
+#include <vtb/pacer.hpp>
+
 #include <fmt/core.h>
 
 #include <chrono>
@@ -14,7 +16,7 @@ using Clock = std::chrono::steady_clock;
 
 /// The timeline counts events in this many slices of a run.
 constexpr std::int64_t slices = 400;
-constexpr std::chrono::milliseconds pacingRest(5);
+
 constexpr std::chrono::milliseconds paceKnownAfter(100);
 /// The run takes this many times as long as its snapshots.
 constexpr double runPerSnapshot = 80;
@@ -29,10 +31,7 @@ public:
     }
 
     void runUntil(Time time) override {
-        order([this, time] {
-            target_ = std::min(time, simulation_->database().root().stop());
-            restartPacing();
-        });
+        order([this, time] { target_ = std::min(time, simulation_->database().root().stop()); });
     }
     void pause() override {
         order([this] { target_.reset(); });
@@ -47,10 +46,7 @@ public:
         order([this, time] { wantedTime_ = time; });  // of a drag's many, only the last is carried out
     }
     void setSpeed(double factor) override {
-        order([this, factor] {
-            speed_ = factor;
-            restartPacing();
-        });
+        order([this, factor] { speed_ = factor; });
     }
     void post(std::vector<Command> batch) override {
         order([this, commands = std::move(batch)] { commands_.push_back(commands); });
@@ -116,6 +112,7 @@ private:
         }
         simulation_->runUntil(Time());
         observer_->countEvents();
+        modelSpeed_ = simulation_->pacer().options().factor;
         if (!rewinds_) return;
         const Clock::time_point start = Clock::now();
         simulation_->snapshot();
@@ -124,7 +121,7 @@ private:
 
     /// Once the run's pace is known, spaces its snapshots so that they take little of its time.
     void spaceSnapshots(Duration simulated, Clock::duration took) {
-        if (!rewinds_ || timed_ >= paceKnownAfter) return;
+        if (!rewinds_ || speed_ > 0 || timed_ >= paceKnownAfter) return;
         simulated_ = simulated_ + simulated;
         timed_ += took;
         if (timed_ < paceKnownAfter) return;
@@ -140,7 +137,7 @@ private:
             std::unique_lock lock(mutex_);
             const auto hasTasks = [&] { return !tasks_.empty(); };
             if (!target_ && !refill_ && published_) wake_.wait(lock, hasTasks);
-            if (std::exchange(ahead_, false)) wake_.wait_for(lock, pacingRest, hasTasks);
+
             tasks.swap(tasks_);
         }
         for (const auto& task : tasks) guarded(task);
@@ -196,25 +193,19 @@ private:
 
     void advance() {
         if (refill_) {
+            pace(0);
             runTo(refill_->until);
             if (simulation_->now() < refill_->until && !isOver()) return;
             const Time back = std::exchange(refill_, std::nullopt)->back;
             if (back < simulation_->now()) travel(back);
-            restartPacing();
         } else if (target_) {
             using namespace literals;
             const Time now = simulation_->now();
             const Time stop = simulation_->database().root().stop();
             const Duration slice{(std::max(stop != Time::never() ? stop.ns : now.ns, (1_us).ns) / slices) + 1};
             const Time edge = Time{now.ns - (now.ns % slice.ns)} + slice;
-            Time limit = std::min(*target_, edge);
-            if (speed_ > 0) {
-                const Time due =
-                    pacedFrom_ +
-                    fromSeconds(speed_ * std::chrono::duration<double>(Clock::now() - pacedSince_).count());
-                ahead_ = due < limit;
-                limit = std::min(limit, due);
-            }
+            const Time limit = std::min(*target_, edge);
+            pace(speed_ > 0 ? speed_ : modelSpeed_);
             const Clock::time_point start = Clock::now();
             if (limit > now) runTo(limit);
             spaceSnapshots(simulation_->now() - now, Clock::now() - start);
@@ -226,6 +217,7 @@ private:
     }
 
     void stepOnce() {
+        pace(0);
         const std::uint64_t before = simulation_->scheduler().eventCount();
         while (simulation_->scheduler().eventCount() == before && !isOver()) {
             const Time next = std::min(simulation_->scheduler().nextTime(), simulation_->database().root().stop());
@@ -263,7 +255,6 @@ private:
             refill_->back = time;
         } else {
             travel(time);
-            restartPacing();
         }
     }
 
@@ -284,9 +275,8 @@ private:
         observer_->apply(std::move(batch));
     }
 
-    void restartPacing() {
-        pacedFrom_ = simulation_->now();
-        pacedSince_ = Clock::now();
+    void pace(double factor) {
+        if (simulation_->pacer().options().factor != factor) simulation_->pacer().setFactor(factor);
     }
 
     void publish() {
@@ -312,13 +302,12 @@ private:
     std::vector<std::vector<Command>> commands_;
     std::string failure_;
     double speed_ = 0;
-    Time pacedFrom_;
-    Clock::time_point pacedSince_;
+    double modelSpeed_ = 0;
     std::chrono::duration<double> snapshotCost_{};
     Clock::duration timed_{};
     Duration simulated_;
     std::uint64_t obeyed_ = 0;
-    bool ahead_ = false;
+
     bool rewinds_ = false;
     bool concluded_ = false;
     bool published_ = false;

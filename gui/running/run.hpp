@@ -82,7 +82,7 @@ public:
     virtual void pause() = 0;
     virtual void step() = 0;
     virtual void rewind(Time time) = 0;
-    /// Simulated seconds in a real one; 0 for as fast as it can.
+    /// Simulated seconds in a real one; 0 for as fast as it can, or as the model's Pacing says.
     virtual void setSpeed(double factor) = 0;
     virtual void post(std::vector<Command> batch) = 0;
     /// Chooses the values that come with each update, and whether looks do.

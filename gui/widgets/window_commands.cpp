@@ -116,6 +116,7 @@ void Window::buildRunFields() {
     });
     auto* const speed = new QComboBox;
     speed->setObjectName("speed");
+    speed->setToolTip("At the first setting, a model with a Pacing node keeps to that");
     speed->addItem("As fast as possible", 0.0);
     for (const double factor : {100.0, 10.0, 2.0, 1.0, 0.5, 0.1, 0.01, 0.001})
         speed->addItem(factor == 1 ? "Real time" : QString("%1 × real time").arg(factor), factor);

@@ -54,13 +54,15 @@ TEST_CASE_FIXTURE(Desk, "every model opens in the window, and runs to the hash t
         INFO(entry.path().string());
         openExample(entry.path().filename());
         CHECK_FALSE(diagram().diagram().boxes.empty());
-        keys("F5");
+        // A model with hardware runs in real time, and no two of its runs are alike.
+        const bool isLive = errorOf([&] {
+                                Simulation(runtime(), openModel(runtime(), entry.path())).checkSaveable();
+                            }) != "nothing was thrown";
+        isLive ? session->runUntil(Time() + 3_s) : keys("F5");
         rest();
-        REQUIRE_MESSAGE((present().state == RunState::Finished), told);
+        REQUIRE_MESSAGE((present().state == (isLive ? RunState::Paused : RunState::Finished)), told);
+        if (isLive) continue;
         for (const Verdict& verdict : present().verdicts) CHECK_MESSAGE((verdict.passed == true), verdict.name);
-        if (errorOf([&] { Simulation(runtime(), openModel(runtime(), entry.path())).checkSaveable(); }) !=
-            "nothing was thrown")
-            continue;  // with a live external node, no two runs are alike
         shell(*this, "vtb run '" + entry.path().string() + "' --summary summary.json");
         CHECK_CONTAINS(read("summary.json"), '"' + present().hash + '"');
     }
