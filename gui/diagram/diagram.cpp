@@ -216,6 +216,7 @@ private:
         if (static_cast<std::size_t>(idle) <= mostIdlePins || options_.withAllPins.contains(box.key)) return;
         box.hiddenPins = static_cast<int>(idle);
         std::vector<std::size_t> renumbered;
+        renumbered.reserve(box.pins.size());
         std::size_t kept = 0;
         for (const Pin& pin : box.pins) renumbered.push_back(pin.wires != 0 ? kept++ : 0);
         std::erase_if(box.pins, [](const Pin& pin) { return pin.wires == 0; });

@@ -42,16 +42,16 @@ public:
     void edit(const std::string& name, const std::function<void()>& work);
 
     /// With no text, back to the default, or to what the included file says.
-    void set(const std::string& node, const std::string& member, const std::optional<std::string>& text);
+    void set(const std::string& key, const std::string& name, const std::optional<std::string>& text);
     /// With no position, it is laid out automatically.
     void place(const std::string& node, std::optional<Position> position);
     /// These return the keys of what they have made or moved. `inside` is XML for the new element's children.
     std::string add(const std::string& parent, const std::string& className, std::vector<Attribute> attributes = {},
                     const std::string& inside = {});
-    std::string rename(const std::string& node, const std::string& name);
-    std::vector<std::string> reparent(const std::vector<std::string>& nodes, const std::string& parent);
+    std::string rename(const std::string& key, const std::string& given);
+    std::vector<std::string> reparent(const std::vector<std::string>& keys, const std::string& parent);
     /// Connections that leave the new group pass through Ports.
-    std::string group(const std::vector<std::string>& nodes);
+    std::string group(const std::vector<std::string>& keys);
     std::vector<std::string> paste(const std::string& parent, const std::string& xml);
     /// Makes a Port for it in the parent of its node.
     std::string offer(const std::string& port);
@@ -59,9 +59,9 @@ public:
     void connect(std::string from, std::string to);
     std::string refusal(std::string from, std::string to) const;
     /// With the connectors, Ports and Sets that lead to them.
-    void remove(const std::vector<std::string>& nodes);
+    void remove(const std::vector<std::string>& keys);
     /// XML of the nodes and the connectors among them.
-    std::string copy(const std::vector<std::string>& nodes) const;
+    std::string copy(const std::vector<std::string>& keys) const;
     /// How the open file should name that one.
     std::string nameForFile(const std::string& file) const;
 

@@ -12,6 +12,7 @@
 #include <QInputDialog>
 #include <QLineEdit>
 #include <QMenu>
+#include <QWheelEvent>
 
 namespace vtb::gui {
 namespace {
@@ -32,9 +33,7 @@ public:
     }
 
 private:
-    void wheelEvent(QWheelEvent* event) override {
-        QWidget::wheelEvent(event);
-    }  // NOLINT(bugprone-parent-virtual-call)
+    void wheelEvent(QWheelEvent* event) override { event->ignore(); }
 };
 
 PropertyEditor::Made makeSwitch(const Member& member, Commit commit) {

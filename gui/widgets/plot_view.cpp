@@ -229,6 +229,7 @@ void PlotView::paintOverTime(QPainter& painter, const Theme& theme, Lane& lane) 
 
 void PlotView::paintXy(QPainter& painter, const Theme& theme, Lane& lane) {
     std::vector<std::pair<const std::map<std::string, Trace>*, Time>> courses;
+    courses.reserve(record_.earlier.size() + 1);
     for (const RunRecord::Course& course : record_.earlier) courses.emplace_back(&course.traces, course.end);
     courses.emplace_back(&record_.traces, record_.present.now);
     Range found;

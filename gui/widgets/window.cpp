@@ -222,8 +222,9 @@ void Window::showRun() {
     const auto count = [&](bool passed) {
         return std::ranges::count(run.verdicts, std::optional(passed), &Verdict::passed);
     };
-    if (!run.verdicts.empty()) facts << QString("%1 of %2 checks passed").arg(count(true)).arg(run.verdicts.size());
-    if (count(false) != 0) facts << QString("%1 failed").arg(count(false));
+    if (!run.verdicts.empty()) facts << QString("checks: %1 passed, %2 failed").arg(count(true)).arg(count(false));
+    if (const auto open = std::ssize(run.verdicts) - count(true) - count(false); open != 0)
+        facts.back() += QString(", %1 undecided").arg(open);
     if (!run.hash.empty()) facts << "hash " + qt(run.hash);
     status_->setText(facts.join("  ·  "));
 }

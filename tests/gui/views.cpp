@@ -114,6 +114,16 @@ TEST_CASE_FIXTURE(Desk, "the bus monitor decodes CAN and RMAP, wires show activi
     CHECK(find<QPlainTextEdit>("console collector/uart0").blockCount() == 9);
     waitFor([&] { return find<QPlainTextEdit>("log").toPlainText().contains("terminal at "); });
 
+    const std::string hash = present().hash;
+    const std::size_t heard = session->traffic().size();
+    drag(atTime(0.1), atTime(0.045));
+    rest();
+    waitFor([&] { return find<QPlainTextEdit>("console collector/uart0").blockCount() == 4; });
+    keys("F5");
+    rest();
+    CHECK(present().hash == hash);
+    CHECK(session->traffic().size() == heard);
+
     openExample("can-network.xml");
     window->showPanel("Bus monitor");
     click(at(find("traffic filter")));

@@ -276,8 +276,9 @@ TEST_CASE_FIXTURE(Desk, "closing asks about unsaved work, and an autosave offers
     const std::string folder = path("data/vtb/autosave");
     waitFor([&] { return std::filesystem::exists(folder) && list("data/vtb/autosave").size() == 3; });
     CHECK(Autosave::orphans().empty());
-    // A crash leaves the files, but no process that holds the lock.
-    REQUIRE(shell(*this, "mkdir left && cp data/vtb/autosave/*.xml data/vtb/autosave/*.origin left").status == 0);
+    // A crash leaves the files, with the lock of a process that is gone.
+    REQUIRE(shell(*this, "cp -r data/vtb/autosave left && sed -i \"1s/.*/$(sh -c 'echo $$')/\" left/*.lock").status ==
+            0);
     restart();
     CHECK(list("data/vtb/autosave").empty());
     REQUIRE(shell(*this, "cp left/* data/vtb/autosave").status == 0);
