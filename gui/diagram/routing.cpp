@@ -10,7 +10,9 @@ namespace {
 
 constexpr int border = 8;  // cells round the boxes
 constexpr std::size_t mostCells = 2'000'000;
+/// For one wire, and for all. A wire that is left over is drawn directly, so that the window never waits long.
 constexpr int mostVisits = 150'000;
+constexpr int mostVisitsInAll = 1'500'000;
 constexpr int stepCost = 2;
 constexpr int bendCost = 8;
 constexpr int crossingCost = 24;
@@ -104,7 +106,7 @@ private:
         std::priority_queue<Entry, std::vector<Entry>, std::greater<>> open;
         visits_[start] = {++searches_, 0, -1};
         open.push({0, 0, start});
-        for (int visited = 0; !open.empty() && visited < mostVisits; ++visited) {
+        for (int visited = 0; !open.empty() && visited < mostVisits && ++visitsInAll_ < mostVisitsInAll; ++visited) {
             const auto [estimate, minusCost, state] = open.top();
             open.pop();
             if (-minusCost > visits_[state].cost) continue;
@@ -149,6 +151,7 @@ private:
     std::vector<Visit> visits_;
     std::map<PinIndex, int> nets_;
     int searches_ = 0;
+    int visitsInAll_ = 0;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <vtb/connector.hpp>
 #include <vtb/path.hpp>
+#include <vtb/scene/drawing.hpp>
 #include <vtb/scheduler.hpp>
 #include <vtb/text.hpp>
 
@@ -21,6 +22,10 @@ std::optional<Position> Position::parse(std::string_view text) {
     return Position{static_cast<int>(*x), static_cast<int>(*y)};
 }
 
+bool isLook(const Node& node) {
+    return node.classInfo().name() == "scene.Look" || dynamic_cast<const scene::Drawing*>(&node) != nullptr;
+}
+
 Design::Design(Plugins& plugins, const Document& document, std::size_t largeFrom)
     : plugins_(plugins), document_(document), largeFrom_(largeFrom) {
     rebuild();
@@ -36,12 +41,16 @@ void Design::rebuild() {
     }
     index_.reset();
     classes_.clear();
-    std::string_view last;
-    for (const TracedModel::Source& source : traced_.sources) {
-        if (source.element == nullptr || source.element->tag() == last || source.element->tag() == "Connector")
-            continue;
-        last = source.element->tag();
-        if (!classes_.contains(last)) classes_.emplace(last);
+    hasLooks_ = false;
+    noteClasses(root());
+}
+
+void Design::noteClasses(const Node& top) {
+    std::set<const ClassInfo*> seen;
+    for (const Node* node = &top; node != nullptr; node = node->nextUnder(top)) {
+        if (!seen.insert(&node->classInfo()).second) continue;
+        classes_.insert(node->classInfo().name());
+        hasLooks_ = hasLooks_ || isLook(*node);
     }
 }
 
@@ -80,10 +89,6 @@ std::string Design::freeName(const Node& parent, const std::string& wanted) {
         (taken(stem + std::to_string(middle)) ? used : unused) = middle;
     }
     return stem + std::to_string(unused);
-}
-
-bool Design::usesClass(std::string_view name) const {
-    return classes_.contains(name);
 }
 
 const TracedModel::Source* Design::sourceOf(const Node& node) const {

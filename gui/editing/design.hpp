@@ -19,6 +19,9 @@ struct Position {
     friend bool operator==(Position, Position) = default;
 };
 
+/// It adds something to a 3D view.
+bool isLook(const Node& node);
+
 /// A member's text, and who gives it.
 struct Given {
     std::optional<std::string> text;
@@ -55,7 +58,8 @@ public:
     Node& get(std::string_view key) const;
     /// A name that no child of `parent` has: `wanted`, or that with a number.
     static std::string freeName(const Node& parent, const std::string& wanted);
-    bool usesClass(std::string_view name) const;
+    bool usesClass(std::string_view name) const { return classes_.contains(name); }
+    bool hasLooks() const { return hasLooks_; }
 
     /// Null for a node that another has made.
     const TracedModel::Source* sourceOf(const Node& node) const;
@@ -84,6 +88,7 @@ private:
         std::vector<NodeId> unnamed;
     };
 
+    void noteClasses(const Node& top);
     Index& index();
     void addToIndex(Node& node);
     void addMentions(const Node& node, std::vector<Mention>& mentions);
@@ -99,6 +104,7 @@ private:
     TracedModel traced_;
     std::optional<Index> index_;
     std::set<std::string, std::less<>> classes_;
+    bool hasLooks_ = false;
 };
 
 }  // namespace vtb::gui

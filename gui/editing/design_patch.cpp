@@ -83,7 +83,7 @@ void Design::make(const Element& element, Node& parent, std::vector<Node*>& made
     if (node.id().slot >= traced_.sources.size()) traced_.sources.resize(node.id().slot + std::size_t{1});
     traced_.sources[node.id().slot] = {node.id(), &element, &document_};
     index_->nodes[&element] = node.id();
-    classes_.emplace(element.tag());
+
     made.push_back(&node);
     for (const ElementAttribute& each : element.attributes()) {
         if (!namesMember(each.name)) continue;
@@ -117,7 +117,10 @@ void Design::patch(const std::vector<const Element*>& edited) {
     const auto rank = [](const Node* node) { return isPortNode(*node) ? 0 : isConnector(*node) ? 1 : 2; };
     std::stable_sort(made.begin(), made.end(), [&](const Node* a, const Node* b) { return rank(a) < rank(b); });
     for (Node* node : made) database().prepare(*node);
-    for (Node* node : made) addToIndex(*node);
+    for (Node* node : made) {
+        addToIndex(*node);
+        noteClasses(*node);
+    }
     database().collectGarbage();
 }
 

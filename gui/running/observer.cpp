@@ -1,5 +1,6 @@
 #include "observer.hpp"
 
+#include <editing/design.hpp>
 #include <vtb/connector.hpp>
 #include <vtb/text.hpp>
 
@@ -38,9 +39,10 @@ std::string describeCommand(const Command& command) {
 }  // namespace
 
 std::vector<Shown> showLooks(Database& database) {
+    const auto pathOf = [&](NodeId id) { return database.find(id) != nullptr ? database.find(id)->path() : ""; };
     std::vector<Shown> looks;
     for (const scene::Item& item : scene::capture(database))
-        looks.push_back({item, database.find(item.look)->path(), database.find(item.subject)->path()});
+        looks.push_back({item, pathOf(item.look), pathOf(item.subject)});
     return looks;
 }
 
@@ -105,7 +107,7 @@ void Observer::refresh() {
     for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
         if (auto* connector = dynamic_cast<Connector*>(node)) tap(*connector);
         if (node->classInfo().isObserver() && dynamic_cast<Judge*>(node) != nullptr) judges_.push_back(node->id());
-        hasLooks_ = hasLooks_ || node->classInfo().name() == "scene.Look";
+        hasLooks_ = hasLooks_ || isLook(*node);
         for (const Member& member : node->classInfo().members()) {
             if (member.role != Role::Event || member.type().kind != Kind::Text) continue;
             subscriptions_.push_back(node->property(member).subscribe([this, path = node->path()](Property& event) {

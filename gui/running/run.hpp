@@ -31,7 +31,7 @@ struct LogLine {
 
 struct Shown {
     scene::Item item;
-    std::string look;
+    std::string look;  ///< Empty for what a node draws by itself.
     std::string subject;
 };
 

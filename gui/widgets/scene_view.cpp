@@ -100,8 +100,8 @@ SceneView::SceneView(Session& session) : session_(session), canvas_(std::make_un
         fits_ = fits_ || changes.file;
         if (changes.file) grip_.reset();
         outdated_ = outdated_ || changes.model || changes.run;
-        if (changes.model) session_.watchLooks(session_.design().usesClass("scene.Look"));
-        if (!looks_.empty() || session_.design().usesClass("scene.Look")) update();
+        if (changes.model) session_.watchLooks(session_.design().hasLooks());
+        if (!looks_.empty() || session_.design().hasLooks()) update();
     });
 }
 
@@ -114,7 +114,7 @@ void SceneView::gather() {
     try {
         if (!run.looks.empty() && !session_.isStale()) {
             looks_ = run.looks;
-        } else if (session_.design().usesClass("scene.Look")) {
+        } else if (session_.design().hasLooks()) {
             looks_ = showLooks(session_.design().database());
         }
         trouble_.clear();
