@@ -144,6 +144,17 @@ bool Editor::redo() {
     return true;
 }
 
+std::vector<Repair> Editor::repairs() const {
+    return design_->problems().empty() ? std::vector<Repair>() : findRepairs(plugins_, *document_, design_->database());
+}
+
+void Editor::apply(const Repair& repair) {
+    edit("Fix", [&] {
+        for (const Element* element : repair.apply(*document_)) open_->elements.push_back(element);
+        open_->meaning = open_->revision;
+    });
+}
+
 void Editor::setAttribute(const Element& element, std::string_view name, const std::optional<std::string>& value) {
     if (element.attribute(name) == value) return;
     value ? document_->setAttribute(element, name, *value) : document_->removeAttribute(element, name);

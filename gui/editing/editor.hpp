@@ -2,6 +2,8 @@
 
 #include "design.hpp"
 
+#include <vtb/repair.hpp>
+
 namespace vtb::gui {
 
 /// One open model, and all that can be done to it. Nodes are named by `keyOf`. An operation is one step of undo; one
@@ -60,6 +62,9 @@ public:
     std::string refusal(std::string from, std::string to) const;
     /// With the connectors, Ports and Sets that lead to them.
     void remove(const std::vector<std::string>& keys);
+    /// What plugins offer for the present problems. They hold until the next edit.
+    std::vector<Repair> repairs() const;
+    void apply(const Repair& repair);
     /// XML of the nodes and the connectors among them.
     std::string copy(const std::vector<std::string>& keys) const;
     /// How the open file should name that one.

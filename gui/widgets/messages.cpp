@@ -5,6 +5,7 @@
 #include <QFontDatabase>
 #include <QHeaderView>
 #include <QPlainTextEdit>
+#include <QPushButton>
 #include <QTimer>
 #include <QTreeWidget>
 
@@ -23,17 +24,29 @@ void addProblem(QTreeWidget& list, Severity severity, const std::string& node, c
                          : pathIcon("M12 3L22 20H2ZM12 10V14M12 17V17.2", Theme::current().warning));
 }
 
+/// In the last row.
+void addFixButton(QTreeWidget& list, Session& session, const Repair& repair) {
+    auto* const button = new QPushButton("Fix");
+    button->setObjectName("fix");
+    button->setToolTip(asMarkup(repair.outcome));
+    QObject::connect(button, &QPushButton::clicked, button, [&session, repair, revision = session.editor().revision()] {
+        if (session.editor().revision() == revision) session.attempt([&] { session.editor().apply(repair); });
+    });
+    list.setItemWidget(list.topLevelItem(list.topLevelItemCount() - 1), 3, button);
+}
+
 }  // namespace
 
 QWidget* makeProblems(Session& session) {
     auto* const list = new QTreeWidget;
     list->setObjectName("problems");
-    list->setHeaderLabels({"Node", "Problem", "Where"});
+    list->setHeaderLabels({"Node", "Problem", "Where", ""});
     list->setRootIsDecorated(false);
     list->header()->setStretchLastSection(false);
     list->header()->setSectionResizeMode(1, QHeaderView::Stretch);
     list->header()->resizeSection(0, 160);
     list->header()->resizeSection(2, 150);
+    list->header()->resizeSection(3, 60);
     for (const auto signal : {&QTreeWidget::itemClicked, &QTreeWidget::itemActivated})
         QObject::connect(list, signal, list,
                          [&session](QTreeWidgetItem* item) { session.select({item->text(0).toStdString()}); });
@@ -43,9 +56,13 @@ QWidget* makeProblems(Session& session) {
         for (const Verdict& verdict : run.verdicts) outcome += verdict.passed == false ? verdict.name + "\n" : "";
         if (std::exchange(*shown, outcome) == outcome && !changes.model) return;
         list->clear();
+        const std::vector<Repair> repairs = session.editor().repairs();
         for (const auto& [found, id] : session.design().problems()) {
             const Node* const node = session.model().find(id);
             addProblem(*list, found.severity, node != nullptr ? keyOf(*node) : "", found.message, found.location);
+            for (const Repair& repair : repairs) {
+                if (repair.node == id && repair.problem.message == found.message) addFixButton(*list, session, repair);
+            }
         }
         if (!run.failure.empty()) addProblem(*list, Severity::Error, "", "the run has failed: " + run.failure, {});
         for (const Verdict& verdict : run.verdicts) {

@@ -245,6 +245,22 @@ TEST_CASE_FIXTURE(Desk, "a fault is injected into a run, and its branch is plott
     CHECK_FALSE(window->isWindowModified());
 }
 
+TEST_CASE_FIXTURE(Desk, "Fix in the list of problems writes a chain of bridges, as one step of undo") {
+    open(R"(<Include name="known" file="lib/daylight-bridges.xml"/>
+            <signal.Constant name="sky" value="11" unit="klx"/><signal.Gain name="panel" unit="W/m2"/>
+            <mediation.Meaning port="sky:out" is="daylight"/><mediation.Meaning port="panel:in" is="sun on the panels"/>
+            <Connector from="sky:out" to="panel:in"/>)");
+    const std::string before = text();
+    click(at(find("fix", &find("problems"))));
+    CHECK(find<QTreeWidget>("problems").topLevelItemCount() == 0);
+    CHECK(
+        sample(*std::make_unique<Simulation>(runtime(), session->editor().document()), "panel:in", 1_s, 0_s).front() ==
+        doctest::Approx(130));
+    keys("Control_L z");
+    CHECK(text() == before);
+    CHECK(find<QTreeWidget>("problems").topLevelItemCount() == 2);
+}
+
 TEST_CASE_FIXTURE(Desk, "a model with errors opens, keeps what it cannot read, and its problems lead to the nodes") {
     const std::string unknown = R"(<absent.Pump  name="pump" head='3 m'><!-- kept --></absent.Pump>)";
     open(unknown +
