@@ -38,12 +38,12 @@ std::string describeCommand(const Command& command) {
 
 }  // namespace
 
-std::vector<Shown> showLooks(Database& database) {
+Scenery sceneryOf(Database& database) {
     const auto pathOf = [&](NodeId id) { return database.find(id) != nullptr ? database.find(id)->path() : ""; };
-    std::vector<Shown> looks;
-    for (const scene::Item& item : scene::capture(database))
-        looks.push_back({item, pathOf(item.look), pathOf(item.subject)});
-    return looks;
+    Scenery scenery;
+    for (const scene::Item& item : scene::capture(database, &scenery.scales))
+        scenery.looks.push_back({item, pathOf(item.look), pathOf(item.subject)});
+    return scenery;
 }
 
 std::string briefText(Property& property) {
@@ -245,7 +245,7 @@ RunUpdate Observer::take(bool failed) {
             return true;  // the model has been edited since the run began
         }
     });
-    if (wantsLooks_ && hasLooks_) present.looks = showLooks(database);
+    if (wantsLooks_ && hasLooks_) present.scenery = sceneryOf(database);
     return std::exchange(update_, {});
 }
 

@@ -36,7 +36,12 @@ struct Shown {
 };
 
 /// The looks of a model, with paths in place of its own ids.
-std::vector<Shown> showLooks(Database& database);
+struct Scenery {
+    std::vector<Shown> looks;
+    std::vector<scene::Scale> scales;
+};
+
+Scenery sceneryOf(Database& database);
 /// A value in few digits, with its unit.
 std::string briefText(Property& property);
 
@@ -53,7 +58,7 @@ struct RunPresent {
     std::map<std::string, std::string> values;      ///< Of what is watched.
     std::map<std::string, std::uint64_t> messages;  ///< How many have crossed each connector.
     std::vector<Verdict> verdicts;
-    std::vector<Shown> looks;
+    Scenery scenery;
 };
 
 /// What has happened since the last update.

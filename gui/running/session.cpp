@@ -185,6 +185,11 @@ void Session::watch(const void* view, std::vector<std::string> paths) {
     sendWatched();
 }
 
+Scenery Session::scenery() const {
+    if (!record_.present.scenery.looks.empty() && !isStale()) return record_.present.scenery;
+    return design().hasLooks() ? sceneryOf(design().database()) : Scenery();
+}
+
 void Session::watchLooks(bool wanted) {
     if (std::exchange(wantsLooks_, wanted) != wanted) sendWatched();
 }

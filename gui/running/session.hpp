@@ -54,6 +54,8 @@ public:
     std::vector<Signal> signalsOf(const std::string& path) const;
 
     const RunRecord& record() const { return record_; }
+    /// The run's; or if there is none that fits it, the model's.
+    Scenery scenery() const;
     /// Null until it is started.
     Run* run() const { return run_.get(); }
     /// The model has been edited since the run began, so running on starts afresh.

@@ -1,5 +1,8 @@
 #include "views.hpp"
 
+#include <editing/plant.hpp>
+
+#include <vtb/catalog/catalog.hpp>
 #include <vtb/files.hpp>
 
 #include <QDirIterator>
@@ -52,6 +55,7 @@ public:
         setIndentation(14);
         setDragEnabled(true);
         addClasses();
+        addParts();
         models_ = new QTreeWidgetItem(this, QStringList{"Models to include"});
         connect(this, &QTreeWidget::itemActivated, this, [this](QTreeWidgetItem* item) {
             if (!draggedBy(item).empty()) addDraggedClass(session_, draggedBy(item), session_.level());
@@ -122,6 +126,20 @@ private:
             addEntry(group, qt(name.substr(dot + 1)), {qt(name)}, documentationOf(*type));
         }
         sortItems(0, Qt::AscendingOrder);
+    }
+
+    void addParts() {
+        auto* const group = new QTreeWidgetItem(this, QStringList{"Catalog parts"});
+        try {
+            for (const catalog::TypeSummary& type : catalog::listTypes()) {
+                if (type.isRoute) continue;
+                addEntry(group, qt(type.name), {qt(partClass), qt(type.name)},
+                         "<b>" + escapedHtml(type.name) + "</b><br>" + escapedHtml(type.help));
+            }
+        } catch (const Error& error) {
+            group->setText(0, "Catalog parts (not available)");
+            group->setData(0, helpRole, escapedHtml(error.what()));
+        }
     }
 
     void addModels() {

@@ -1,5 +1,7 @@
 #include "scene_view.hpp"
 
+#include "map_view.hpp"
+
 #include <QActionGroup>
 #include <QMouseEvent>
 #include <QOffscreenSurface>
@@ -90,12 +92,14 @@ SceneView::SceneView(Session& session) : session_(session), canvas_(std::make_un
     move_ = tools->addAction(pathIcon("M12 2V22M2 12H22M9 5L12 2 15 5M9 19L12 22 15 19M5 9L2 12 5 15M19 9L22 12 19 15"),
                              "Move parts (with Shift: up and down)");
     rotate_ = tools->addAction(pathIcon("M20 12A8 8 0 1 1 17 5.8M18 2V7H13"), "Rotate parts (with Shift: tilt)");
+    join_ = tools->addAction(pathIcon("M2 6H12V18H22M2 3V9M22 15V21"), "Join catalog parts: drag from one to the next");
     follow_ = tools->addAction(pathIcon("M12 6A6 6 0 1 0 12 18A6 6 0 1 0 12 6M12 2V9M12 15V22M2 12H9M15 12H22"),
                                "Follow the selected part", [this] { update(); });
     tools->addAction(pathIcon("M3 9V3H9M15 3H21V9M21 15V21H15M9 21H3V15"), "Show everything", [this] { fit(); });
     auto* const modes = new QActionGroup(this);
     modes->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
-    for (QAction* action : {modes->addAction(move_), modes->addAction(rotate_), follow_}) action->setCheckable(true);
+    for (QAction* action : {modes->addAction(move_), modes->addAction(rotate_), modes->addAction(join_), follow_})
+        action->setCheckable(true);
     session.listen([this](Changes changes) {
         fits_ = fits_ || changes.file;
         if (changes.file) grip_.reset();
@@ -109,14 +113,11 @@ SceneView::~SceneView() = default;
 
 void SceneView::gather() {
     if (grip_ || !std::exchange(outdated_, false)) return;
-    const RunPresent& run = session_.record().present;
     looks_.clear();
     try {
-        if (!run.looks.empty() && !session_.isStale()) {
-            looks_ = run.looks;
-        } else if (session_.design().hasLooks()) {
-            looks_ = showLooks(session_.design().database());
-        }
+        Scenery scenery = session_.scenery();
+        looks_ = std::move(scenery.looks);
+        scales_ = std::move(scenery.scales);
         trouble_.clear();
     } catch (const std::exception& error) {
         trouble_ = qt(error.what());
@@ -186,6 +187,9 @@ void SceneView::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     if (!image.isNull()) {
         painter.drawImage(rect(), image);
+        paintScales(painter, scales_, rect(), theme);
+        painter.setPen(QPen(theme.accent, 2, Qt::DashLine));
+        if (isJoining_) painter.drawLine(start_, pointer_);
         return;
     }
     painter.fillRect(rect(), theme.canvas);
@@ -209,8 +213,11 @@ const Shown* SceneView::pick(QPointF point) {
 void SceneView::grip(const Shown& shown) {
     Node* const look = session_.design().find(shown.look);
     if (look == nullptr || look->classInfo().name() != "scene.Look") return;
-    const scene::Handle handle = scene::handleOf(*look);
-    grip_ = {session_.model().find(handle.node)->path(), handle, shown.item.position, looks_};
+    Node* const part = partAround(*look);
+    if (part != nullptr && part->classInfo().name() != partClass) return;
+    const scene::Handle handle = scene::handleOf(part != nullptr ? *part : *look);
+    grip_ = {session_.model().find(handle.node)->path(), handle,
+             part != nullptr ? part->get("position").as<Vector3>() : shown.item.position, looks_};
     fits_ = false;
     session_.select({grip_->node});
 }
@@ -223,6 +230,7 @@ void SceneView::dragPart(QPointF to, bool otherWay) {
         const glm::dvec3 normal = otherWay ? towards : up;
         const glm::dvec3 way = meetPlane(rayAt(to), pivot, normal) - meetPlane(rayAt(start_), pivot, normal);
         grip_->shift = plain(rounded(otherWay ? up * way.z : way, camera_));
+        snapPart();
     } else {
         const double pixels = otherWay ? to.y() - start_.y() : to.x() - start_.x();
         const glm::dvec3 axis = otherWay ? glm::cross(up, glm::normalize(glm::round(towards * 0.70711))) : up;
@@ -237,6 +245,27 @@ void SceneView::dragPart(QPointF to, bool otherWay) {
     }
 }
 
+void SceneView::snapPart() {
+    const std::optional<Snap> snap = findSnap(session_.design().get(grip_->node), grip_->shift, rayAt({}).origin);
+    grip_->turn = snap ? snap->turn : Quaternion();
+    grip_->joint = snap ? std::optional(snap->joint) : std::nullopt;
+    if (snap) grip_->shift = snap->shift;
+}
+
+const Node* SceneView::partAt(QPointF point) {
+    const Shown* const shown = pick(point);
+    Node* const look = shown != nullptr && !shown->look.empty() ? session_.design().find(shown->look) : nullptr;
+    return look != nullptr ? partAround(*look) : nullptr;
+}
+
+void SceneView::joinParts() {
+    const Node* const first = partAt(start_);
+    const Node* const second = partAt(pointer_);
+    if (first != nullptr && second != nullptr && first != second)
+        session_.attempt([&] { addJoint(session_.editor(), findJoint(*first, *second)); });
+    update();
+}
+
 void SceneView::commitGrip() {
     const Grip held = *std::exchange(grip_, std::nullopt);
     const glm::dquat outer = quat(held.handle.outer);
@@ -247,6 +276,7 @@ void SceneView::commitGrip() {
     session_.attempt([&] {
         editor.edit("Move in 3D", [&] {
             if (held.shift != Vector3()) editor.set(held.node, "at", numbersText({at.x, at.y, at.z}));
+            if (held.joint) addJoint(editor, *held.joint);
             if (held.turn == Quaternion()) return;
             if (session_.design().given(session_.design().get(held.node), "rotation").text) {
                 editor.set(held.node, "rotation", numbersText({turn.w, turn.x, turn.y, turn.z}));
@@ -262,6 +292,7 @@ void SceneView::mousePressEvent(QMouseEvent* event) {
     const Shown* const shown =
         event->button() == Qt::LeftButton && (move_->isChecked() || rotate_->isChecked()) ? pick(start_) : nullptr;
     if (shown != nullptr) grip(*shown);
+    isJoining_ = event->button() == Qt::LeftButton && join_->isChecked() && partAt(start_) != nullptr;
 }
 
 void SceneView::mouseMoveEvent(QMouseEvent* event) {
@@ -269,6 +300,8 @@ void SceneView::mouseMoveEvent(QMouseEvent* event) {
     const bool shifted = event->modifiers() == Qt::ShiftModifier;
     if (grip_) {
         dragPart(pointer_, shifted);
+    } else if (isJoining_) {
+        fits_ = false;
     } else if (event->buttons() == Qt::LeftButton && !shifted) {
         camera_.orbit(-by.x() * radiansPerPixel, by.y() * radiansPerPixel);
     } else {
@@ -281,6 +314,8 @@ void SceneView::mouseMoveEvent(QMouseEvent* event) {
 void SceneView::mouseReleaseEvent(QMouseEvent* event) {
     if (grip_) {
         commitGrip();
+    } else if (std::exchange(isJoining_, false)) {
+        joinParts();
     } else if (event->button() == Qt::LeftButton && (event->position() - start_).manhattanLength() < 4) {
         const Shown* const shown = pick(start_);
         session_.select(shown == nullptr ? std::vector<std::string>()
@@ -310,8 +345,18 @@ void SceneView::dropEvent(QDropEvent* event) {
     const bool isLook = dragged.front() == "scene.Look";
     if (isLook) attributes.push_back({"size", size});
     fits_ = false;
+    const bool isPart = dragged.front() == partClass;
+    const std::uint64_t before = session_.editor().revision();
     addDraggedClass(session_, dragged, session_.level(), attributes,
-                    isLook ? "" : "<scene.Look size=\"" + size + "\"/>");
+                    isLook || isPart ? "" : "<scene.Look size=\"" + size + "\"/>");
+    Node* const added = isPart && session_.editor().revision() != before
+                            ? session_.design().find(session_.selection().back())
+                            : nullptr;
+    if (added != nullptr && added->classInfo().name() == partClass) {
+        grip_ = {added->path(), scene::handleOf(*added)};
+        snapPart();
+        commitGrip();
+    }
     event->acceptProposedAction();
 }
 

@@ -2,6 +2,8 @@
 
 #include "style.hpp"
 
+#include <editing/plant.hpp>
+
 #include <vtb/render/renderer.hpp>
 
 #include <QWidget>
@@ -35,6 +37,7 @@ private:
         std::vector<Shown> before;
         Vector3 shift;
         Quaternion turn;
+        std::optional<Joint> joint;
     };
 
     void paintEvent(QPaintEvent* event) override;
@@ -53,18 +56,24 @@ private:
     const Shown* pick(QPointF point);
     void grip(const Shown& shown);
     void dragPart(QPointF to, bool otherWay);
+    void snapPart();
     void commitGrip();
+    const Node* partAt(QPointF point);
+    void joinParts();
 
     Session& session_;
     std::unique_ptr<Canvas> canvas_;
     render::OrbitCamera camera_;
     std::vector<Shown> looks_;
+    std::vector<scene::Scale> scales_;
     QString trouble_;
     QAction* move_;
     QAction* rotate_;
+    QAction* join_;
     QAction* follow_;
     bool outdated_ = true;
     bool fits_ = true;
+    bool isJoining_ = false;
     QPointF start_;
     QPointF pointer_;
     std::optional<Grip> grip_;

@@ -1,5 +1,7 @@
 #include "style.hpp"
 
+#include <editing/plant.hpp>
+
 #include <QApplication>
 #include <QIconEngine>
 #include <QMimeData>
@@ -156,6 +158,11 @@ std::vector<std::string> unpackDrag(Dragged what, const QMimeData* data) {
 
 void addDraggedClass(Session& session, const std::vector<std::string>& dragged, const std::string& parent,
                      std::vector<Attribute> attributes, const std::string& inside) {
+    if (dragged.size() > 1 && dragged.front() == partClass) {
+        session.attemptAndSelect(
+            [&] { return std::vector{addPart(session.editor(), parent, dragged[1], attributes)}; });
+        return;
+    }
     if (dragged.size() > 1)
         attributes.insert(attributes.begin(),
                           {{"name", std::filesystem::path(dragged[1]).stem()}, {"file", dragged[1]}});

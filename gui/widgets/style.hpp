@@ -51,7 +51,7 @@ std::string iconPathOf(Plugins& plugins, const std::string& className);
 
 /// What can be dragged between views, each as a list of texts.
 enum class Dragged : std::uint8_t {
-    Class,    ///< Its name; for an Include, also the file.
+    Class,    ///< Its name; for an Include, also the file, and for a catalog part its type.
     Nodes,    ///< Their keys.
     Members,  ///< Their paths.
 };

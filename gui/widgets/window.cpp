@@ -2,6 +2,7 @@
 #include "window.hpp"
 
 #include "diagram_view.hpp"
+#include "map_view.hpp"
 #include "plot_panel.hpp"
 #include "scene_view.hpp"
 #include "timeline.hpp"
@@ -98,6 +99,7 @@ Window::~Window() {
 
 void Window::buildCentre() {
     diagram_ = new DiagramView(session_);
+    map_ = new MapView(session_);
     path_ = new QLabel;
     path_->setObjectName("path");
     path_->setMargin(4);
@@ -113,6 +115,8 @@ void Window::buildCentre() {
     layout->setSpacing(0);
     layout->addWidget(path_);
     layout->addWidget(diagram_, 1);
+    layout->addWidget(map_, 1);
+    map_->hide();
     layout->addWidget(new Timeline(session_));
     setCentralWidget(centre);
 }
@@ -178,6 +182,7 @@ void Window::setTheme(bool dark) {
 }
 
 void Window::follow(Changes changes) {
+    if (changes.file) showMap_->setChecked(!map_->scenery().looks.empty());
     const Editor& editor = session_.editor();
     if (changes.model) {
         const QString name =

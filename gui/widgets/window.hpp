@@ -12,6 +12,7 @@ class QToolBar;
 namespace vtb::gui {
 
 class DiagramView;
+class MapView;
 class PlotPanel;
 
 /// The session must outlive it.
@@ -28,6 +29,8 @@ public:
     /// These tell the user why they fail.
     bool openFile(const QString& file, bool asCopy = false);
     bool saveTo(const QString& file);
+    /// In the format of its extension, through a plugin.
+    bool exportTo(const QString& file);
     /// Asks about the work that a crash has left behind.
     void offerRecovery();
     /// Brings the dock with that title to the front. False if there is none.
@@ -66,6 +69,8 @@ private:
     std::unique_ptr<QSettings> settings_;
     Autosave autosave_;
     DiagramView* diagram_ = nullptr;
+    MapView* map_ = nullptr;
+    QAction* showMap_ = nullptr;
     PlotPanel* plots_ = nullptr;
     QToolBar* tools_ = nullptr;
     QLabel* path_ = nullptr;

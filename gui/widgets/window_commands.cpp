@@ -1,4 +1,5 @@
 #include "diagram_view.hpp"
+#include "map_view.hpp"
 #include "window.hpp"
 
 #include <QApplication>
@@ -140,14 +141,24 @@ void Window::buildViewMenu() {
         },
         "M12 20V4M5 11L12 4 19 11");
     addCommand(
-        menu, "Zoom &in", {QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")}, [this] { diagram_->zoomBy(1.25); },
+        menu, "Zoom &in", {QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")},
+        [this] { map_->isHidden() ? diagram_->zoomBy(1.25) : map_->zoomBy(1.25); },
         "M10 3A7 7 0 1 0 10 17A7 7 0 1 0 10 3M15 15L21 21M7 10H13M10 7V13");
     addCommand(
-        menu, "Zoom &out", {QKeySequence("Ctrl+-")}, [this] { diagram_->zoomBy(0.8); },
+        menu, "Zoom &out", {QKeySequence("Ctrl+-")},
+        [this] { map_->isHidden() ? diagram_->zoomBy(0.8) : map_->zoomBy(0.8); },
         "M10 3A7 7 0 1 0 10 17A7 7 0 1 0 10 3M15 15L21 21M7 10H13");
     addCommand(
-        menu, "&Fit", {QKeySequence("Ctrl+0")}, [this] { diagram_->fit(); },
+        menu, "&Fit", {QKeySequence("Ctrl+0")}, [this] { map_->isHidden() ? diagram_->fit() : map_->fit(); },
         "M3 9V3H9M15 3H21V9M21 15V21H15M9 21H3V15");
+    showMap_ = addCommand(
+        menu, "&Map instead of the diagram", {QKeySequence("Ctrl+M")}, [] {},
+        "M3 6L9 3 15 6 21 3V18L15 21 9 18 3 21ZM9 3V18M15 6V21");
+    showMap_->setCheckable(true);
+    connect(showMap_, &QAction::toggled, this, [this](bool shown) {
+        for (QWidget* widget : std::initializer_list<QWidget*>{path_, diagram_}) widget->setHidden(shown);
+        map_->setVisible(shown);
+    });
     menu->addSeparator();
     for (const QDockWidget* dock : docks_) menu->addAction(dock->toggleViewAction());
     addCommand(menu, "&Reset the layout", {}, [this] { restoreState(firstLayout_); });

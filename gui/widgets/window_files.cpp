@@ -1,6 +1,10 @@
 #include "diagram_view.hpp"
 #include "window.hpp"
 
+#include <vtb/exporter.hpp>
+#include <vtb/files.hpp>
+#include <vtb/simulation.hpp>
+
 #include <QCloseEvent>
 #include <QCoreApplication>
 #include <QFileDialog>
@@ -59,6 +63,15 @@ void Window::buildFileMenu() {
     menu->addSeparator();
     addCommand(menu, "&Save", {QKeySequence::Save}, [this] { save(); }, "M4 3H17L21 7V21H4ZM8 3V9H15V3M8 21V14H17V21");
     addCommand(menu, "Save &as…", {QKeySequence("Ctrl+Shift+S")}, [this] { saveAs(); });
+    addCommand(menu, "Export the &model…", {}, [this] {
+        QStringList filters;
+        for (const PluginManifest::Extension& exporter : session_.runtime().extensions(Exporter::point))
+            filters << qt(exporter.help) + " (*" + qt(exporter.key) + ")";
+        QString filter;
+        const QString file = QFileDialog::getSaveFileName(this, "Export the model", {}, filters.join(";;"), &filter);
+        if (!file.isEmpty())
+            exportTo(QFileInfo(file).suffix().isEmpty() ? file + filter.section('*', -1).chopped(1) : file);
+    });
     addCommand(menu, "E&xport the diagram…", {}, [this] {
         const QString file = QFileDialog::getSaveFileName(this, "Export the diagram", "diagram.svg", "SVG (*.svg)");
         if (!file.isEmpty()) session_.attempt([&] { diagram_->exportSvg(file.toStdString()); });
@@ -115,6 +128,25 @@ bool Window::saveTo(const QString& file) {
     }
     autosave_.clear();
     noteRecent(file);
+    return true;
+}
+
+bool Window::exportTo(const QString& file) {
+    finishTyping();
+    const std::string target = file.toStdString();
+    try {
+        Runtime& runtime = session_.runtime();
+        const Exporter* const exporter = runtime.extension<Exporter>(extensionOf(target));
+        if (exporter == nullptr) throw Error({target}, "no installed plugin writes this kind of file");
+        const Document& document = session_.editor().document();
+        const BuiltModel model = buildModel(runtime, document);
+        if (hasErrors(model.diagnostics)) throw ModelError(model.diagnostics);
+        for (const Diagnostic& each : exporter->write({runtime, document, *model.database, target}))
+            session_.notify(each.severity, each.message);
+    } catch (const std::exception& error) {
+        complain("Cannot export the model", error.what());
+        return false;
+    }
     return true;
 }
 

@@ -3,6 +3,8 @@
 #include "controls.hpp"
 #include "pump.hpp"
 
+#include <vtb/scene/drawing.hpp>
+
 #include <optional>
 
 namespace vtb::hydraulics {
@@ -24,7 +26,7 @@ struct Inventory {
 
 /// Solves the parts under its parent. network.cpp keeps the solver up to date with the model, and stepping.cpp moves
 /// time.
-class Network final : public Component {
+class Network final : public Component, public scene::Drawing {
 public:
     enum class Supply : std::uint8_t { Demand, Pressure };
     enum class Stepping : std::uint8_t { Exact, Epanet };
@@ -44,6 +46,7 @@ public:
     void settle() override;
     bool saveState(PrivateState& state) override;
     void restoreState(const PrivateState& state) override;
+    void draw(std::vector<scene::Item>& items, std::vector<scene::Scale>& scales) const override;
 
     Inventory takeInventory() const;
     Options options() const { return {*friction_, *viscosity_, *emitterExponent_, *emitterBackflow_}; }

@@ -1,7 +1,7 @@
 #include "inp.hpp"
 #include "network.hpp"
 
-VTB_PLUGIN(hydraulics, VTB_VERSION, plugin) {
+VTB_PLUGIN(hydraulics, VTB_VERSION, plugin, "scene") {
     using namespace vtb::hydraulics;
     plugin.add(pointKind());
     plugin.add(endKind());

@@ -10,7 +10,7 @@ namespace {
 
 class Capture {
 public:
-    explicit Capture(Node& root) {
+    Capture(Node& root, std::vector<Scale>& scales) {
         std::vector<Binding*> bindings;
         std::vector<const Drawing*> drawings;
         for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
@@ -26,7 +26,7 @@ public:
             if (binding->look() != nullptr) binding->applyTo(items_[indexOf_.at(binding->look())]);
         }
         for (std::size_t i = 0; i < items_.size(); ++i) place(i);
-        for (const Drawing* drawing : drawings) drawing->draw(items_);
+        for (const Drawing* drawing : drawings) drawing->draw(items_, scales);
     }
     std::vector<Item> take() { return std::move(items_); }
 
@@ -54,14 +54,16 @@ private:
 
 }  // namespace
 
-std::vector<Item> capture(Database& database) {
-    return Capture(database.root()).take();
+std::vector<Item> capture(Database& database, std::vector<Scale>* scales) {
+    std::vector<Scale> unwanted;
+    return Capture(database.root(), scales != nullptr ? *scales : unwanted).take();
 }
 
-Handle handleOf(Node& look) {
-    Node* const carrier = dynamic_cast<Look&>(look).carrier();
+Handle handleOf(Node& node) {
+    const auto* const look = dynamic_cast<Look*>(&node);
+    Node* const carrier = look != nullptr ? look->carrier() : &node;
     const bool movesCarrier = carrier != nullptr && dynamic_cast<Look*>(carrier) == nullptr && placeGivenTo(*carrier);
-    Node& moved = movesCarrier ? *carrier : look;
+    Node& moved = movesCarrier ? *carrier : node;
     const Item given = placeGivenTo(moved).value();
     return {moved.id(), given.position, given.orientation,
             startingPlaceOf(movesCarrier ? moved.parent() : carrier).orientation};

@@ -8,7 +8,7 @@ namespace vtb::scene {
 class VTB_EXPORT Drawing {
 public:
     /// Adds items that are placed in the world, and have no `look`. It is also called before a run.
-    virtual void draw(std::vector<Item>& items) const = 0;
+    virtual void draw(std::vector<Item>& items, std::vector<Scale>& scales) const = 0;
 
 protected:
     ~Drawing() = default;

@@ -28,8 +28,16 @@ struct Item {
     bool visible = true;
 };
 
+/// What the colours of `colourOnScale` stand for.
+struct Scale {
+    std::string title;  ///< With the unit.
+    double lowest = 0;
+    double highest = 1;
+    bool isLogarithmic = false;
+};
+
 /// Every look of the model as it is now, in model order. Call it on the simulation's thread, between instants.
-VTB_EXPORT std::vector<Item> capture(Database& database);
+VTB_EXPORT std::vector<Item> capture(Database& database, std::vector<Scale>* scales = nullptr);
 
 /// What an editor changes to move a look: a node with the parameters `at`, and `rotation` or `rollPitchYaw`.
 struct Handle {
@@ -39,7 +47,7 @@ struct Handle {
     Quaternion outer;  ///< The axes in which both are given, in the world.
 };
 
-/// `look` is that of an Item.
-VTB_EXPORT Handle handleOf(Node& look);
+/// Of the look of an Item, or of a node that is placed by those parameters.
+VTB_EXPORT Handle handleOf(Node& node);
 
 }  // namespace vtb::scene
