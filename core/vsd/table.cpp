@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 namespace vtb {
 namespace {
 
@@ -19,14 +21,20 @@ std::vector<T>& contentOf(State<std::vector<T>>& state) {
     return *static_cast<std::vector<T>*>(state.workingData());
 }
 
+using Defaults = std::map<std::string, Value, std::less<>>;
+
 void addColumns(Shape& shape) {
+    const auto defaults = std::make_shared<Defaults>();
     for (const std::string_view column : split(shape.text("columns"))) {
-        const std::vector<std::string_view> parts = split(column, ":[]");
+        const std::size_t equals = column.find('=');
+        const std::vector<std::string_view> parts = split(column.substr(0, equals), ":[]");
         if (parts.size() != 2 && parts.size() != 3)
-            throw Error(fmt::format("'{}' is not NAME:TYPE or NAME:TYPE[UNIT]", column));
-        shape.add(Role::State, parts[0], arrayTypeOf(typeNamed(parts[1])), "A column")
-            .unit(Unit::parse(parts.size() == 3 ? parts[2] : ""));
+            throw Error(fmt::format("'{}' is not NAME:TYPE or NAME:TYPE[UNIT], with =DEFAULT if need be", column));
+        const ValueFormat cell{&typeNamed(parts[1]), Unit::parse(parts.size() == 3 ? parts[2] : "")};
+        shape.add(Role::State, parts[0], arrayTypeOf(*cell.type), "A column").unit(cell.unit);
+        if (equals != std::string_view::npos) defaults->emplace(parts[0], cell.parse(column.substr(equals + 1)));
     }
+    shape.share(defaults);
 }
 
 }  // namespace
@@ -34,7 +42,7 @@ void addColumns(Shape& shape) {
 void Table::describe(Class<Table>& c) {
     c.help("Holds many light entities as typed columns.");
     c.parameter("columns", &Table::columns_,
-                "NAME:TYPE or NAME:TYPE[UNIT] for each, such as 'position:vector[m] age:integer'")
+                "NAME:TYPE[UNIT]=DEFAULT for each, such as 'position:vector[m] age:integer=1'")
         .shaping();
     c.parameter("rows", &Table::initialRows_, "Rows at the start").atLeast(0).atMost(mostRows).fixed();
     c.state("count", &Table::count_, "Rows now");
@@ -57,6 +65,16 @@ std::vector<const Member*> Table::columns() const {
     return list;
 }
 
+Value Table::defaultOf(const Member& column) const {
+    const auto& defaults = classInfo().shared<Defaults>();
+    if (const auto given = defaults.find(column.name); given != defaults.end()) return given->second;
+    const Type& type = *column.type().element;
+    std::vector<std::uint64_t> memory((type.size + 7) / 8);
+    type.construct(memory.data());
+    const std::unique_ptr<void, void (*)(void*)> blank(memory.data(), type.destroy);
+    return Value::copyOf(type, blank.get());
+}
+
 std::size_t Table::addRows(std::size_t count) {
     std::vector<RowId>& ids = contentOf(ids_);
     std::vector<RowId>& freeIds = contentOf(freeIds_);
@@ -73,7 +91,14 @@ std::size_t Table::addRows(std::size_t count) {
         freeIds.pop_back();
         rowOfSlot[slotOf(ids.back())] = static_cast<std::int64_t>(row);
     }
-    for (const Member* column : columns()) column->type().resize(property(*column).workingData(), ids.size());
+    for (const Member* column : columns()) {
+        const Type& type = column->type();
+        void* const array = property(*column).workingData();
+        type.resize(array, ids.size());
+        if (!classInfo().shared<Defaults>().contains(column->name)) continue;
+        const Value initial = defaultOf(*column);
+        for (std::size_t row = first; row < ids.size(); ++row) initial.assignTo(*type.element, type.at(array, row));
+    }
     announceRows();
     return first;
 }

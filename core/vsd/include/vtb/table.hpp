@@ -17,14 +17,16 @@ public:
 
     std::size_t rowCount() const { return ids_->size(); }
     /// Appends rows of default values, and returns the index of the first.
-    std::size_t addRows(std::size_t count);
+    virtual std::size_t addRows(std::size_t count);
     /// Moves the last row into its place. False if there is no such row.
-    bool removeRow(RowId id);
+    virtual bool removeRow(RowId id);
     RowId idOf(std::size_t row) const { return ids_->at(row); }
     /// Nothing once that row is removed; an id is never used again.
-    std::optional<std::size_t> rowOf(RowId id) const;
+    virtual std::optional<std::size_t> rowOf(RowId id) const;
 
     std::vector<const Member*> columns() const;
+    /// What a new row holds there.
+    Value defaultOf(const Member& column) const;
     /// Valid until rows are added or removed. After writing, call `property(name).notify()`.
     template <ValueType T>
     std::span<T> column(std::string_view name) {
@@ -33,9 +35,13 @@ public:
     Value cell(const Member& column, std::size_t row);
     void setCell(const Member& column, std::size_t row, const Value& value);
 
+protected:
+    /// For a class that arranges and numbers its rows itself. It overrides the three virtual functions above.
+    std::vector<RowId>& rowIds() { return *static_cast<std::vector<RowId>*>(ids_.workingData()); }
+    void announceRows();
+
 private:
     void* cellAddress(const Member& column, std::size_t row);
-    void announceRows();
 
     Parameter<std::string> columns_;
     Parameter<std::int64_t> initialRows_;
