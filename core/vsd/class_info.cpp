@@ -16,7 +16,7 @@ bool PortKind::accepts(const PortKind& other) const {
         return kind.mates.empty() ? kind.name == mate
                                   : std::find(kind.mates.begin(), kind.mates.end(), mate) != kind.mates.end();
     };
-    return names(*this, other.name) || names(other, name);
+    return names(*this, other.name) || names(other, name) || names(*this, "*") || names(other, "*");
 }
 
 std::string_view roleName(Role role) {
