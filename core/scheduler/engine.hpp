@@ -4,6 +4,8 @@
 #include "task_groups.hpp"
 #include "waves.hpp"
 
+#include <vtb/division.hpp>
+
 #include <mutex>
 #include <set>
 
@@ -16,6 +18,7 @@ struct Scheduler::Engine {
     std::uint64_t eventCount = 0;
     std::uint64_t rounds = 0;  // in this instant
     Component* sender = nullptr;
+    Division* division = nullptr;
     Time pause = Time::never();  // while runners set off: when commands may come next
     Time toldNext;               // what `nextTime` has last said
     Time undisturbedUntil;       // a runner has gone this far, trusting that no command comes sooner

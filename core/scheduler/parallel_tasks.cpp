@@ -1,6 +1,6 @@
 #include "parallel_tasks.hpp"
 
-#include "worker_pool.hpp"
+#include <vtb/worker_pool.hpp>
 
 #include <vtb/database.hpp>
 

@@ -58,8 +58,11 @@ void Scheduler::initialize() {
     Engine& engine = *engine_;
     if (std::exchange(engine.initialized, true)) return;
     Database& database = engine.database;
-    for (Node* node = &database.root(); node != nullptr; node = node->nextUnder(database.root()))
+    for (Node* node = &database.root(); node != nullptr; node = node->nextUnder(database.root())) {
         engine.newNodes.push_back(node->id());
+        auto* const division = node->classInfo().isObserver() ? dynamic_cast<Division*>(node) : nullptr;
+        if (division != nullptr) engine.division = division;
+    }
     engine.structureChanged = true;
     const int threads = database.root().threads();
     engine.tasks.useThreads(threads != 0 ? static_cast<unsigned>(threads) : std::thread::hardware_concurrency());
@@ -101,9 +104,12 @@ void Scheduler::activateNewNodes() {
     const std::vector<NodeId> ids = std::exchange(engine.newNodes, {});
     const auto forEachNew = [&](auto action) {
         for (const NodeId id : ids) {
-            if (Node* node = database.find(id)) action(*node);
+            Node* const node = database.find(id);
+            if (node != nullptr && (engine.division == nullptr || engine.division->runsHere(*node))) action(*node);
         }
     };
+    const bool exchanges = engine.division != nullptr && !engine.division->isRunning();
+    const auto exchange = [&] { return exchanges && engine.division->exchangeInitialValues(); };
 
     std::vector<Component*> components;
     std::vector<bool> hasNewRules;  // by slot
@@ -115,11 +121,13 @@ void Scheduler::activateNewNodes() {
         }
         if (auto* component = dynamic_cast<Component*>(&node)) activate(*components.emplace_back(component));
     });
-    if (!hasNewRules.empty()) {
+    exchange();
+    if (!hasNewRules.empty() || exchanges) {
         engine.orderStale = false;
         engine.waves.initialize(
             database,
-            [&](const Node& node) { return node.id().slot < hasNewRules.size() && hasNewRules[node.id().slot]; }, now_);
+            [&](const Node& node) { return node.id().slot < hasNewRules.size() && hasNewRules[node.id().slot]; }, now_,
+            exchange);
     }
     checkConnections();
     for (Component* component : components) {
@@ -130,6 +138,7 @@ void Scheduler::activateNewNodes() {
         });
     }
     for (Component* component : components) component->publishOutputs();
+    exchange();
 }
 
 void Scheduler::checkConnections() {
@@ -396,6 +405,7 @@ inline void Scheduler::advanceThrough(Time limit, const std::atomic<bool>& atten
             calculating_ = false;
             engine.tasks.save(now_);
         }
+        if (engine.division != nullptr) engine.division->tasksSaved();
         runInstant();
         if (attention.load(std::memory_order_relaxed) || !engine.sampling.empty()) return;
     }

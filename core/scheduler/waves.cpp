@@ -95,7 +95,7 @@ void Waves::rebuild(Database& database) {
 void Waves::evaluate(std::size_t rank, Time now) {
     Node& node = *rules_[rank].node;
     const FeedThrough& rule = *rules_[rank].description;
-    if (!node.isAlive()) return;
+    if (!node.isAlive() || !node.isRunning()) return;
     runHook(node, now, [&] {
         const bool latches = node.classInfo().latches();  // then it is an initial rule
         if (latches) node.latchInputs();
@@ -151,7 +151,8 @@ void Waves::iterate(std::size_t first, std::size_t end, Time now) {
                                                    " iterations; the run starts from the last");
 }
 
-void Waves::initialize(Database& database, const std::function<bool(const Node&)>& isNew, Time now) {
+void Waves::initialize(Database& database, const std::function<bool(const Node&)>& isNew, Time now,
+                       const std::function<bool()>& again) {
     const RuleGraph initial(database, isNew);
     std::optional<RuleGraph> lasting;
     if (std::any_of(initial.order().begin(), initial.order().end(),
@@ -167,12 +168,15 @@ void Waves::initialize(Database& database, const std::function<bool(const Node&)
     const auto evaluateUpTo = [&](std::size_t end) {
         for (std::size_t rank = take(done, end); rank < end; rank = take(rank + 1, end)) evaluate(rank, now);
     };
-    for (const auto& [first, end] : initial.cycles()) {
-        evaluateUpTo(first);
-        iterate(first, end, now);
-        done = end;
-    }
-    evaluateUpTo(rules_.size());
+    do {
+        done = 0;
+        for (const auto& [first, end] : initial.cycles()) {
+            evaluateUpTo(first);
+            iterate(first, end, now);
+            done = end;
+        }
+        evaluateUpTo(rules_.size());
+    } while (again());
     if (lasting) adopt(*lasting);
 }
 

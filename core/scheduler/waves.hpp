@@ -12,7 +12,9 @@ public:
     /// Orders the feed-throughs anew, keeping what was pending. Throws for a loop, and then changes nothing.
     void rebuild(Database& database);
     /// Evaluates all feed-throughs of new nodes, initial ones too, and what depends on them. Cycles are iterated.
-    void initialize(Database& database, const std::function<bool(const Node&)>& isNew, Time now);
+    /// It goes over what has changed for as long as `again` says so.
+    void initialize(Database& database, const std::function<bool(const Node&)>& isNew, Time now,
+                    const std::function<bool()>& again);
 
     bool pending() const { return pendingCount_ != 0; }
     /// Runs one wave, and returns the last node in it. What it marks behind itself is left for the next.

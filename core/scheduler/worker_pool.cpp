@@ -1,4 +1,4 @@
-#include "worker_pool.hpp"
+#include <vtb/worker_pool.hpp>
 
 namespace vtb {
 
