@@ -114,6 +114,11 @@ private:
         if (!arguments_.summary.empty()) summaryFile_.emplace(arguments_.summary);
         if (!arguments_.save.empty()) snapshotFile_.emplace(arguments_.save);
         if (!arguments_.journal.empty()) simulation_->keepJournal(arguments_.journal);
+        request_.resultFile = arguments_.out;
+        request_.overrides = earlier_.overrides();
+        for (const auto& [usage, value] : arguments_.ofPlugins) {
+            if (value) request_.options.push_back({usage, *value});
+        }
         for (const auto& [usage, value] : arguments_.ofPlugins) {
             if (!value) continue;
             if (value->empty() && usage.ends_with(" FILE")) throw Error(usage + " is empty");
@@ -122,11 +127,18 @@ private:
         }
     }
 
+    RunStatus runToEnd() {
+        for (const auto& attachment : attachments_) {
+            if (const std::optional<RunStatus> status = attachment->run()) return *status;
+        }
+        return simulation_->run();
+    }
+
     void simulate() {
         attempt([&] {
             if (spy_) spy_->start();
             if (arguments_.verify) verification_ = verify(*simulation_, root().stop());
-            const RunStatus status = verification_ ? verification_->status : simulation_->run();
+            const RunStatus status = verification_ ? verification_->status : runToEnd();
             if (status == RunStatus::Interrupted) summary_.status = "interrupted";
             if (status == RunStatus::Stopped) summary_.message = simulation_->scheduler().stopReason();
             if (const auto warning = earlier_.divergence(*simulation_)) say(*warning);
@@ -137,6 +149,7 @@ private:
         summary_.simulated = simulation_->now();
         summary_.events = simulation_->scheduler().eventCount();
         summary_.hash = fmt::format("{:016x}", simulation_->hash());
+        for (const auto& attachment : attachments_) attachment->amend(summary_);
         attempt([&] { simulation_->finish(); });
         summary_.checks = simulation_->verdicts();
         if (verification_ && verification_->difference) {

@@ -1,5 +1,7 @@
 #include "packing.hpp"
 
+#include <vtb/packed.hpp>
+
 #include <fmt/core.h>
 #include <boost/crc.hpp>
 
@@ -229,6 +231,17 @@ Value resolve(const Value& value, const Type* type, const IdMap& ids) {
     if (type == nullptr && element == nullptr)
         throw Error("a stored record cannot be read for a port that names no type of message");
     return unpack(in.rest(), schema, type != nullptr ? *type : arrayTypeOf(*element), ids);
+}
+
+std::string packValue(const Value& value) {
+    ByteWriter out;
+    writeValue(out, value);
+    return std::move(out.bytes);
+}
+
+Value unpackValue(std::string_view bytes, const Type* type) {
+    ByteReader in(bytes);
+    return resolve(readValue(in), type);
 }
 
 void writeOverrides(ByteWriter& out, const std::vector<Override>& overrides) {

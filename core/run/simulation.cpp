@@ -3,6 +3,7 @@
 #include "snapshot_access.hpp"
 
 #include <vtb/digest.hpp>
+#include <vtb/node_digest.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -239,6 +240,7 @@ void Simulation::State::applyPosted() {
         // It is journalled before it takes its effect, so that a replay meets a failure or a crash that it causes.
         const CommandResult result = applyBatch(*database, scheduler, posted.batch, [&] {
             if (reliving || !future().empty()) discardFuture();
+            if (!liveExternal.empty() && !journalFile) return;  // nothing could read it
             journalize(journalRecord(*database, scheduler.now(), posted.batch));
         });
         if (result.applied) announceCommands(posted.batch);
@@ -386,23 +388,27 @@ std::vector<Verdict> Simulation::verdicts() const {
     return list;
 }
 
+std::uint64_t digestOf(Node& node) {
+    if (node.classInfo().isObserver()) return 0;
+    const auto* const component = dynamic_cast<const Component*>(&node);
+    Digest own(component != nullptr ? component->eventDigest() : 0);
+    for (const Member& member : node.classInfo().members()) {
+        if (member.unhashed || (!member.isComputed() && member.role != Role::Input)) continue;
+        const Property& property = node.property(member);
+        if (member.holdsReferences()) {
+            own.add(node.database().format(member, property.get()));
+        } else {
+            own.add(member.type(), property.data());
+        }
+    }
+    return own.value();
+}
+
 std::uint64_t Simulation::hash() const {
     Digest all;
     Node& root = database().root();
     for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
-        if (node->classInfo().isObserver()) continue;
-        const auto* const component = dynamic_cast<const Component*>(node);
-        Digest own(component != nullptr ? component->eventDigest() : 0);
-        for (const Member& member : node->classInfo().members()) {
-            if (member.unhashed || (!member.isComputed() && member.role != Role::Input)) continue;
-            const Property& property = node->property(member);
-            if (member.holdsReferences()) {
-                own.add(database().format(member, property.get()));
-            } else {
-                own.add(member.type(), property.data());
-            }
-        }
-        if (own.value() != 0) all.add(own.value());  // groups and connectors have no state
+        if (const std::uint64_t own = digestOf(*node); own != 0) all.add(own);  // groups and connectors have no state
     }
     return all.value();
 }

@@ -9,6 +9,10 @@ struct RunRequest {
     std::string modelFile;
     std::vector<std::string> commandLine;
     RecordOptions recording;
+    std::string resultFile;  ///< Empty without --out.
+    std::vector<Override> overrides;
+    /// The options of plugins that are given, by their usage, with their values.
+    std::vector<Attribute> options;
 };
 
 /// How a run has ended.
@@ -31,6 +35,10 @@ public:
     RunAttachment(const RunAttachment&) = delete;
     RunAttachment& operator=(const RunAttachment&) = delete;
 
+    /// May run the model in the simulation's stead, and then says how that has ended.
+    virtual std::optional<RunStatus> run() { return {}; }
+    /// Corrects the events, hash and message of a run that it has taken over.
+    virtual void amend(RunSummary& /*summary*/) {}
     /// The simulation has finished, well or not. This is not called for a run that cannot start.
     virtual void finish(const RunSummary& /*summary*/) {}
 };
