@@ -4,6 +4,7 @@
 
 #include <vtb/exporter.hpp>
 #include <vtb/files.hpp>
+#include <vtb/joint_check.hpp>
 #include <vtb/repair.hpp>
 #include <vtb/text.hpp>
 
@@ -104,21 +105,39 @@ std::vector<Override> ModelArguments::overrides() const {
 
 int checkModel(Call& call) {
     ModelArguments arguments;
+    std::string otherFile;
     arguments.addTo(call.line);
+    call.line.add("[OTHER]", otherFile, "A second model that is to run beside it: their connections are checked too");
     bool fix = false;
     call.line.add("--fix", fix, "First write into the file the repairs that plugins offer");
     if (!call.parse()) return exitDone;
     if (fix) repairModel(call.runtime, arguments);
-    const Document document = openModel(call.runtime, arguments.file);
-    const BuiltModel model = buildModel(call.runtime, document, arguments.overrides());
-    report(model.diagnostics);
-    if (hasErrors(model.diagnostics)) {
-        const std::size_t count = model.database ? findRepairs(call.runtime, document, *model.database).size() : 0;
-        if (count != 0) report({{Severity::Info, {}, fmt::format("--fix can mend {} of these", count)}});
-        return exitBadInput;
+    const auto check = [&](const std::string& file, const std::vector<Override>& overrides) {
+        const Document document = openModel(call.runtime, file);
+        BuiltModel model = buildModel(call.runtime, document, overrides);
+        report(model.diagnostics);
+        if (hasErrors(model.diagnostics)) {
+            const std::size_t count = model.database ? findRepairs(call.runtime, document, *model.database).size() : 0;
+            if (count != 0) report({{Severity::Info, {}, fmt::format("--fix can mend {} of these", count)}});
+            return std::unique_ptr<Database>();
+        }
+        print(fmt::format("{}: no errors in {} nodes\n", file, model.database->size() - 1));
+        return std::move(model.database);
+    };
+    const std::unique_ptr<Database> model = check(arguments.file, arguments.overrides());
+    if (otherFile.empty()) return model ? exitDone : exitBadInput;
+    const std::unique_ptr<Database> other = check(otherFile, {});
+    if (!model || !other) return exitBadInput;
+    const std::vector<PluginManifest::Extension> checks = call.runtime.extensions(JointCheck::point);
+    if (checks.empty()) throw Error("no installed plugin joins two models; 'vtb doctor' says how to get dds");
+    bool failed = false;
+    for (const PluginManifest::Extension& each : checks) {
+        const Diagnostics found =
+            call.runtime.extension<JointCheck>(each.key)->check({arguments.file, *model}, {otherFile, *other});
+        report(found);
+        failed = failed || hasErrors(found);
     }
-    print(fmt::format("{}: no errors in {} nodes\n", arguments.file, model.database->size() - 1));
-    return exitDone;
+    return failed ? exitBadInput : exitDone;
 }
 
 int convertModel(Call& call) {
