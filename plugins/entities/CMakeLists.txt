@@ -1,0 +1,1 @@
+vtb_add_bundled_plugin(entities)
