@@ -14,6 +14,7 @@ VTB_PLUGIN(can, VTB_VERSION, plugin) {
     addPlayer(plugin);
     addLogger(plugin);
     addDbcNode(plugin);
+    addGateway(plugin);
     addPresentation(plugin);
     plugin.provide("can", vtb::Subcommand{"Decode a CAN log with a DBC file", &runCommand});
 }
