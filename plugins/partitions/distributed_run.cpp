@@ -1,0 +1,373 @@
+// A process holds the model twice. One copy runs its partition. The other, the one that 'vtb run' records and reports
+// on, runs only the checks: it follows behind, and is shown what they and the recorders look at, from all partitions.
+#include "distributed_run.hpp"
+
+#include "border.hpp"
+
+#include <vtb/connector.hpp>
+#include <vtb/digest.hpp>
+#include <vtb/files.hpp>
+#include <vtb/node_digest.hpp>
+#include <vtb/pacer.hpp>
+#include <vtb/run_option.hpp>
+#include <vtb/text.hpp>
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+namespace vtb::partitions {
+namespace {
+
+constexpr std::string_view distributedOption = "--distributed";
+constexpr std::string_view partitionOption = "--partition NAME";
+constexpr std::string_view runOption = "--run NAME";
+
+std::optional<std::string> optionIn(const RunRequest& request, std::string_view usage) {
+    for (const Attribute& option : request.options) {
+        if (option.name == usage) return option.text;
+    }
+    return {};
+}
+
+/// Of all that decides the run. Files count by their content, since their places differ between machines.
+std::string fingerprintOf(Database& database) {
+    Digest digest;
+    digest.add(libraryVersion());
+    for (Node* node : nodesOf(database)) {
+        digest.add(node->name()).add(node->classInfo().name()).add(node->children().size());
+        if (node->classInfo().name() == "dds.Network") continue;
+        for (const Member& member : node->classInfo().members()) {
+            const bool isThreads = node == &database.root() && member.name == "threads";
+            if ((member.role != Role::Parameter && member.role != Role::Input && !member.takesStartValue) ||
+                member.textUse == TextUse::OutputFile || isThreads)
+                continue;
+            const Value value = node->property(member).get();
+            if (member.textUse != TextUse::InputFile) {
+                digest.add(member.holdsReferences() ? Value(database.format(member, value)).digest() : value.digest());
+            } else if (std::filesystem::is_regular_file(value.as<std::string>())) {
+                digest.add(readFile(value.as<std::string>()));
+            }
+        }
+    }
+    return fmt::format("{:016x}", digest.value());
+}
+
+class Onlooker final : public Division {
+public:
+    static void describe(Class<Onlooker>& c) {
+        c.help("Stands in the model that judges a distributed run. Models do not use it.");
+        c.observer();
+    }
+    bool runsHere(const Node& node) const override {
+        return &node == this || dynamic_cast<const Judge*>(&node) != nullptr;
+    }
+    void stop(const std::string& reason) { requestStop(reason); }
+};
+
+class ColumnFinder final : public ResultWriter {
+public:
+    explicit ColumnFinder(std::vector<std::string>& paths) : paths_(paths) {}
+    void begin(std::span<const ResultColumn> columns) override {
+        for (const ResultColumn& column : columns) paths_.push_back(column.path);
+    }
+    void row(Time /*time*/, std::span<const void* const> /*values*/) override {}
+    void finish() override {}
+
+private:
+    std::vector<std::string>& paths_;
+};
+
+/// The copy of the model that is judged and recorded.
+class Audience {
+public:
+    explicit Audience(Simulation& simulation)
+        : simulation_(simulation),
+          database_(simulation.database()),
+          numbering_(database_),
+          plan_(database_),
+          fingerprint_(fingerprintOf(database_)) {
+        // An input shows what it was where it runs, faults and all; only that of a cut follows its source here.
+        for (Node* node : nodesOf(database_)) {
+            auto* const connector = dynamic_cast<Connector*>(node);
+            for (Wire& wire : connector != nullptr ? connector->wires() : std::span<Wire>()) {
+                if (!isLateCut(&wire)) blocks_.push_back(wire.intercept([](const Value&) { return false; }));
+            }
+        }
+        onlooker_ = &database_.create<Onlooker>(database_.root());
+        handler_ = database_.setLogHandler(nullptr);
+        database_.setLogHandler(handler_);
+    }
+
+    const Plan& plan() const { return plan_; }
+    const std::string& fingerprint() const { return fingerprint_; }
+    void say(const Diagnostic& message) const { handler_(message, nullptr); }
+
+    std::vector<std::int64_t> watched(const RunRequest& request) {
+        std::vector<MemberRef> members;
+        std::vector<std::string> paths;
+        const bool othersRecord = std::any_of(request.options.begin(), request.options.end(),
+                                              [](const Attribute& option) { return option.name.ends_with(" FILE"); });
+        if (!request.resultFile.empty() || othersRecord)
+            simulation_.record(std::make_unique<ColumnFinder>(paths), request.recording);
+        for (const std::string& path : paths)
+            members.push_back({&database_.property(path).owner(), &database_.property(path).member()});
+        for (Node* node : nodesOf(database_)) {
+            if (plan_.partitionOf(*node) != Plan::everywhere) continue;
+            for (const MemberRef& operand : namedBy(*node)) members.push_back(operand);
+        }
+        std::vector<std::int64_t> numbers;
+        for (const MemberRef& member : members) {
+            if (member.member == nullptr || !member.member->isProperty()) continue;
+            const Wire* const wire = member.property().isDriven() ? database_.wireInto(member.property()) : nullptr;
+            numbers.push_back(numbering_.numberOf(isLateCut(wire) ? wire->from() : member));
+        }
+        return numbers;
+    }
+
+    void take(Frame& frame) {
+        for (Update& update : frame.watched) waiting_.emplace(update.time, std::move(update));
+    }
+
+    /// Everything up to `time` has been taken. False if the user has interrupted.
+    bool follow(Time time) {
+        simulation_.start();
+        while (!waiting_.empty() && waiting_.begin()->first <= time) {
+            const Update update = std::move(waiting_.extract(waiting_.begin()).mapped());
+            if (update.time > simulation_.now() && simulation_.runUntil(update.time) == RunStatus::Interrupted)
+                return false;
+            numbering_.apply(update);
+        }
+        return simulation_.runUntil(time) != RunStatus::Interrupted;
+    }
+    void stop(const std::string& reason) { onlooker_->stop(reason); }
+
+private:
+    bool isLateCut(const Wire* wire) const {
+        return !plan_.isFree && std::any_of(plan_.cuts().begin(), plan_.cuts().end(), [&](const Cut& cut) {
+            return cut.wire == wire && cut.lookahead == Cut::Lookahead::InputTask;
+        });
+    }
+
+    Simulation& simulation_;
+    Database& database_;
+    Numbering numbering_;
+    Plan plan_;
+    std::string fingerprint_;
+    std::vector<Subscription> blocks_;
+    Onlooker* onlooker_ = nullptr;
+    Database::LogHandler handler_;
+    std::multimap<Time, Update> waiting_;
+};
+
+class DistributedRun final : public RunAttachment {
+public:
+    DistributedRun(Simulation& judged, const RunRequest& request, const std::optional<std::string>& partition)
+        : audience_(judged),
+          own_(judged.runtime(), openModel(judged.runtime(), request.modelFile), request.overrides),
+          numbering_(own_.database()),
+          plan_(own_.database()),
+          name_(partition.value_or(plan_.names().front())),
+          leads_(!partition) {
+        const auto self = std::find(plan_.names().begin(), plan_.names().end(), name_);
+        if (self == plan_.names().end())
+            throw Error(fmt::format("the model has no partition '{}', but {}", name_, join(plan_.names(), ", ")));
+        dds::Reach reach = dds::reachOf(own_.database());
+        if (reach.tag.empty())
+            reach.tag = fmt::format("model-{:016x}", Digest().add(own_.database().root().name()).value());
+        reach.tag = optionIn(request, runOption).value_or(leads_ ? dds::uniqueTag() : reach.tag);
+        team_.emplace(reach, plan_, name_);
+        const PaceOptions pace = judged.pacer().options();
+        if (pace.factor != 0) own_.pacer().set(pace);
+        judged.pacer().setFactor(0);
+        if (leads_) launchOthers(request, reach.tag, pace.factor);
+        const std::vector<std::int64_t> watched = team_->join(audience_.fingerprint(), audience_.watched(request));
+        border_ = &own_.database().create<Border>(own_.database().root());
+        border_->setUp(plan_, numbering_, *team_, static_cast<int>(self - plan_.names().begin()), watched);
+        listener_ = own_.onLog([this](const Diagnostic& message) {
+            audience_.say(message);
+            log_.push_back(message.text());
+        });
+    }
+
+    std::optional<RunStatus> run() override {
+        try {
+            const bool complete = plan_.isFree ? runFreely() : runInStep();
+            if (complete) {
+                team_->leave();
+                if (stopped_ == Time::never()) return RunStatus::Reached;
+                audience_.stop(stopReason_);
+                return RunStatus::Stopped;
+            }
+            team_->fail("has been interrupted");
+            own_.finish();
+            return RunStatus::Interrupted;
+        } catch (const std::exception& error) {
+            team_->fail(fmt::format("has failed: {}", error.what()));
+            throw;
+        }
+    }
+
+    void amend(RunSummary& summary) override {
+        if (lastFrames_ != plan_.names().size()) {
+            summary.hash.clear();  // nobody knows the state of the whole
+            return;
+        }
+        Digest all;
+        for (const auto& [place, digest] : digests_) all.add(digest);
+        summary.hash = fmt::format("{:016x}", all.value());
+        summary.events += events_;
+        if (summary.status == "completed") summary.message = stopReason_;
+    }
+
+private:
+    void launchOthers(const RunRequest& request, const std::string& tag, double factor) {
+        std::vector<std::string> command{installationFolder() + "/bin/vtb", "run",
+                                         std::filesystem::absolute(request.modelFile), "--quiet", "--run=" + tag};
+        for (const Override& each : request.overrides)
+            command.push_back(fmt::format("--set={}={}", each.path, each.text));
+        if (factor != 0) command.push_back(fmt::format("--realtime={}", factor));
+        command.emplace_back();
+        for (const std::string& name : std::span(plan_.names()).subspan(1)) {
+            command.back() = "--partition=" + name;
+            team_->launch(name, command);
+        }
+    }
+
+    Time end() const { return own_.database().root().stop(); }
+
+    /// Sends this partition's news, and takes note of them as of any other's.
+    void tell(Frame frame) {
+        frame.lines = std::exchange(log_, {});
+        if (own_.scheduler().stopRequested()) {
+            frame.stopped = own_.now();
+            frame.text = own_.scheduler().stopReason();
+        }
+        team_->send(frame);
+        note(frame);
+    }
+
+    void note(Frame& frame) {
+        audience_.take(frame);
+        reached_[frame.from] = frame.now;
+        earliest_ = std::min(earliest_, frame.next);
+        if (frame.stopped < stopped_) {
+            stopped_ = frame.stopped;
+            stopReason_ = frame.text;
+        }
+        if (leads_ && frame.from != name_) {
+            for (const std::string& line : frame.lines) audience_.say({Severity::Info, {}, line});
+        }
+        if (frame.purpose != Frame::Purpose::Last) return;
+        ++lastFrames_;
+        events_ += frame.numbers.at(0);
+        for (std::size_t i = 2; i < frame.numbers.size(); i += 2)
+            digests_.emplace(frame.numbers[i - 1], frame.numbers[i]);
+    }
+
+    void hear(std::vector<Frame> frames, bool admits) {
+        for (Frame& frame : frames) {
+            if (admits) border_->admit(frame);
+            note(frame);
+        }
+    }
+
+    bool letAudienceFollow() {
+        if (reached_.size() != plan_.names().size()) return true;
+        Time time = stopped_;
+        for (const auto& [name, reached] : reached_) time = std::min(time, reached);
+        return audience_.follow(time);
+    }
+
+    bool runInStep() {
+        own_.start();
+        while (true) {
+            earliest_ = Time::never();
+            tell(border_->outgoing());
+            hear(team_->awaitAll(), true);
+            if (!letAudienceFollow()) return false;
+            if (stopped_ != Time::never() || own_.now() >= end()) break;
+            own_.runUntil(border_->nextMeeting(earliest_));
+        }
+        tell(lastFrame());
+        hear(team_->awaitAll(), false);
+        return true;
+    }
+
+    bool runFreely() {
+        own_.start();
+        while (true) {
+            tell(border_->outgoing());
+            if (stopped_ != Time::never() || own_.now() >= end()) break;
+            hear(team_->takeAny(false), true);
+            if (!letAudienceFollow()) return false;
+            own_.runUntil(border_->nextMeeting(own_.now()));
+        }
+        tell(lastFrame());
+        while (lastFrames_ != plan_.names().size()) {
+            hear(team_->takeAny(true), false);
+            if (!letAudienceFollow()) return false;
+        }
+        return letAudienceFollow();
+    }
+
+    /// Finishes the partition's nodes, and gives their part of the hash.
+    Frame lastFrame() {
+        Frame frame{.purpose = Frame::Purpose::Last, .now = own_.now()};
+        frame.numbers.push_back(static_cast<std::int64_t>(own_.scheduler().eventCount()));
+        std::int64_t place = 0;
+        for (Node* node : nodesOf(own_.database())) {
+            place = std::max(place, numbering_.placeOf(*node));
+            const std::uint64_t digest = border_->runsHere(*node) ? digestOf(*node) : 0;
+            if (digest != 0) frame.numbers.insert(frame.numbers.end(), {place, static_cast<std::int64_t>(digest)});
+        }
+        own_.finish();
+        return frame;
+    }
+
+    Audience audience_;
+    Simulation own_;
+    Numbering numbering_;
+    Plan plan_;
+    std::string name_;
+    bool leads_;
+    std::optional<Team> team_;
+    Border* border_ = nullptr;
+    std::vector<std::string> log_;
+    Listener listener_;
+    std::map<std::string, Time> reached_;
+    Time earliest_;
+    Time stopped_ = Time::never();
+    std::string stopReason_;
+    std::size_t lastFrames_ = 0;
+    std::uint64_t events_ = 0;
+    std::multimap<std::int64_t, std::uint64_t> digests_;
+};
+
+std::unique_ptr<RunAttachment> attach(Simulation& simulation, const RunRequest& request, const std::string& /*value*/) {
+    const std::optional<std::string> partition = optionIn(request, partitionOption);
+    if (partition && optionIn(request, distributedOption)) throw Error("give --distributed or --partition, not both");
+    for (const std::string_view option : {"--save", "--resume", "--journal", "--replay", "--verify", "--profile"}) {
+        for (const std::string_view word : request.commandLine) {
+            if (word.substr(0, word.find('=')) == option)
+                throw Error(fmt::format("{} needs the whole model in one process, which gives the same run", option));
+        }
+    }
+    return std::make_unique<DistributedRun>(simulation, request, partition);
+}
+
+}  // namespace
+
+void addRunOptions(Plugin& plugin) {
+    plugin.add<Onlooker>("Onlooker");
+    plugin.provide(distributedOption, RunOption{"Run each partition as a process on this machine", &attach});
+    plugin.provide(partitionOption, RunOption{"Run this partition alone, and meet the others over DDS", &attach});
+    plugin.provide(runOption, RunOption{"With --partition: meet only the partitions that are given the same name",
+                                        [](Simulation&, const RunRequest& request, const std::string&) {
+                                            if (!optionIn(request, partitionOption))
+                                                throw Error("--run goes with --partition");
+                                            return std::unique_ptr<RunAttachment>();
+                                        }});
+}
+
+}  // namespace vtb::partitions

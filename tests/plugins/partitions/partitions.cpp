@@ -1,0 +1,231 @@
+#include <simulate.hpp>
+
+#include <vtb/files.hpp>
+#include <vtb/text.hpp>
+
+#include <fmt/core.h>
+
+#include <random>
+
+using namespace vtb;
+using namespace vtb::test;
+
+namespace {
+
+/// Its events, hash and checks.
+std::string outcomeIn(const std::string& summary) {
+    return summary.substr(summary.find("\"events\""));
+}
+
+/// Returns the rows.
+std::string checkSameDistributed(const Scratch& scratch, const std::string& arguments, int status = 0) {
+    const Outcome one = shell(scratch, "vtb run " + arguments + " --out one.csv --summary one.json");
+    const Outcome many = shell(scratch, "vtb run " + arguments + " --out many.csv --summary many.json --distributed");
+    REQUIRE_MESSAGE(one.status == status, one.err);
+    REQUIRE_MESSAGE(many.status == status, many.err);
+    CHECK(scratch.read("many.csv") == scratch.read("one.csv"));
+    CHECK(outcomeIn(scratch.read("many.json")) == outcomeIn(scratch.read("one.json")));
+    return scratch.read("many.csv");
+}
+
+std::string withinModel(const std::string& file, const std::string& more) {
+    std::string text = readFile(sourceFolder() + "/models/" + file);
+    return text.insert(text.find("</Model>"), more);
+}
+
+const char* const loop = R"(
+    <partitions.Partition name="a"><signal.Noise name="noise" period="3 ms" sigma="1"/><signal.Sum name="sum"/>
+      <signal.Step name="step" at="25500 us" before="1" after="-2"/><signal.Gain name="gain" k="-3"/></partitions.Partition>
+    <partitions.Partition name="b"><signal.Integrator name="x" period="60 Hz" initial="5"/>
+      <signal.Integrator name="y" period="7 ms"/><signal.Delay name="late" delay="2 ms"/></partitions.Partition>
+    <Connector from="b/x:out" to="a/gain:in"/><Connector from="a/gain:out" to="a/sum:a"/><Connector from="a/step:out" to="a/sum:b"/>
+    <Connector from="a/sum:out" to="b/x:in"/><Connector from="a/noise:out" to="b/late:in"/><Connector from="b/late:out" to="b/y:in"/>)";
+
+std::string uniqueName() {
+    return fmt::format("test-{}", std::random_device()());
+}
+
+/// Runs the radar's partitions in three network namespaces on a bridge, inside a namespace of the test's own. Each
+/// drops a tenth of its packets. `meanwhile` finds their process ids in $ships, $planes and $radar.
+Outcome runInNamespaces(const Scratch& scratch, const std::string& options, const std::string& meanwhile) {
+    scratch.write("radar.xml", withinModel("radar.xml", R"(<partitions.Settings timeout="4 s"/>
+        <dds.Network interface="wire" peers="10.0.0.1 10.0.0.2 10.0.0.3"/>)"));
+    scratch.write("machine.sh", R"(
+        until ip link show wire >/dev/null 2>&1; do sleep 0.05; done
+        ip link set lo up; ip address add 10.0.0.$1/24 dev wire; ip link set wire up
+        nft 'add table ip t; add chain ip t c { type filter hook input priority 0; }'
+        nft 'add rule ip t c udp dport > 0 numgen random mod 10 == 0 counter drop'
+        vtb run radar.xml --partition $2 --out $2.csv $3 2>$2.err & echo $! >$2.pid
+        wait $!; echo $? >$2.status; nft list ruleset >$2.rules)");
+    scratch.write("lab.sh", fmt::format(R"(
+        ip link add name hub type bridge; ip link set hub up; n=0
+        for name in ships planes radar; do
+            n=$((n + 1)); unshare -n bash machine.sh $n $name '{}' &
+            while [ $(readlink /proc/$!/ns/net) = $(readlink /proc/$$/ns/net) ]; do sleep 0.01; done
+            ip link add name port$n type veth peer name wire netns $!; ip link set port$n master hub up
+            until [ -s $name.pid ]; do sleep 0.05; done; declare $name=$(cat $name.pid)
+        done
+        {}
+        wait)",
+                                        options, meanwhile));
+    return shell(scratch, "PATH=$PATH:/usr/sbin timeout 200 unshare -rn bash lab.sh");
+}
+
+bool hasNamespaces(const Scratch& scratch) {
+    return shell(scratch, "PATH=$PATH:/usr/sbin unshare -rn nft add table ip t").status == 0;
+}
+
+/// The rows so far are those of the whole run.
+void checkKept(const std::string& rows, const std::string& whole) {
+    CHECK(split(rows, "\n").size() > 2);
+    CHECK(rows.size() < whole.size());
+    CHECK(whole.starts_with(rows));
+}
+
+}  // namespace
+
+TEST_CASE("the radar model gives the same rows, checks and hash distributed, also when it is broken") {
+    const Scratch scratch;
+    CHECK(split(checkSameDistributed(scratch, "$SOURCE/models/radar.xml"), "\n").size() == 122);
+    checkSameDistributed(scratch, "$SOURCE/models/radar.xml --set radar/scope/detect:reach=10000 --until 20", 1);
+}
+
+TEST_CASE("signals cross where they leave or enter a task, with initial values and actions") {
+    const Scratch scratch;
+    scratch.model("m.xml", std::string(loop) + R"(<scenario.Action at="100 ms" set="a/gain:k" value="-1"/>)");
+    CHECK_CONTAINS(checkSameDistributed(scratch, "m.xml --until 0.3 --record 'b/x:in **:out'"), "\n0,-14,");
+}
+
+TEST_CASE("an FMU crosses") {
+    const Scratch scratch;
+    scratch.write(
+        "heater.xml",
+        withinModel("heater.xml",
+                    R"(<partitions.Partition name="control"/><partitions.Partition name="plant" nodes="room"/>)"));
+    checkSameDistributed(scratch, "heater.xml --until 47 --set pid:file=$SOURCE/models/lib/pid.xml");
+}
+
+TEST_CASE("serial and CAN traffic crosses links, and idle time is leapt over") {
+    const Scratch scratch;
+    // By its lookahead alone this run would need 10^9 meetings.
+    scratch.model("m.xml", R"(
+        <partitions.Partition name="a"><serial.Uart name="uart" message="ping" period="300 s"/><can.Bus name="bus"/>
+          <can.Source name="source" frame="123#AB" period="400 s"/><can.Gateway name="gate"/>
+          <Connector from="source:can" to="bus:nodes"/><Connector from="gate:can" to="bus:nodes"/></partitions.Partition>
+        <partitions.Partition name="b"><serial.Uart name="uart" echo="true"/><can.Bus name="bus"/>
+          <can.Controller name="sink"/><can.Gateway name="gate"/>
+          <Connector from="sink:can" to="bus:nodes"/><Connector from="gate:can" to="bus:nodes"/></partitions.Partition>
+        <partitions.Link name="line" latency="1 us"/><partitions.Link name="trunk" latency="2 ms"/>
+        <Connector from="a/uart:uart" to="line:a"/><Connector from="line:b" to="b/uart:uart"/>
+        <Connector from="a/gate:far" to="trunk:a"/><Connector from="trunk:b" to="b/gate:far"/>)");
+    const std::string rows =
+        checkSameDistributed(scratch, "m.xml --until 1000 --record 'a/uart:lastArrival a/uart:line b/sink:received'");
+    CHECK_CONTAINS(rows, ",ping,3\n");
+}
+
+TEST_CASE("cuts with no lookahead, and other ties between partitions, are refused") {
+    const auto findings = [](const std::string& a, const std::string& b, const std::string& more) {
+        return findingsIn(
+            modelOf(fmt::format("<partitions.Partition name='a'>{}</partitions.Partition><partitions.Partition "
+                                "name='b'>{}</partitions.Partition>{}",
+                                a, b, more)));
+    };
+    const std::string gain = "<signal.Gain name='g'/>";
+    const std::string uart = "<serial.Uart name='u'/>";
+    CHECK_CONTAINS(findings(gain, gain, "<Connector name='c' from='a/g:out' to='b/g:in'/>"),
+                   "the connector 'c' from a/g:out to b/g:in joins the partitions 'a' and 'b' with no lookahead");
+    CHECK_CONTAINS(findings(uart, uart, "<Connector from='a/u:uart' to='b/u:uart'/>"), "put a partitions.Link");
+    CHECK_CONTAINS(findings(gain, "<scenario.Action name='act' at='1' set='../a/g:k' value='2'/>", ""),
+                   "'b/act' of the partition 'b' works directly on 'a/g'");
+    CHECK_CONTAINS(findings(gain, "", "<partitions.Partition name='c' nodes='a'/>"), "is in two partitions");
+    CHECK_CONTAINS(findings("<can.Bus name='bus'/>", "<can.Controller name='c'/>",
+                            "<partitions.Link name='l' latency='1 ms'/><Connector from='a/bus:nodes' "
+                            "to='l:a'/><Connector from='l:b' to='b/c:can'/>"),
+                   "put it between two gateways");
+}
+
+TEST_CASE("wrong options are refused") {
+    const Scratch scratch;
+    scratch.model("m.xml", loop);
+    CHECK_CONTAINS(shell(scratch, "vtb run m.xml --until 1 --partition c").err, "no partition 'c', but a, b");
+    CHECK_CONTAINS(shell(scratch, "vtb run m.xml --until 1 --distributed --save s").err,
+                   "--save needs the whole model in one process");
+    CHECK_CONTAINS(shell(scratch, "vtb run $SOURCE/models/shapes.xml --distributed").err, "nothing to distribute");
+}
+
+TEST_CASE("a partition that joins with another model is refused, and one that never joins is named") {
+    const Scratch scratch;
+    scratch.model("m.xml", std::string(loop) + "<partitions.Settings name='s'/>");
+    const std::string run = "vtb run m.xml --until 1 --run " + uniqueName();
+    const Outcome mixed = shell(
+        scratch, fmt::format("{0} --partition a --set a/gain:k=1 & {0} --partition b; echo $?; wait $!; echo $?", run));
+    CHECK(mixed.out == "2\n2\n");
+    CHECK_CONTAINS(mixed.err, "the partition 'a' has joined with another model than 'b' has");
+    const Outcome alone = shell(scratch, run + " --partition a --set s:joinTimeout=0.3");
+    CHECK(alone.status == 3);
+    CHECK_CONTAINS(alone.err, "the partition 'b' has not joined within 300 ms");
+}
+
+TEST_CASE("two distributed runs on one machine do not hear each other") {
+    const Scratch scratch;
+    scratch.model("m.xml", loop);
+    const Outcome outcome =
+        shell(scratch, R"(for s in 1 2; do vtb run m.xml --until 1 --seed $s --distributed --out $s.csv & done; wait
+        for s in 1 2; do vtb run m.xml --until 1 --seed $s --out - | cmp - $s.csv || exit; done)");
+    CHECK_MESSAGE(outcome.status == 0, outcome.err);
+}
+
+TEST_CASE("in free mode a cut needs no lookahead, and data is delivered as it comes") {
+    const Scratch scratch;
+    scratch.model("m.xml", R"(<partitions.Settings mode="free"/>
+        <partitions.Partition name="a"><signal.Step name="s" at="100 ms" before="1" after="2"/></partitions.Partition>
+        <partitions.Partition name="b"><signal.Gain name="g" k="10"/></partitions.Partition><Connector from="a/s:out" to="b/g:in"/>)");
+    const Outcome outcome =
+        shell(scratch, "vtb run m.xml --until 2 --realtime --distributed --record b/g:out --every 2 --out -");
+    CHECK_MESSAGE(outcome.out == "time,b/g:out\n0,10\n2,20\n", outcome.err);
+}
+
+TEST_CASE("a partition that hangs is named") {
+    const Scratch scratch;
+    scratch.model(
+        "m.xml",
+        std::string(loop) +
+            "<partitions.Settings timeout='2 s'/><serial.Uart name='u' message='up' period='50 ms' log='true'/>"
+            "<serial.Uart name='v' log='true'/><Connector from='u:uart' to='v:uart'/>");
+    const Outcome outcome = shell(scratch, fmt::format(R"(run='vtb run m.xml --until 100 --realtime --run {}'
+        $run --partition a --out a.csv 2>a.err & a=$!
+        $run --partition b & b=$!
+        until grep -q up a.err || ! kill -0 $a; do sleep 0.1; done
+        kill -STOP $b; wait $a; echo $?; kill -KILL $b)",
+                                                       uniqueName()));
+    CHECK(outcome.out == "3\n");
+    CHECK_CONTAINS(scratch.read("a.err"), "the partition 'b' has been silent for 2 s");
+    CHECK(split(scratch.read("a.csv"), "\n").size() > 2);
+}
+
+TEST_CASE("three partitions in network namespaces give the same rows with packet loss") {
+    const Scratch scratch;
+    if (!hasNamespaces(scratch)) return skip("network namespaces and nft, of nftables");
+    const Outcome outcome = runInNamespaces(scratch, "--until 30", "");
+    const std::string whole = shell(scratch, "vtb run radar.xml --until 30 --out -").out;
+    for (const std::string name : {"ships", "planes", "radar"}) {
+        INFO(outcome.err, scratch.read(name + ".err"));
+        CHECK(scratch.read(name + ".status") == "0\n");
+        CHECK(scratch.read(name + ".csv") == whole);
+        CHECK_CONTAINS(scratch.read(name + ".rules"), "counter packets");
+        CHECK(scratch.read(name + ".rules").find("counter packets 0 ") == std::string::npos);
+    }
+}
+
+TEST_CASE("when one of three partitions in network namespaces is killed, the others name it and keep their results") {
+    const Scratch scratch;
+    if (!hasNamespaces(scratch)) return skip("network namespaces and nft, of nftables");
+    const Outcome outcome = runInNamespaces(scratch, "--realtime=2", "sleep 8; kill -KILL $planes");
+    const std::string whole = shell(scratch, "vtb run radar.xml --out -").out;
+    for (const std::string name : {"ships", "radar"}) {
+        INFO(outcome.err);
+        CHECK(scratch.read(name + ".status") == "3\n");
+        CHECK_CONTAINS(scratch.read(name + ".err"), "the partition 'planes' has been silent for 4 s");
+        checkKept(scratch.read(name + ".csv"), whole);
+    }
+}
