@@ -363,8 +363,9 @@ void Simulation::finish() {
             state.finished = false;  // a node may still take a snapshot as it looks
             scheduler().sample();
             if (now() < database().root().stop() && !scheduler().stopRequested()) return;
-            for (Judge* judge : judgesOf(database()))
-                judge->conclude(now() < state.plannedStop && !scheduler().stopRequested());
+            for (Judge* judge : judgesOf(database())) {
+                if (judge->isRunning()) judge->conclude(now() < state.plannedStop && !scheduler().stopRequested());
+            }
         });
         state.finished = true;
     }
