@@ -43,6 +43,8 @@
                        do="Track.range = hypot(Position.x, Position.y) + 20 * (random - 0.5);
                            Track.bearing = atan2(Position.y, Position.x); Track.plots += 1;
                            nearest min= Track.range; airborne += Position.z > 0"/>
+      <entities.Look name="plots" reads="Position Track" form="sphere" colour="#3be874"
+                     x="Position.x / 1000" y="Position.y / 1000" z="Position.z / 1000" size="0.8"/>
     </entities.World>
   </partitions.Partition>
 

@@ -24,6 +24,10 @@
     <entities.System name="drop" reads="Square Position" do="add Gravity if t > 2 and Position.x > 7"/>
     <entities.System name="survey" reads="Position Velocity" runs="data"
                      do="lowest min= Position.z; highest max= Position.z; fastest max= -Velocity.z"/>
+
+    <entities.Look name="discs" reads="Position Circle" form="sphere" colour="#e8743b"
+                   x="Position.x" z="Position.z" size="Circle.diameter"/>
+    <entities.Look name="tiles" reads="Position Square" colour="#3b7de8" x="Position.x" z="Position.z" size="Square.side"/>
   </entities.World>
 
   <scenario.Check name="falls-at-g" from="1 s" to="1 s" always="abs({world/survey:fastest} - 9.81) &lt; 1e-9"/>

@@ -6,6 +6,7 @@ namespace vtb::entities {
 
 void addDeclaredSystem(Plugin& plugin);
 void addExport(Plugin& plugin);
+void addLook(Plugin& plugin);
 void addGenerate(Plugin& plugin);
 
 /// The key under which a plugin provides the system's code.

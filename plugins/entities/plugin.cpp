@@ -1,6 +1,6 @@
 #include "classes.hpp"
 
-VTB_PLUGIN(entities, VTB_VERSION, plugin) {
+VTB_PLUGIN(entities, VTB_VERSION, plugin, "scene") {
     using namespace vtb::entities;
     plugin.add<World>("World");
     plugin.add<ComponentTable>("Component");
@@ -8,5 +8,6 @@ VTB_PLUGIN(entities, VTB_VERSION, plugin) {
     plugin.add<System>("SystemBase");
     addDeclaredSystem(plugin);
     addExport(plugin);
+    addLook(plugin);
     addGenerate(plugin);
 }

@@ -1,6 +1,7 @@
 #include <simulate.hpp>
 
 #include <vtb/entities/entities.hpp>
+#include <vtb/scene/scene.hpp>
 
 #include <fmt/core.h>
 
@@ -168,6 +169,18 @@ TEST_CASE("a type mirrors exported entities in its own units, with defaults for 
     CHECK(columnAt(simulation, "far/P:x") == Array{2400, 400});
     CHECK(columnAt(simulation, "far/P:y") == Array{7, 7});
     CHECK(columnAt<Ids>(simulation, "far/Seen:ids") == Ids{std::int64_t{1} << 48});
+}
+
+TEST_CASE("a look shows each entity that has its components") {
+    Simulation simulation(runtime(), modelOf(worldWith(std::string(moveSystem) + R"(
+        <entities.Look reads="P V" form="sphere" colour="red" x="P.x" z="1" size="V.x / 4" most="2"/>)")));
+    simulation.runUntil(Time() + 1_s);
+    const std::vector<scene::Item> items = scene::capture(simulation.database());
+    REQUIRE(items.size() == 2);
+    CHECK(items[1].position == Vector3{12, 0, 1});
+    CHECK(items[1].size == Vector3{0.5, 0.5, 0.5});
+    CHECK(items[1].form == scene::Form::Sphere);
+    CHECK(items[1].colour.green == 0);
 }
 
 TEST_CASE("wrong declarations are refused with their cause") {

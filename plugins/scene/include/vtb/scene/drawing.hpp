@@ -14,6 +14,8 @@ protected:
     ~Drawing() = default;
 };
 
+/// `#rgb`, `#rrggbb` or a basic name of CSS. Throws for anything else.
+VTB_EXPORT Colour parseColour(std::string_view text);
 /// From blue at 0 through green and yellow to red at 1; grey for what is undefined.
 VTB_EXPORT Colour colourOnScale(double share);
 
