@@ -28,9 +28,9 @@ std::string configurationOf(const Reach& reach) {
         "<AllowMulticast>false</AllowMulticast>{}</General>"
         "<Discovery><ExternalDomainId>{}</ExternalDomainId><Tag>{}</Tag><ParticipantIndex>auto</ParticipantIndex>"
         "<MaxAutoParticipantIndex>40</MaxAutoParticipantIndex><SPDPInterval>500ms</SPDPInterval>"
-        "<Peers>{}</Peers></Discovery>"
-        // The others give up on a silent partition themselves; an expired lease would lose its messages.
-        R"(<Internal><SocketReceiveBufferSize max="4MiB"/><LeaseDuration>60s</LeaseDuration>)"
+        // Partitions give up on a silent one themselves; an expired lease would lose its messages.
+        "<LeaseDuration>60s</LeaseDuration><Peers>{}</Peers></Discovery>"
+        R"(<Internal><SocketReceiveBufferSize max="4MiB"/>)"
         R"(<HeartbeatInterval min="2ms" minsched="2ms" max="100ms">5ms</HeartbeatInterval><NackDelay>2ms</NackDelay>)"
         "<AckDelay>2ms</AckDelay><WriterLingerDuration>200ms</WriterLingerDuration></Internal>",
         local ? "lo" : plainWord(reach.interface),
