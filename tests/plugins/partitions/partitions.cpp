@@ -75,11 +75,12 @@ bool hasNamespaces(const Scratch& scratch) {
     return shell(scratch, "PATH=$PATH:/usr/sbin unshare -rn nft add table ip t").status == 0;
 }
 
-/// The rows so far are those of the whole run.
-void checkKept(const std::string& rows, const std::string& whole) {
-    CHECK(split(rows, "\n").size() > 2);
-    CHECK(rows.size() < whole.size());
-    CHECK(whole.starts_with(rows));
+/// They are the rows of a run in one process that stops where they do.
+void checkKept(const Scratch& scratch, const std::string& rows) {
+    const std::vector<std::string_view> lines = split(rows, "\n");
+    REQUIRE(lines.size() > 2);
+    CHECK(lines.size() < 122);
+    CHECK(rows == shell(scratch, fmt::format("vtb run radar.xml --out - --until {}", split(lines.back(), ",")[0])).out);
 }
 
 }  // namespace
@@ -102,7 +103,8 @@ TEST_CASE("an FMU crosses") {
         "heater.xml",
         withinModel("heater.xml",
                     R"(<partitions.Partition name="control"/><partitions.Partition name="plant" nodes="room"/>)"));
-    checkSameDistributed(scratch, "heater.xml --until 47 --set pid:file=$SOURCE/models/lib/pid.xml");
+    shell(scratch, "ln -s $SOURCE/models/lib lib");
+    checkSameDistributed(scratch, "heater.xml");
 }
 
 TEST_CASE("serial and CAN traffic crosses links, and idle time is leapt over") {
@@ -144,6 +146,32 @@ TEST_CASE("cuts with no lookahead, and other ties between partitions, are refuse
                    "put it between two gateways");
 }
 
+TEST_CASE("the flagship's ground station runs apart from the craft, but its computers cannot") {
+    const Scratch scratch;
+    shell(scratch, "ln -s $SOURCE/models/lib $SOURCE/models/spacecraft.packets .");
+    scratch.write("computers.xml", withinModel("spacecraft.xml", R"(<partitions.Partition name="physics"/>
+        <partitions.Partition name="computer" nodes="world/craft/b/module/obc"/>)"));
+    const Outcome refusal = shell(scratch, "vtb run computers.xml --distributed");
+    CHECK(refusal.status == 2);
+    CHECK_CONTAINS(refusal.err,
+                   "world/craft/b/module/obc:power joins the partitions 'physics' and 'computer' with no lookahead");
+
+    std::string text = withinModel("spacecraft.xml", R"(<partitions.Partition name="space"/>
+        <partitions.Partition name="earth" nodes="ground radio"/>
+        <partitions.Link name="air" latency="5 ms"/><Connector from="radio:uart" to="air:a"/>)");
+    const std::string_view direct = R"(from="radio:uart" to="world)";
+    scratch.write("apart.xml", text.replace(text.find(direct), direct.size(), R"(from="air:b" to="world)"));
+    checkSameDistributed(scratch, "apart.xml");
+}
+
+TEST_CASE("a cut whose lookahead a fault takes away fails the run") {
+    const Scratch scratch;
+    scratch.model("m.xml", std::string(loop) + R"(<scenario.Fault port="b/x:in" kind="stuck" start="50 ms"/>)");
+    const Outcome outcome = shell(scratch, "vtb run m.xml --until 1 --distributed");
+    CHECK(outcome.status == 3);
+    CHECK_CONTAINS(outcome.err, "to b/x:in has no lookahead");
+}
+
 TEST_CASE("wrong options are refused") {
     const Scratch scratch;
     scratch.model("m.xml", loop);
@@ -163,7 +191,7 @@ TEST_CASE("a partition that joins with another model is refused, and one that ne
     CHECK_CONTAINS(mixed.err, "the partition 'a' has joined with another model than 'b' has");
     const Outcome alone = shell(scratch, run + " --partition a --set s:joinTimeout=0.3");
     CHECK(alone.status == 3);
-    CHECK_CONTAINS(alone.err, "the partition 'b' has not joined within 300 ms");
+    CHECK_CONTAINS(alone.err, "the partition 'b' has not joined within 0.3 s");
 }
 
 TEST_CASE("two distributed runs on one machine do not hear each other") {
@@ -221,11 +249,10 @@ TEST_CASE("when one of three partitions in network namespaces is killed, the oth
     const Scratch scratch;
     if (!hasNamespaces(scratch)) return skip("network namespaces and nft, of nftables");
     const Outcome outcome = runInNamespaces(scratch, "--realtime=2", "sleep 8; kill -KILL $planes");
-    const std::string whole = shell(scratch, "vtb run radar.xml --out -").out;
     for (const std::string name : {"ships", "radar"}) {
         INFO(outcome.err);
         CHECK(scratch.read(name + ".status") == "3\n");
         CHECK_CONTAINS(scratch.read(name + ".err"), "the partition 'planes' has been silent for 4 s");
-        checkKept(scratch.read(name + ".csv"), whole);
+        checkKept(scratch, scratch.read(name + ".csv"));
     }
 }
