@@ -70,6 +70,8 @@ bool Type::equal(const void* a, const void* b) const {
             const std::size_t count = length(a);
             if (count != length(b)) return false;
             if (element->kind == Kind::Real) return sameReals(elements(a), elements(b), count);
+            if (element->kind < Kind::Text)
+                return count == 0 || std::memcmp(elements(a), elements(b), count * element->size) == 0;
             for (std::size_t i = 0; i < count; ++i) {
                 if (!element->equal(at(a, i), at(b, i))) return false;
             }

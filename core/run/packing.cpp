@@ -244,6 +244,20 @@ Value unpackValue(std::string_view bytes, const Type* type) {
     return resolve(readValue(in), type);
 }
 
+void packObject(const Type& type, const void* object, std::string& bytes) {
+    ByteWriter out{std::move(bytes)};
+    out.bytes.clear();
+    Schema::of(type).write(out);
+    pack(out, type, object);
+    bytes = std::move(out.bytes);
+}
+
+void unpackObject(std::string_view bytes, const Type& type, void* object) {
+    ByteReader in(bytes);
+    const Schema schema = Schema::read(in);
+    unpack(in, schema, type, object, {});
+}
+
 void writeOverrides(ByteWriter& out, const std::vector<Override>& overrides) {
     out.count(overrides.size());
     for (const Override& each : overrides) {

@@ -10,4 +10,8 @@ std::string packValue(const Value& value);
 /// if the bytes are damaged or of another type.
 Value unpackValue(std::string_view bytes, const Type* type);
 
+/// The same for a large object, with no copy in between. `bytes` is replaced, and keeps its memory.
+void packObject(const Type& type, const void* object, std::string& bytes);
+void unpackObject(std::string_view bytes, const Type& type, void* object);
+
 }  // namespace vtb
