@@ -185,14 +185,14 @@ bool Broadcast::send(std::string_view message) {
     return state_->outgoing.write(state_->writer, state_->source, {}, "");
 }
 
-std::optional<std::string> Broadcast::receive(std::chrono::milliseconds timeout) {
+std::optional<std::string_view> Broadcast::receive(std::chrono::milliseconds timeout) {
     if (!state_->incoming.take(*state_->reader)) {
         if (timeout.count() <= 0) return {};
         dds_waitset_wait(*state_->waiter, nullptr, 0, DDS_MSECS(timeout.count()));
         if (!state_->incoming.take(*state_->reader)) return {};
     }
     const std::span<const std::uint8_t> bytes = state_->incoming.bytes(0);
-    return std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    return std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size());
 }
 
 void Broadcast::flush(std::chrono::milliseconds timeout) {

@@ -56,7 +56,13 @@ MemberRef Numbering::memberAt(std::int64_t number) const {
 
 void Numbering::apply(const Update& update) const {
     const MemberRef target = memberAt(update.target);
-    if (target.node != nullptr) target.property().publish(unpackValue(update.packed, &target.member->type()));
+    if (target.node == nullptr) return;
+    Property& property = target.property();
+    const Type& type = target.member->type();
+    // After time 0 only changes are sent, so a record, which may hold long columns, needs no comparing or copying.
+    if (type.kind != Kind::Record || update.time == Time()) return property.publish(unpackValue(update.packed, &type));
+    unpackObject(update.packed, type, const_cast<void*>(property.data()));
+    property.notify();
 }
 
 void Border::describe(Class<Border>& c) {
@@ -91,8 +97,8 @@ void Border::setUpCut(std::size_t index) {
     }
     if (cut.lookahead != Cut::Lookahead::None)
         addOnce(cutPeriods_, periodOf(cut.lookahead == Cut::Lookahead::SourceTask ? *from.node : *to.node));
-    if (cut.lookahead == Cut::Lookahead::InputTask && runsHere(*to.node) && !plan_->isFree)
-        lateInputs_.emplace_back(cut.wire->connector().id(), cut);
+    if (leaves || (cut.lookahead == Cut::Lookahead::InputTask && !plan_->isFree && runsHere(*to.node)))
+        guarded_.emplace_back(cut.wire->connector().id(), cut);
     const std::int64_t number = numbering_->numberOf(from);
     if (leaves &&
         std::none_of(signals_.begin(), signals_.end(), [&](const Source& each) { return each.number == number; }))
@@ -128,7 +134,9 @@ void Border::collect(std::deque<Source>& list, std::vector<Update>& updates, boo
             continue;
         source.changed = false;
         const MemberRef member = numbering_->memberAt(source.number);
-        if (member.node != nullptr) updates.push_back({source.number, now(), packValue(member.property().get())});
+        if (member.node == nullptr) continue;
+        packObject(member.member->type(), member.property().data(),
+                   updates.emplace_back(Update{source.number, now()}).packed);
     }
 }
 
@@ -164,11 +172,12 @@ void Border::refuseUntimely(Time allowed) const {
                                 member.path(), toString(source.changedAt)),
                     ErrorCode::RunFailed);
     }
-    for (const auto& [connector, cut] : lateInputs_) {
-        if (database().find(connector) == nullptr ||
-            (!cut.wire->isIntercepted() && !cut.wire->to().property().hasSubscribers()))
-            continue;
-        throw Error(cut.name() + " has no lookahead, since more than its task's step looks at it",
+    for (const auto& [connector, cut] : guarded_) {
+        if (database().find(connector) == nullptr) continue;
+        const bool leaves = runsHere(*cut.wire->from().node);
+        if (!cut.wire->isIntercepted() && (leaves || !cut.wire->to().property().hasSubscribers())) continue;
+        throw Error(cut.name() + (leaves ? " leaves the partition, so a fault can stand only on its input"
+                                         : " has no lookahead, since more than its task's step looks at it"),
                     ErrorCode::RunFailed);
     }
 }

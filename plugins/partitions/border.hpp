@@ -64,7 +64,7 @@ private:
     int self_ = 0;
     std::deque<Source> signals_;
     std::deque<Source> watched_;
-    std::vector<std::pair<NodeId, Cut>> lateInputs_;  // with their connectors
+    std::vector<std::pair<NodeId, Cut>> guarded_;  // cuts that nothing here may intercept, with their connectors
     std::vector<Period> cutPeriods_;
     std::vector<Period> ownPeriods_;
     Duration latency_ = Time::never() - Time();

@@ -13,6 +13,7 @@
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <filesystem>
 
@@ -353,6 +354,10 @@ std::unique_ptr<RunAttachment> attach(Simulation& simulation, const RunRequest& 
                 throw Error(fmt::format("{} needs the whole model in one process, which gives the same run", option));
         }
     }
+    // Long columns pass through buffers that are freed at each meeting; giving those back costs more than the copying.
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_TOP_PAD, 64 << 20);
     return std::make_unique<DistributedRun>(simulation, request, partition);
 }
 

@@ -120,7 +120,7 @@ Plan::Plan(Database& database) {
         for (Node* top : partition->claimed()) claim(*top, static_cast<int>(names_.size()) - 1, claims);
     }
     if (names_.empty()) throw Error("the model has no partitions.Partition, so there is nothing to distribute");
-    for (int pass = 0; pass < 2; ++pass) {  // the second for nodes that follow one further down
+    for (int pass = 0; pass < 3; ++pass) {  // a fault follows a connector, which follows a node
         for (Node* node : nodes) place(*node, claims);
     }
     for (Node* node : nodes) {
@@ -148,6 +148,9 @@ void Plan::place(Node& node, const std::unordered_map<const Node*, int>& claims)
     } else if (const auto* const end = dynamic_cast<const LinkEnd*>(&node);
                end != nullptr && end->neighbour().node != nullptr) {
         partition = partitionOf(*end->neighbour().node);
+    } else if (auto* const connector = dynamic_cast<Connector*>(&node);
+               connector != nullptr && !connector->wires().empty()) {
+        partition = partitionOf(*connector->wires().front().to().node);
     } else if (top == nullptr && !isPassive(node)) {
         // An action, a fault or a publisher goes to what it works on.
         const std::vector<MemberRef> named =

@@ -35,7 +35,8 @@ void Team::launch(const std::string& name, const std::vector<std::string>& comma
 void Team::send(Frame& frame) {
     frame.from = self_;
     frame.process = process_;
-    const std::string bytes = packValue(frame);
+    std::string bytes;
+    packObject(typeOf<Frame>(), &frame, bytes);
     const Clock::time_point began = Clock::now();
     while (!broadcast_.send(bytes) && frame.purpose >= Frame::Purpose::Step) {
         while (std::optional<Frame> other = receive(0ms)) file(std::move(*other));
@@ -48,9 +49,11 @@ void Team::send(Frame& frame) {
 }
 
 std::optional<Frame> Team::receive(std::chrono::milliseconds timeout) {
-    const std::optional<std::string> bytes = broadcast_.receive(timeout);
+    const std::optional<std::string_view> bytes = broadcast_.receive(timeout);
     if (!bytes) return {};
-    return unpackValue(*bytes, &typeOf<Frame>()).as<Frame>();
+    Frame frame;
+    unpackObject(*bytes, typeOf<Frame>(), &frame);
+    return frame;
 }
 
 void Team::greet(const std::string& fingerprint, const std::vector<std::int64_t>& watched) {

@@ -170,6 +170,8 @@ TEST_CASE("a cut whose lookahead a fault takes away fails the run") {
     const Outcome outcome = shell(scratch, "vtb run m.xml --until 1 --distributed");
     CHECK(outcome.status == 3);
     CHECK_CONTAINS(outcome.err, "to b/x:in has no lookahead");
+    scratch.model("m.xml", std::string(loop) + R"(<scenario.Fault port="b/x:out" kind="stuck" start="50 ms"/>)");
+    CHECK_CONTAINS(shell(scratch, "vtb run m.xml --until 1 --distributed").err, "a fault can stand only on its input");
 }
 
 TEST_CASE("wrong options are refused") {

@@ -29,8 +29,8 @@ public:
 
     /// False if it cannot be sent just now, because somebody is far behind.
     bool send(std::string_view message);
-    /// Nothing if the time is up.
-    std::optional<std::string> receive(std::chrono::milliseconds timeout);
+    /// Nothing if the time is up. The bytes are valid until the next call.
+    std::optional<std::string_view> receive(std::chrono::milliseconds timeout);
     /// Waits until all have got what was sent, or the time is up.
     void flush(std::chrono::milliseconds timeout);
 
