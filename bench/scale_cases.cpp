@@ -199,8 +199,23 @@ Measurement ddsInCyclone() {
         });
 }
 
-/// Two swarms, each of which is drawn to the other's centre. The cost is the program's wall time, start-up included.
-Measurement swarms(std::vector<std::string> options) {
+/// The cost is the program's wall time in seconds, start-up included, and the result its hash.
+Measurement timeProgram(const std::string& model, std::vector<std::string> options) {
+    const vtb::TemporaryFolder folder;
+    vtb::writeFileAtomically(folder.path() + "/model.xml", model);
+    options.insert(options.begin(), {vtb::installationFolder() + "/bin/vtb", "run", folder.path() + "/model.xml"});
+    std::string output;
+    const double time = nanosecondsOf([&] {
+        const vtb::ChildProcess program({.command = options});
+        if (!program.waitFor(std::chrono::minutes(10)) || program.status() != 0)
+            throw vtb::Error(fmt::format("the run {}: {}", program.fate(), program.output()));
+        output = program.output();
+    });
+    return {time / 1e9, static_cast<double>(std::stoull(output.substr(output.find("hash ") + 5, 12), nullptr, 16))};
+}
+
+/// Two swarms, each of which is drawn to the other's centre.
+Measurement swarms(const std::vector<std::string>& options) {
     std::string model = "<Model format='1' stop='2 s'>";
     for (const auto& [own, other] : {std::pair("a", "b"), std::pair("b", "a")}) {
         model += fmt::format(R"xml(<partitions.Partition name="{0}"><entities.World name="w" period="10 ms">
@@ -210,17 +225,23 @@ Measurement swarms(std::vector<std::string> options) {
             </partitions.Partition><Connector from="{0}/aim:out" to="{1}/w/s:aim"/>)xml",
                              own, other);
     }
-    const vtb::TemporaryFolder folder;
-    vtb::writeFileAtomically(folder.path() + "/swarms.xml", model + "</Model>");
-    options.insert(options.begin(), {vtb::installationFolder() + "/bin/vtb", "run", folder.path() + "/swarms.xml"});
-    std::string output;
-    const double time = nanosecondsOf([&] {
-        const vtb::ChildProcess program({.command = options});
-        if (!program.waitFor(std::chrono::minutes(10)) || program.status() != 0)
-            throw vtb::Error(fmt::format("the swarms' run {}: {}", program.fate(), program.output()));
-        output = program.output();
-    });
-    return {time / 1e9, static_cast<double>(std::stoull(output.substr(output.find("hash ") + 5, 12), nullptr, 16))};
+    return timeProgram(model + "</Model>", options);
+}
+
+/// Ten seconds at 60 Hz of one world's entities, mirrored in another. Each frame carries them all.
+Measurement mirror(const std::vector<std::string>& options) {
+    constexpr double frames = 600;
+    const Measurement run = timeProgram(R"(<Model format="1" stop="10 s"><partitions.Partition name="a">
+        <entities.World name="w" period="60 Hz"><entities.Component name="P" columns="at:vector[m]"/>
+        <entities.Component name="Lead"/><entities.Type name="t" components="P" initial="250000"/>
+        <entities.System runs="start" reads="P" do="add Lead if id == 249999"/>
+        <entities.System reads="Lead" updates="P" do="P.at.x = t"/></entities.World>
+        <entities.Export name="e" type="w/t" period="60 Hz"/></partitions.Partition>
+        <partitions.Partition name="b"><entities.World name="w"><entities.Component name="P" columns="at:vector[m]"/>
+        <entities.Type name="t" components="P"/></entities.World></partitions.Partition>
+        <Connector from="a/e:out" to="b/w/t:in"/></Model>)",
+                                        options);
+    return {1e3 * run.cost / frames, run.result};
 }
 
 std::vector<Case> scaleCases() {
@@ -241,6 +262,12 @@ std::vector<Case> scaleCases() {
                      {{"single", [] { return swarms({}); }}},
                      "1.6x faster",
                      [](const auto& peers) { return peers[0] / 1.6; }});
+    cases.push_back({"mirror",
+                     "ms",
+                     [] { return mirror({"--distributed"}); },
+                     {{"single", [] { return mirror({}); }}},
+                     "60 frames a second",
+                     [](const auto&) { return 1e3 / 60; }});
     return cases;
 }
 
