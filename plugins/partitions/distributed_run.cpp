@@ -111,6 +111,7 @@ public:
                                               [](const Attribute& option) { return option.name.ends_with(" FILE"); });
         if (!request.resultFile.empty() || othersRecord)
             simulation_.record(std::make_unique<ColumnFinder>(paths), request.recording);
+        members.reserve(paths.size());
         for (const std::string& path : paths)
             members.push_back({&database_.property(path).owner(), &database_.property(path).member()});
         for (Node* node : nodesOf(database_)) {
