@@ -1,5 +1,6 @@
 #include "endpoint.hpp"
 
+#include <vtb/presentation.hpp>
 #include <vtb/simulation.hpp>
 #include <vtb/text.hpp>
 
@@ -130,5 +131,6 @@ VTB_PLUGIN(dds, VTB_VERSION, plugin, "entities") {
     plugin.add<TopicEnd>("TopicEnd");
     addPublisher(plugin);
     addSubscriber(plugin);
+    plugin.provide("dds", vtb::ClassIcon{"Waves", "M5 12h1M10 8a6 6 0 0 1 0 8M15 5a11 11 0 0 1 0 14"});
     plugin.provide("dds", vtb::JointCheck{"Topics, types, units and qualities of service", &checkTogether});
 }

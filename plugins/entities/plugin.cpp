@@ -1,5 +1,7 @@
 #include "classes.hpp"
 
+#include <vtb/presentation.hpp>
+
 VTB_PLUGIN(entities, VTB_VERSION, plugin, "scene") {
     using namespace vtb::entities;
     plugin.add<World>("World");
@@ -10,4 +12,5 @@ VTB_PLUGIN(entities, VTB_VERSION, plugin, "scene") {
     addExport(plugin);
     addLook(plugin);
     addGenerate(plugin);
+    plugin.provide("entities", vtb::ClassIcon{"A table", "M4 5h16v14h-16zM4 10h16M9 5v14M15 5v14"});
 }

@@ -66,7 +66,6 @@ void Numbering::apply(const Update& update) const {
 }
 
 void Border::describe(Class<Border>& c) {
-    c.help("Stands in the model of a process that runs one partition. Models do not use it.");
     c.observer();
 }
 

@@ -54,12 +54,16 @@ std::string fingerprintOf(Database& database) {
     return fmt::format("{:016x}", digest.value());
 }
 
+/// Its class is in no catalog, since a model has no use for it.
+template <class T>
+T& addDivision(Database& database) {
+    const auto type = Class<T>("partitions.Division", database.catalog().get("Component")).finish();
+    return static_cast<T&>(database.create(database.root(), type));
+}
+
 class Onlooker final : public Division {
 public:
-    static void describe(Class<Onlooker>& c) {
-        c.help("Stands in the model that judges a distributed run. Models do not use it.");
-        c.observer();
-    }
+    static void describe(Class<Onlooker>& c) { c.observer(); }
     bool runsHere(const Node& node) const override {
         return &node == this || dynamic_cast<const Judge*>(&node) != nullptr;
     }
@@ -95,7 +99,7 @@ public:
                 if (!isLateCut(&wire)) blocks_.push_back(wire.intercept([](const Value&) { return false; }));
             }
         }
-        onlooker_ = &database_.create<Onlooker>(database_.root());
+        onlooker_ = &addDivision<Onlooker>(database_);
         handler_ = database_.setLogHandler(nullptr);
         database_.setLogHandler(handler_);
     }
@@ -184,7 +188,7 @@ public:
         judged.pacer().setFactor(0);
         if (leads_) launchOthers(request, reach.tag, pace.factor);
         const std::vector<std::int64_t> watched = team_->join(audience_.fingerprint(), audience_.watched(request));
-        border_ = &own_.database().create<Border>(own_.database().root());
+        border_ = &addDivision<Border>(own_.database());
         border_->setUp(plan_, numbering_, *team_, static_cast<int>(self - plan_.names().begin()), watched);
         listener_ = own_.onLog([this](const Diagnostic& message) {
             audience_.say(message);
@@ -365,7 +369,6 @@ std::unique_ptr<RunAttachment> attach(Simulation& simulation, const RunRequest& 
 }  // namespace
 
 void addRunOptions(Plugin& plugin) {
-    plugin.add<Onlooker>("Onlooker");
     plugin.provide(distributedOption, RunOption{"Run each partition as a process on this machine", &attach});
     plugin.provide(partitionOption, RunOption{"Run this partition alone, and meet the others over DDS", &attach});
     plugin.provide(runOption, RunOption{"With --partition: meet only the partitions that are given the same name",
