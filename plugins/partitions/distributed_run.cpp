@@ -216,7 +216,7 @@ public:
 
     void amend(RunSummary& summary) override {
         if (lastFrames_ != plan_.names().size()) {
-            summary.hash.clear();  // nobody knows the state of the whole
+            summary.hash = "unknown";  // nobody knows the state of the whole
             return;
         }
         Digest all;

@@ -174,6 +174,24 @@ TEST_CASE("a cut whose lookahead a fault takes away fails the run") {
     CHECK_CONTAINS(shell(scratch, "vtb run m.xml --until 1 --distributed").err, "a fault can stand only on its input");
 }
 
+TEST_CASE("a node that ends the run between two meetings ends it for all") {
+    const Scratch scratch;
+    scratch.write("ender.cpp", R"(#include <vtb/plugin.hpp>
+        struct Ender : vtb::TaskStep {
+            void calculate(vtb::Duration) override { requestStop("enough"); }
+        };
+        VTB_PLUGIN(ender, "1", plugin) { plugin.add<Ender>("Ender"); })");
+    scratch.model("m.xml", std::string(loop) + R"(<partitions.Partition name="c"><ender.Ender name="e" period="55 ms"/>
+        </partitions.Partition><scenario.Check always="{b/x:out} &lt; 9"/>)");
+    const Outcome outcome = shell(scratch, R"(
+        c++ -shared -fPIC ender.cpp -o ender.so $(PKG_CONFIG_PATH=$BUILD/lib/pkgconfig pkg-config --cflags --libs vtb)
+        export VTB_PLUGIN_PATH=$PWD
+        vtb run m.xml --until 1 -q --out one.csv && vtb run m.xml --until 1 --out many.csv --distributed)");
+    CHECK_CONTAINS(outcome.err, "completed at 0.055 s (c/e: enough)");
+    CHECK_CONTAINS(outcome.err, "1 of 1 checks passed");
+    CHECK(scratch.read("many.csv") == scratch.read("one.csv"));
+}
+
 TEST_CASE("wrong options are refused") {
     const Scratch scratch;
     scratch.model("m.xml", loop);
