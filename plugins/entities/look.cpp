@@ -39,7 +39,7 @@ public:
     }
     void validate() override { scene::parseColour(*colour_); }
 
-    void draw(std::vector<scene::Item>& items) const override {
+    void draw(std::vector<scene::Item>& items, std::vector<scene::Scale>& /*scales*/) const override {
         if (!program_) return;  // an editor also draws a model that has errors
         World& world = World::around(*this);
         const Time now = world.isRunning() ? world.now() : Time();
