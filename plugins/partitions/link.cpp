@@ -45,8 +45,7 @@ void LinkEnd::check() const {
     latency();
     const MemberRef near = neighbour();
     const MemberRef far = static_cast<const LinkEnd&>(*inner_.wires().front()->to().node).neighbour();
-    if (near.node == nullptr || far.node == nullptr)
-        throw Error(fmt::format("connect both ends of the link '{}'", parent()->path()));
+    if (near.node == nullptr) return;  // like an open line, it loses what arrives
     const PortKind& kind = near.member->portKind;
     if (kind.message == nullptr || kind.multiplicity != 1) {
         throw Error(
@@ -54,7 +53,7 @@ void LinkEnd::check() const {
                         "put it between two gateways",
                         parent()->path(), kind.name, near.path()));
     }
-    if (!kind.accepts(far.member->portKind))
+    if (far.node != nullptr && !kind.accepts(far.member->portKind))
         throw Error(
             fmt::format("the link '{}' joins {} and {}, which do not mate", parent()->path(), near.path(), far.path()));
 }

@@ -12,6 +12,7 @@ VTB_PLUGIN(spacewire, VTB_VERSION, plugin) {
     plugin.add<Terminal>("Terminal");
     addTraffic(plugin);
     addInterface(plugin);
+    addGateway(plugin);
     addRmapInitiator(plugin);
     addRmapTarget(plugin);
     addPresentation(plugin);

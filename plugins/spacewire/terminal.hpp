@@ -73,6 +73,7 @@ private:
 
 void addTraffic(Plugin& plugin);
 void addInterface(Plugin& plugin);
+void addGateway(Plugin& plugin);
 void addRmapInitiator(Plugin& plugin);
 void addRmapTarget(Plugin& plugin);
 

@@ -146,7 +146,7 @@ TEST_CASE("cuts with no lookahead, and other ties between partitions, are refuse
                    "put it between two gateways");
 }
 
-TEST_CASE("the flagship's ground station runs apart from the craft, but its computers cannot") {
+TEST_CASE("the flagship's computers run apart from its physics once links lie between") {
     const Scratch scratch;
     shell(scratch, "ln -s $SOURCE/models/lib $SOURCE/models/spacecraft.packets .");
     scratch.write("computers.xml", withinModel("spacecraft.xml", R"(<partitions.Partition name="physics"/>
@@ -156,12 +156,12 @@ TEST_CASE("the flagship's ground station runs apart from the craft, but its comp
     CHECK_CONTAINS(refusal.err,
                    "world/craft/b/module/obc:power joins the partitions 'physics' and 'computer' with no lookahead");
 
-    std::string text = withinModel("spacecraft.xml", R"(<partitions.Partition name="space"/>
-        <partitions.Partition name="earth" nodes="ground radio"/>
-        <partitions.Link name="air" latency="5 ms"/><Connector from="radio:uart" to="air:a"/>)");
-    const std::string_view direct = R"(from="radio:uart" to="world)";
-    scratch.write("apart.xml", text.replace(text.find(direct), direct.size(), R"(from="air:b" to="world)"));
-    checkSameDistributed(scratch, "apart.xml");
+    checkSameDistributed(scratch, "$SOURCE/models/spacecraft-distributed.xml");
+    const Outcome late = shell(scratch,
+                               "vtb run $SOURCE/models/spacecraft-distributed.xml --until 10 "
+                               "--set mission/world/craft/b/module/obc/canLink:latency=20");
+    CHECK(late.status == 1);
+    CHECK_CONTAINS(late.err, "detumbles");
 }
 
 TEST_CASE("a cut whose lookahead a fault takes away fails the run") {

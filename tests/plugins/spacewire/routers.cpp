@@ -288,3 +288,13 @@ TEST_CASE("the example passes its checks, and fails without its second link") {
     CHECK(broken.status == 1);
     CHECK_CONTAINS(broken.err, "survives");
 }
+
+TEST_CASE("two gateways store and forward packets, and pass time-codes on") {
+    Network net("<spacewire.Gateway name='near'/><spacewire.Gateway name='far'/>" + join("near:far", "far:far") +
+                attach("Source", "a", "near:spw", "count='3' size='1000'") + attach("Sink", "x", "far:spw") +
+                action("600 us", "call='a:sendTimeCode' value='1'"));
+    net.until(1_ms);
+    CHECK(net["x:packets"] == 3);
+    CHECK(net["x:bytes"] == 3000);
+    CHECK(net["x:lastTimeCode"] == 600'000 + (2 * 140));
+}
