@@ -1,6 +1,7 @@
 // Opening, saving, undo, and the operations that move nothing.
 #include "editor.hpp"
 
+#include <vtb/digest.hpp>
 #include <vtb/files.hpp>
 #include <vtb/path.hpp>
 #include <vtb/text.hpp>
@@ -19,19 +20,50 @@ fs::path folderOf(const std::string& file) {
     return fs::weakly_canonical(fs::absolute(file)).parent_path();
 }
 
+/// Empty if it cannot be read.
+std::string fingerprintOf(const std::string& file) {
+    try {
+        return file.empty() ? "" : std::to_string(Digest().add(readFile(file)).value());
+    } catch (const Error&) {
+        return "";
+    }
+}
+
+/// A Set or Remove is no node, so no view could delete one that leads nowhere.
+void addRemovals(const Document& document, const Element& parent, const std::vector<TracedModel::Problem>& problems,
+                 std::vector<Repair>& repairs) {
+    for (const Element* each = parent.firstChild(); each != nullptr; each = each->nextSibling()) {
+        if (each->tag() != "Set" && each->tag() != "Remove") {
+            addRemovals(document, *each, problems, repairs);
+            continue;
+        }
+        const Location place = document.locate(each->tag());
+        for (const auto& [found, node] : problems) {
+            if (found.severity != Severity::Error || found.location.line != place.line ||
+                found.location.file != place.file)
+                continue;
+            repairs.push_back({node, found, "delete " + Document::text(*each), [each](Document& edited) {
+                                   edited.remove(*each);
+                                   return std::vector{each};
+                               }});
+        }
+    }
+}
+
+}  // namespace
+
 bool fitsAttribute(const std::string& member) {
     const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
     return std::all_of(member.begin(), member.end(), plain) && !isDigit(member.front()) && member != "name" &&
            member != "uuid" && member != positionAttribute;
 }
 
-}  // namespace
-
 Editor::Editor(Plugins& plugins, Document document, std::string file, std::size_t largeFrom)
     : plugins_(plugins),
       document_(std::make_unique<Document>(std::move(document))),
       design_(std::make_unique<Design>(plugins, *document_, largeFrom)),
       file_(std::move(file)),
+      fingerprint_(fingerprintOf(file_)),
       largeFrom_(largeFrom) {}
 
 std::unique_ptr<Editor> Editor::blank(Plugins& plugins) {
@@ -58,6 +90,11 @@ std::function<Document()> Editor::copyOfDocument() const {
 
 std::string Editor::nameForFile(const std::string& file) const {
     return fs::proximate(file, folderOf(document_->file()));
+}
+
+bool Editor::hasChangedOnDisk() const {
+    const std::string now = fingerprintOf(file_);
+    return !now.empty() && now != fingerprint_;
 }
 
 void Editor::save(const std::string& file) {
@@ -96,6 +133,7 @@ void Editor::save(const std::string& file) {
         undone_.clear();
     }
     file_ = path;
+    fingerprint_ = fingerprintOf(path);
     savedRevision_ = revision();
 }
 
@@ -145,7 +183,10 @@ bool Editor::redo() {
 }
 
 std::vector<Repair> Editor::repairs() const {
-    return design_->problems().empty() ? std::vector<Repair>() : findRepairs(plugins_, *document_, design_->database());
+    if (design_->problems().empty()) return {};
+    std::vector<Repair> found = findRepairs(plugins_, *document_, design_->database());
+    addRemovals(*document_, document_->root(), design_->problems(), found);
+    return found;
 }
 
 void Editor::apply(const Repair& repair) {

@@ -6,6 +6,9 @@
 
 namespace vtb::gui {
 
+/// Whether a member of that name can be given as an attribute.
+bool fitsAttribute(const std::string& member);
+
 /// One open model, and all that can be done to it. Nodes are named by `keyOf`. An operation is one step of undo; one
 /// that throws has changed nothing.
 class Editor {
@@ -25,7 +28,14 @@ public:
     Design& design() const { return *design_; }
     const std::string& file() const { return file_; }
     bool isModified() const { return revision() != savedRevision_; }
-    void markModified() { savedRevision_ = std::numeric_limits<std::uint64_t>::max(); }
+    /// Of the file as it was read or last saved.
+    const std::string& fingerprint() const { return fingerprint_; }
+    bool hasChangedOnDisk() const;
+    /// Its text was edited from a file with that fingerprint, and not saved.
+    void markRecovered(std::string fingerprint) {
+        fingerprint_ = std::move(fingerprint);
+        savedRevision_ = std::numeric_limits<std::uint64_t>::max();
+    }
     /// Undo brings back earlier numbers. The second ignores edits that only move boxes.
     std::uint64_t revision() const { return done_.empty() ? firstRevision_ : done_.back().revision; }
     std::uint64_t meaning() const { return done_.empty() ? firstRevision_ : done_.back().meaning; }
@@ -100,6 +110,7 @@ private:
     std::unique_ptr<Document> document_;
     std::unique_ptr<Design> design_;
     std::string file_;
+    std::string fingerprint_;
     std::size_t largeFrom_;
     std::optional<Step> open_;
     std::vector<Step> done_;

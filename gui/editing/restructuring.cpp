@@ -2,12 +2,15 @@
 #include "editor.hpp"
 
 #include <vtb/connector.hpp>
+#include <vtb/files.hpp>
 #include <vtb/path.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace vtb::gui {
 namespace {
@@ -25,6 +28,65 @@ Place moved(Place place, const Moves& moves) {
         break;
     }
     return place;
+}
+
+/// Whether a pattern's first steps match those of a node.
+bool leadsThrough(const Place& pattern, const Place& node) {
+    const auto matches = [](const std::string& step, const std::string& wanted) {
+        return wanted != "**" && fnmatch(wanted.c_str(), step.c_str(), FNM_NOESCAPE) == 0;
+    };
+    return !node.member && std::ranges::mismatch(node.steps, pattern.steps, matches).in1 == node.steps.end();
+}
+
+/// Paths for the nodes that a pattern has matched, and no longer does once they have moved.
+std::string pathsThatEscape(const Place& pattern, const Moves& moves, const Steps& scope) {
+    std::string paths;
+    for (const auto& [from, to] : moves) {
+        if (pattern.isWithin(from) || !leadsThrough(pattern, from)) continue;
+        if (to.steps.size() == from.steps.size() && leadsThrough(pattern, to)) continue;
+        Place named = pattern;
+        std::ranges::copy(from.steps, named.steps.begin());
+        paths += " " + moved(named, moves).from(scope);
+    }
+    return paths;
+}
+
+void forEachElement(const Element& top, const std::function<void(const Element&)>& visit) {
+    visit(top);
+    for (const Element* child = top.firstChild(); child != nullptr; child = child->nextSibling())
+        forEachElement(*child, visit);
+}
+
+/// Puts what `change` returns in the place of each name of a file to read.
+void renameFiles(Plugins& plugins, Document& document, const std::function<std::string(const std::string&)>& change) {
+    forEachElement(document.root(), [&](const Element& element) {
+        const std::shared_ptr<const ClassInfo> type = plugins.find(element.tag());
+        for (const Member& member : type ? type->members() : std::span<const Member>()) {
+            const auto file = member.textUse == TextUse::InputFile ? element.attribute(member.name) : std::nullopt;
+            if (file) document.setAttribute(element, member.name, change(std::string(*file)));
+        }
+    });
+}
+
+/// Writes into the copy of a node the values that Sets outside it give.
+void addOverrides(const Design& design, const Node& top, Document& piece) {
+    std::set<const Element*> inside;
+    forEachElement(*design.sourceOf(top)->element, [&](const Element& element) { inside.insert(&element); });
+    for (const Node* node = &top; node != nullptr; node = node->nextUnder(top)) {
+        const TracedModel::Source* const source = design.sourceOf(*node);
+        for (const Member& member : source != nullptr ? node->classInfo().members() : std::span<const Member>()) {
+            const Given given = design.given(*node, member.name);
+            if (given.text == source->element->attribute(member.name) || inside.contains(given.ownSet)) continue;
+            if (node == &top && inside.size() == 1 && fitsAttribute(member.name)) {
+                piece.setAttribute(piece.root(), member.name, *given.text);
+            } else if (node == &top || given.ownSet != nullptr) {
+                piece.insert(piece.root(),
+                             fmt::format(R"(<Set path="{}" value="{}"/>)",
+                                         escapeAttribute(Place{stepsOf(*node), member.name}.from(stepsOf(top))),
+                                         escapeAttribute(*given.text)));
+            }
+        }
+    }
 }
 
 Steps scopeOf(const Mention& mention, const Moves& moves = {}) {
@@ -107,8 +169,10 @@ void Editor::rewire(const std::vector<Mention>& mentions, const Moves& moves) {
         const Steps after = scopeOf(mention, moves);
         const auto follow = [&](std::string_view path) {
             const Place target = moved(Place::of(path, before), moves);
-            if (Place::of(path, after) == target) return std::string(path);
-            return path.starts_with('/') ? "/" + target.from() : target.from(after);
+            const std::string more =
+                mention.use == PathUse::List ? pathsThatEscape(Place::of(path, before), moves, after) : "";
+            if (Place::of(path, after) == target) return std::string(path) + more;
+            return (path.starts_with('/') ? "/" + target.from() : target.from(after)) + more;
         };
         setAttribute(*mention.element, mention.attribute, rewritePaths(textOf(mention), mention.use, follow));
     }
@@ -275,6 +339,11 @@ std::string Editor::copy(const std::vector<std::string>& keys) const {
     for (const Node* node : nodes) {
         Document piece = Document::parse(Document::text(*design_->sourceOf(*node)->element), "the clipboard");
         piece.setAttribute(piece.root(), "name", node->name());
+        addOverrides(*design_, *node, piece);
+        renameFiles(plugins_, piece, [&](const std::string& file) {
+            const std::string beside = besideFile(file, design_->sourceOf(*node)->document->file());
+            return std::filesystem::exists(beside) ? std::filesystem::absolute(beside).string() : file;
+        });
         xml += piece.text() + "\n";
     }
     for (const Node* connector : connectorsAmong(nodes, design_->mentionsAround(nodes)))
@@ -290,12 +359,9 @@ std::vector<std::string> Editor::paste(const std::string& parentKey, const std::
     Moves moves;
     std::set<std::string> promised;
     std::vector<std::string> arrived;
-    const std::function<void(const Element&)> dropUuids = [&](const Element& element) {
-        pasted.removeAttribute(element, "uuid");
-        for (const Element* child = element.firstChild(); child != nullptr; child = child->nextSibling())
-            dropUuids(*child);
-    };
-    dropUuids(pasted.root());
+    forEachElement(pasted.root(), [&](const Element& element) { pasted.removeAttribute(element, "uuid"); });
+    renameFiles(plugins_, pasted,
+                [&](const std::string& file) { return file.starts_with('/') ? nameForFile(file) : file; });
     for (const Element* each = pasted.root().firstChild(); each != nullptr; each = each->nextSibling()) {
         if (!each->attribute("name")) continue;
         const std::string old(*each->attribute("name"));
@@ -307,20 +373,24 @@ std::vector<std::string> Editor::paste(const std::string& parentKey, const std::
         if (const auto at = Position::parse(each->attribute(positionAttribute).value_or("")))
             pasted.setAttribute(*each, positionAttribute, Position{at->x + pasteOffset, at->y + pasteOffset}.text());
     }
-    const auto follow = [&](std::string_view path) {
-        const Place place = Place::of(path, scope);
-        return moved(place, moves) == place ? std::string(path) : moved(place, moves).from(scope);
-    };
-    edit("Paste", [&] {
-        for (const Element* each = pasted.root().firstChild(); each != nullptr; each = each->nextSibling()) {
-            const std::shared_ptr<const ClassInfo> type = plugins_.find(each->tag());
-            for (const ElementAttribute& attribute :
-                 std::vector(each->attributes().begin(), each->attributes().end())) {
-                const PathUse use = pathUseOf(type ? type->findMember(attribute.name) : nullptr, attribute.value);
-                pasted.setAttribute(*each, attribute.name, rewritePaths(attribute.value, use, follow));
-            }
-            insert(container(parent), Document::text(*each));
+    forEachElement(pasted.root(), [&](const Element& element) {
+        // Further in, a relative path leads to the copy by itself.
+        const auto follow = [&](std::string_view path) {
+            const Place place = Place::of(path, scope);
+            const Place target = moved(place, moves);
+            if (target != place && path.starts_with('/')) return "/" + target.from();
+            return target != place && element.parent() == &pasted.root() ? target.from(scope) : std::string(path);
+        };
+        const std::shared_ptr<const ClassInfo> type = plugins_.find(element.tag());
+        for (const ElementAttribute& attribute :
+             std::vector(element.attributes().begin(), element.attributes().end())) {
+            const PathUse use = pathUseOf(type ? type->findMember(attribute.name) : nullptr, attribute.value);
+            pasted.setAttribute(element, attribute.name, rewritePaths(attribute.value, use, follow));
         }
+    });
+    edit("Paste", [&] {
+        for (const Element* each = pasted.root().firstChild(); each != nullptr; each = each->nextSibling())
+            insert(container(parent), Document::text(*each));
     });
     return arrived;
 }

@@ -53,6 +53,7 @@ bool Session::attemptAndSelect(const std::function<std::vector<std::string>()>& 
         selection_ = work();
         done = true;
     } catch (const std::exception& error) {
+        ++refusals_;
         notify(Severity::Error, error.what());
     }
     lastEdit_ = std::chrono::steady_clock::now();
@@ -106,6 +107,7 @@ bool Session::set(const std::string& path, const std::string& text) {
         editor_->set(keyOf(node), name, text.empty() ? std::nullopt : std::optional(text));
         if (!live) return;
         meaning_ = editor_->meaning();
+        liveEdits_[path] = now();
         run_->post({Command::set(path, text)});
     });
 }
@@ -132,6 +134,7 @@ void Session::attach(std::unique_ptr<Run> run) {
     if (run_) ending_.push_back(std::async(std::launch::async, [old = std::move(run_)]() mutable { old.reset(); }));
     run_ = std::move(run);
     record_.restart();
+    liveEdits_.clear();
     meaning_ = editor_->meaning();
     if (run_) {
         run_->setSpeed(speed_);
@@ -242,6 +245,12 @@ void Session::tellNews(const RunUpdate& update) {
         add(verdict.time, *verdict.passed ? Severity::Info : Severity::Error, verdict.name,
             *verdict.passed ? "passed" : "failed: " + verdict.reason);
     }
+    std::erase_if(liveEdits_, [&](const auto& edit) {
+        if (!update.branchedAt || edit.second <= *update.branchedAt) return false;
+        add(*update.branchedAt, Severity::Warning, edit.first,
+            "this branch starts before it was changed, so the run has its old value and the model the new one");
+        return true;
+    });
     std::ranges::stable_sort(lines, {}, &LogLine::time);
     for (const LogLine& line : lines) {
         for (const auto& listener : logListeners_) listener(line);

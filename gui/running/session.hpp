@@ -45,6 +45,8 @@ public:
     /// Tells the user what `work` throws, and the views what it has changed. It selects what `work` returns.
     bool attempt(const std::function<void()>& work);
     bool attemptAndSelect(const std::function<std::vector<std::string>()>& work);
+    /// How many attempts have failed.
+    std::uint64_t refusals() const { return refusals_; }
     /// The node whose children the diagram shows.
     const std::string& level() const { return level_; }
     void enter(const std::string& level);
@@ -93,6 +95,8 @@ private:
     std::unique_ptr<Run> run_;
     RunRecord record_;
     std::uint64_t meaning_ = 0;
+    std::uint64_t refusals_ = 0;
+    std::map<std::string, Time> liveEdits_;  // when each value was last set in both the model and the run
     double speed_ = 0;
     std::map<const void*, std::vector<std::string>> watched_;
     std::vector<std::string> traced_;

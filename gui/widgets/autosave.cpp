@@ -35,7 +35,8 @@ void Autosave::update(const Editor& editor) {
     if (std::exchange(revision_, editor.revision()) == editor.revision()) return;
     QDir().mkpath(autosaveFolder());
     if (!lock_.isLocked()) lock_.tryLock();
-    writeFileAtomically(stem_.toStdString() + ".origin", editor.file() + '\0' + editor.document().file());
+    writeFileAtomically(stem_.toStdString() + ".origin",
+                        editor.file() + '\0' + editor.document().file() + '\0' + editor.fingerprint());
     editor.document().save(stem_.toStdString() + ".xml");
 }
 
@@ -48,7 +49,8 @@ std::vector<Autosave::Orphan> Autosave::orphans() {
         QFile origin(stem + ".origin");
         if (!lock.tryLock() || !origin.open(QIODevice::ReadOnly)) continue;
         const QList<QByteArray> names = origin.readAll().split('\0');
-        found.push_back({stem, names.front().toStdString(), names.back().toStdString()});
+        found.push_back(
+            {stem, names.front().toStdString(), names.value(1).toStdString(), names.value(2).toStdString()});
     }
     return found;
 }
@@ -56,7 +58,7 @@ std::vector<Autosave::Orphan> Autosave::orphans() {
 std::unique_ptr<Editor> Autosave::recover(Plugins& plugins, const Orphan& orphan) {
     auto editor = std::make_unique<Editor>(
         plugins, Document::parse(readFile(orphan.stem.toStdString() + ".xml"), orphan.location), orphan.file);
-    editor->markModified();
+    editor->markRecovered(orphan.fingerprint);
     return editor;
 }
 

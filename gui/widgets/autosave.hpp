@@ -13,6 +13,7 @@ public:
         QString stem;
         std::string file;      ///< The model's; empty if it has never been saved.
         std::string location;  ///< Where its relative file names start.
+        std::string fingerprint;
     };
 
     Autosave();

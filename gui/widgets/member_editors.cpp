@@ -84,7 +84,8 @@ QStringList candidatesFor(const Member& member, const Node& scope) {
 /// A class whose nodes act on one port, as faults do.
 bool actsOnPort(const ClassInfo& type) {
     const Member* const port = type.findMember("port");
-    return !type.isAbstract() && port != nullptr && port->required && port->textUse == TextUse::Paths;
+    return !type.isAbstract() && port != nullptr && port->required && port->textUse == TextUse::Paths &&
+           type.findMember("start") != nullptr;
 }
 
 /// Into the run if one is under way; otherwise into the model.

@@ -80,8 +80,9 @@ void Window::buildRunMenu() {
     run_ = addCommand(
         menu, "&Run", {QKeySequence("F5")},
         [this] {
+            const std::uint64_t refusals = session_.refusals();
             finishTyping();
-            session_.runUntil(Time::never());
+            if (session_.refusals() == refusals) session_.runUntil(Time::never());
         },
         "M6 3L20 12 6 21Z");
     run_->setIcon(pathIcon("M6 3L20 12 6 21ZM7.5 6L17 12 7.5 18ZM9 9L14 12 9 15ZM10 11V13", QColor(0x2F9E55)));

@@ -74,7 +74,8 @@ void Window::buildFileMenu() {
     });
     addCommand(menu, "E&xport the diagram…", {}, [this] {
         const QString file = QFileDialog::getSaveFileName(this, "Export the diagram", "diagram.svg", "SVG (*.svg)");
-        if (!file.isEmpty()) session_.attempt([&] { diagram_->exportSvg(file.toStdString()); });
+        const QString suffix = QFileInfo(file).suffix().isEmpty() ? ".svg" : "";
+        if (!file.isEmpty()) session_.attempt([&] { diagram_->exportSvg((file + suffix).toStdString()); });
     });
     menu->addSeparator();
     addCommand(menu, "&Quit", {QKeySequence("Ctrl+Q")}, [this] { close(); });
@@ -151,6 +152,14 @@ bool Window::exportTo(const QString& file) {
 }
 
 bool Window::save() {
+    if (session_.editor().hasChangedOnDisk()) {
+        const int answer = ask(this, QMessageBox::Warning, "The file has changed",
+                               qt(session_.editor().file()) +
+                                   " has been changed outside this window. Overwrite those "
+                                   "changes? No saves under another name.",
+                               QMessageBox::Yes | QMessageBox::No | QMessageBox::Cancel);
+        if (answer != QMessageBox::Yes) return answer == QMessageBox::No && saveAs();
+    }
     return session_.editor().file().empty() ? saveAs() : saveTo(qt(session_.editor().file()));
 }
 

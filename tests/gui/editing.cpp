@@ -325,3 +325,42 @@ TEST_CASE("a chain is laid out along its flow with straight wires, and around a 
     CHECK((second.boxes[3].at == first.boxes[1].at));
     checkReadable(second);
 }
+
+TEST_CASE_FIXTURE(Scratch, "a copy keeps the values that Sets give, its files, and its paths into itself") {
+    write("a/part.xml", R"(<Model><signal.Gain name="inner" k="1"/></Model>)");
+    write("a/m.xml", R"(<Model stop="1 s"><signal.Gain name="g" k="2"/>
+        <Node name="group"><Include name="part" file="part.xml"/><signal.Gain name="x"/>
+          <scenario.Check name="c" always="{/group/x:out} == 0"/></Node>
+        <Set path="g:k" value="5"/><Set path="group/part/inner:k" value="7"/></Model>)");
+    write("m.xml", R"(<Model stop="1 s"><Node name="group"/></Model>)");
+    const auto source = Editor::open(runtime(), path("a/m.xml"));
+    const auto target = Editor::open(runtime(), path("m.xml"));
+    target->paste("", source->copy({"g", "group"}));
+    target->paste("", source->copy({"group/part/inner"}));
+    REQUIRE(findingsIn(target->document()) == "");
+    const Simulation simulation(runtime(), target->document());
+    CHECK(realAt(simulation, "g:k") == 5);
+    CHECK(realAt(simulation, "group2/part/inner:k") == 7);
+    CHECK(realAt(simulation, "inner:k") == 7);
+    CHECK_CONTAINS(target->document().text(), R"(file="a/part.xml")");
+    CHECK_CONTAINS(target->document().text(), "{/group2/x:out}");
+}
+
+TEST_CASE("a node that leaves a pattern stays selected") {
+    Editor editor = editorOf(R"(<Model stop="1 s"><signal.Gain name="pumpA"/><signal.Gain name="pumpB"/>
+        <signal.Gain name="pumpC"/><Recorder select="pump*:out"/></Model>)");
+    editor.group({"pumpA"});
+    editor.rename("pumpB", "pumpD");
+    editor.rename("pumpD", "fan");
+    CHECK_CONTAINS(editor.document().text(), R"(select="pump*:out fan:out group/pumpA:out")");
+}
+
+TEST_CASE("a Set that leads nowhere can be deleted") {
+    Editor editor = editorOf(
+        "<Model stop='1 s'><signal.Gain name='g'/>\n<Set path='g:k' value='2'/>\n"
+        "<Set path='gone:k' value='3'/>\n</Model>");
+    REQUIRE(editor.repairs().size() == 1);
+    editor.apply(editor.repairs().front());
+    CHECK(editor.design().problems().empty());
+    CHECK_CONTAINS(editor.document().text(), "g:k");
+}

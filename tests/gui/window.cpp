@@ -322,10 +322,44 @@ TEST_CASE_FIXTURE(Desk, "the layout, the palette and recent files persist, and a
     keys("Return");
     CHECK(session->design().find("g") != nullptr);
     for (QAction* example : find<QMenu>("examples").actions()) {
-        if (example->text() == "can-network") example->trigger();
+        example->trigger();
+        INFO(example->text().toStdString());
+        CHECK(session->editor().document().file().ends_with(example->text().toStdString() + ".xml"));
+        CHECK((session->editor().file().empty() && session->design().problems().empty()));
     }
-    CHECK(session->model().root().name() == "can-network");
-    CHECK((session->editor().file().empty() && session->design().problems().empty()));
+}
+
+TEST_CASE_FIXTURE(Desk, "saving asks before it overwrites what another program has written") {
+    model("m.xml", R"(<signal.Gain name="g"/>)");
+    REQUIRE(window->openFile(qt(path("m.xml"))));
+    session->set("g:k", "2");
+    keys("Control_L s");
+    model("m.xml", R"(<signal.Gain name="theirs"/>)");
+    session->set("g:k", "3");
+    for (const auto answer : {QMessageBox::Cancel, QMessageBox::Yes}) {
+        CHECK_CONTAINS(read("m.xml"), "theirs");
+        whenAsked([answer](QWidget& dialog) { dynamic_cast<QMessageBox&>(dialog).button(answer)->click(); });
+        keys("Control_L s");
+    }
+    CHECK_CONTAINS(read("m.xml"), R"(k="3")");
+}
+
+TEST_CASE_FIXTURE(Desk, "a refused value stops Run, and a branch before a change warns of it") {
+    open(R"(<signal.Noise name="n" period="1 s"/><signal.Gain name="g"/><signal.Gain name="h"/>)");
+    session->select({"g"});
+    click(at(find("k", &find("properties"))));
+    type("x");
+    keys("F5");
+    CHECK(session->run() == nullptr);
+    for (const auto& [time, member] : {std::pair(5_s, "g:k"), std::pair(2_s, "h:k")}) {
+        session->runUntil(Time() + time);
+        rest();
+        session->set(member, "2");
+        session->runUntil(Time() + 8_s);
+        rest();
+    }
+    CHECK_CONTAINS(told, "g:k at 2 s: this branch starts before it was changed");
+    CHECK(told.find("h:k at") == std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Desk, "the window answers while an endless run goes on, and a huge level shows an excerpt") {
