@@ -48,10 +48,13 @@ public:
 
     void initialize() override {
         const auto changed = [this] {
-            if (now() >= *from_ && !isDecided()) requestSample();
+            if (now() >= *from_ && isWatching()) requestSample();
         };
         condition_->watch(*this, changed);
         if (trigger_) trigger_->watch(*this, changed);
+        keep(property("verdict").subscribe([this, changed](Property& /*property*/) {
+            if (!isDecided()) changed();  // a forecast has taken it back, in its branch
+        }));
         for (const Time end : {*from_, *to_}) {
             if (end > now()) at(end, &Check::look);
         }
@@ -59,7 +62,7 @@ public:
     }
 
     void sample() override {
-        if (isDecided() || (now() > *to_ && !isWaiting())) return;
+        if (!isWatching() || (now() > *to_ && !isWaiting())) return;
         if (eventually_->empty()) {
             sampleInvariant();
         } else {
@@ -83,6 +86,8 @@ public:
 
 private:
     bool hasDeadline() const { return Time() + *within_ != Time::never(); }
+    /// Triggers are followed after a failure too, so that a forecast can tell of the next.
+    bool isWatching() const { return !isDecided() || trigger_; }
     bool isWaiting() const { return *waitingSince_ != Time::never(); }
     void look() { requestSample(); }
     void rule(bool hasHeld, const std::string& reason) {
@@ -123,6 +128,7 @@ private:
         } else if (now() >= *waitingSince_ + *within_) {
             fail(*condition_, fmt::format("'{}' has not held within {} of {}", text_, toString(*within_),
                                           (trigger_ ? "the trigger at " : "") + toString(*waitingSince_)));
+            waitingSince_ = Time::never();
         }
     }
 

@@ -19,6 +19,11 @@ bool isOfClass(const Node& node, std::string_view name) {
     return node.classInfo().name() == name;
 }
 
+/// A check that has a verdict, but could fail once more.
+bool canFailAgain(Node& check, Time now) {
+    return (check.get("eventually") == Value("") || check.get("when") != Value("")) && check.get("to").as<Time>() > now;
+}
+
 class Forecaster final : public Component {
 public:
     static void describe(Class<Forecaster>& c) {
@@ -67,15 +72,18 @@ public:
                 dynamic_cast<Forecaster*>(node) != nullptr)
                 commands.push_back(Command::set(node->path() + ":withdrawn", true));
             const auto* const judge = dynamic_cast<Judge*>(node);
-            if (judge == nullptr || judge->verdict().passed ||
-                (!chosen.empty() && std::ranges::find(chosen, judge) == chosen.end()))
-                continue;
+            if (judge == nullptr || (!chosen.empty() && std::ranges::find(chosen, judge) == chosen.end())) continue;
             const bool isCheck = isOfClass(*node, "scenario.Check");
+            const bool isDecided = judge->verdict().passed.has_value();
+            if (isDecided && !(isCheck && canFailAgain(*node, now()))) continue;
+            if (isDecided) commands.push_back(Command::set(node->path() + ":verdict", "undecided"));
             if (isCheck) commands.push_back(Command::set(node->path() + ":mustFail", false));
             const Value label = isCheck ? node->get("label") : "";
             const std::string name = judge->verdict().name;
+            // A failure that still lasts is no news, and would hide those to come.
             watched_.push_back(
-                {name, label != Value("") ? label.as<std::string>() : fmt::format("the check '{}' fails", name)});
+                {name, label != Value("") ? label.as<std::string>() : fmt::format("the check '{}' fails", name),
+                 isDecided ? now() + Duration{1} : now()});
         }
         end_ = now() + *horizon_;
         running_.emplace(Simulation::of(*this), std::move(commands), end_, RecordOptions{{path() + ":count"}});
@@ -132,7 +140,8 @@ private:
             for (const Verdict& verdict : running_->wait().verdicts) {
                 const auto watched = std::ranges::find(watched_, verdict.name, &Prediction::check);
                 // What is only open as the branch ends has not failed.
-                if (watched != watched_.end() && verdict.passed == false && verdict.time < std::min(first.time, end_))
+                if (watched != watched_.end() && verdict.passed == false && verdict.time >= watched->time &&
+                    verdict.time < std::min(first.time, end_))
                     first = {watched->check, watched->meaning, verdict.time};
             }
         } catch (const Error& error) {
@@ -149,7 +158,7 @@ private:
             return;
         }
         const Prediction prediction = await();
-        const bool isNews = prediction.check != *check_;
+        const bool isNews = prediction.check != *check_ || *failsAt_ < seconds(*begun_);
         const bool warns = !prediction.check.empty();
         failsAt_ = warns ? seconds(prediction.time) : std::numeric_limits<double>::infinity();
         timeLeft_ = std::max(*failsAt_ - seconds(now()), 0.0);
@@ -179,7 +188,7 @@ private:
     State<bool> again_;
 
     std::optional<Forecast> running_;
-    std::vector<Prediction> watched_;
+    std::vector<Prediction> watched_;  // each with the earliest time that counts
     Time end_;
     std::optional<Prediction> result_;
 };

@@ -73,3 +73,28 @@ TEST_CASE("a check that must fail passes by failing and is still forecast") {
         CHECK(realAt(simulation, "f:warns") == (rises ? 1 : 0));
     }
 }
+
+TEST_CASE("a forecast warns again of a check that has failed before but not while that failure lasts") {
+    // The level passes 10 at 2.5 s, is back at 4 from 6 s on, and from 8 s rises by 1 each second.
+    const Document model =
+        rising(R"(<Set path="rate:value" value="4"/><scenario.Action at="4" set="rate:value" value="-6"/>
+        <scenario.Action at="6" set="rate:value" value="0"/><scenario.Action at="8" set="rate:value" value="1"/>)");
+    Simulation simulation(runtime(), model);
+    int warnings = 0;
+    const Listener listener = simulation.onLog(
+        [&](const Diagnostic& said) { warnings += said.message.find("it spills") != std::string::npos ? 1 : 0; });
+    const double never = std::numeric_limits<double>::infinity();
+    CHECK(sample(simulation, "f:failsAt", 2500_ms, 10_s) == Array{never, 2.5, never, never, 14});
+    CHECK(warnings == 2);
+    CHECK(simulation.verdicts().at(0).time == Time() + 2500_ms);
+    checkTimeTravel(model, {4200_ms, 8200_ms});
+}
+
+TEST_CASE("a forecast warns again of a trigger that will go unanswered") {
+    Simulation simulation(runtime(), rising(R"(<signal.Constant name="alarm"/>
+        <scenario.Check name="answered" when="{alarm:out} > 0" eventually="{rate:out} > 0" within="2"/>
+        <scenario.Action at="1" set="alarm:value" value="1"/><scenario.Action at="5" set="alarm:value" value="0"/>
+        <scenario.Action at="9" set="alarm:value" value="1"/>)"));
+    const double never = std::numeric_limits<double>::infinity();
+    CHECK(sample(simulation, "f:failsAt", 2_s, 10_s) == Array{never, 3, 3, never, never, 11});
+}
