@@ -16,7 +16,7 @@ void Acting::describe(Class<Acting>& c) {
     c.abstract();
     c.reference("link", &Acting::link_, "The pipe, pump or valve").required();
     c.parameter("does", &Acting::verb_, "'open' runs a pump at full speed, and bypasses a control valve")
-        .choices({"open", "close", "set"});
+        .choices({"open", "close", "set", "nothing"});
     c.parameter("setting", &Acting::setting_, "For 'set': a speed, an opening, or a valve's setting in its unit");
 }
 
@@ -24,6 +24,7 @@ void Acting::validate() {
     Part::validate();
     if (link() == nullptr) throw Error("its link is missing or deleted");
     if (*setting_ != 0 && *verb_ != Order::Verb::Set) throw Error(R"('setting' goes with does="set")");
+    if (*verb_ == Order::Verb::Nothing) return;
     for (const auto& [input, value] : link()->inputsFor(order())) {
         if (input == nullptr) continue;
         if (input->isDriven()) throw Error(fmt::format("it would set {}, which is connected", input->path()));

@@ -103,6 +103,7 @@ private:
 class Action final : public Acting {
 public:
     static void describe(Class<Action>& c);
+    void prepare() override;
     void validate() override;
 
     bool isOtherwise() const { return *otherwise_; }

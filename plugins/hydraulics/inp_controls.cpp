@@ -43,6 +43,10 @@ void InpImport::setOrder(Draft& draft, const InpLine& line, std::size_t linkAt, 
         draft.set("does", *status == 0 ? "open" : "close");
         return;
     }
+    if (draft.tag == "hydraulics.Action" && line.says(valueAt, "ACTIVE")) {
+        draft.set("does", "nothing");
+        return;
+    }
     if (link.type == "GPV")
         line.refuse(fmt::format("'{}' is a GPV, which can only be OPEN or CLOSED", link.draft.name));
     draft.set("does", "set").set("setting", line.atLeastZero(valueAt, "status or setting") * units_.setting(link.type));

@@ -25,6 +25,12 @@ Array arrayOf(const Node& node, std::string_view member) {
     return value.as<Array>();
 }
 
+bool hasDrivenInput(Node& node) {
+    return std::ranges::any_of(node.classInfo().members(), [&](const Member& member) {
+        return member.role == Role::Input && node.property(member).isDriven();
+    });
+}
+
 std::string clockOf(double time) {
     const std::int64_t whole = std::llround(time);
     return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
@@ -45,6 +51,11 @@ public:
         nameAll(parts_.links);
         nameAll(parts_.patterns);
         nameAll(parts_.rules);
+        parts_.shareLeaks();
+        for (const Part* part : parts_.all) {
+            if (const auto* const acting = dynamic_cast<const Acting*>(part)) controlled_.insert(acting->link());
+        }
+        for (const ControlValve* valve : parts_.valves) heldPoints_.insert(valve->heldPoint());
         writeOptions();
         for (const Pattern* pattern : parts_.patterns) {
             for (const double factor : pattern->factors()) add("PATTERNS", id(pattern), factor);
@@ -104,6 +115,7 @@ private:
             }
             if (name != wanted) lose("names are changed to suit EPANET", *part);
             ids_[part] = *taken.insert(name).first;
+            usedIds_.insert(name);
         }
     }
 
@@ -182,45 +194,90 @@ private:
         return valve != nullptr ? valve->type() : "";
     }
 
+    /// Puts a short pipe between a link and one of its points. Returns the name of that pipe and of the new junction.
+    std::string addStub(const Conduit& link, const Point& point, double minorLoss = 0, bool isClosed = false) {
+        constexpr double length = 0.01;
+        std::string name;
+        while (name.empty() || usedIds_.contains(name)) name = fmt::format("~stub{}", ++stubs_);
+        const auto* const reservoir = dynamic_cast<const Reservoir*>(&point);
+        add("JUNCTIONS", name, (reservoir != nullptr ? reservoir->level() : point.elevation()) / units_.length);
+        if (const auto place = point.coordinates())
+            add("COORDINATES", name, formatNumber((*place)[0]), formatNumber((*place)[1]));
+        const Friction law = network_.options().friction;
+        add("PIPES", name, id(&point), name, length / units_.length, link.diameter() / units_.bore,
+            Pipe::smoothRoughness(law) / units_.roughness(law), minorLoss, isClosed ? "CLOSED" : "OPEN");
+        lose("a short pipe and a junction, named ~stub, are added where EPANET needs them", link);
+        return name;
+    }
+
+    /// EPANET refuses a PRV, PSV or FCV at a tank or reservoir, or at a point that another valve holds.
+    std::string endOf(const ControlValve& valve, const Point& point) {
+        const bool isChoosy = valve.heldPoint() != nullptr || valve.type() == "FCV";
+        const bool isHeld = dynamic_cast<const Junction*>(&point) == nullptr ||
+                            (heldPoints_.contains(&point) && valve.heldPoint() != &point);
+        return isChoosy && isHeld ? addStub(valve, point) : id(&point);
+    }
+
     void writeLink(const Link& link) {
         if (link.from() == nullptr || link.to() == nullptr)
             throw Error(fmt::format("'{}' is not connected at both ends", link.path()));
         for (std::size_t i = 1; i < link.vertices().size(); i += 2)
             add("VERTICES", id(&link), formatNumber(link.vertices()[i - 1]), formatNumber(link.vertices()[i]));
-        const std::string start = join({id(&link), id(link.from()), id(link.to())}, " ");
-        if (const auto* const pump = dynamic_cast<const Pump*>(&link)) return writePump(*pump, start);
-        const auto& conduit = static_cast<const Conduit&>(link);
-        const double bore = conduit.diameter() / units_.bore;
-        const double minor = std::min(conduit.minorLoss(), 1e12);
-        if (const auto* const pipe = dynamic_cast<const Pipe*>(&link)) {
-            return add("PIPES", start, pipe->length() / units_.length, bore,
-                       pipe->roughness() / units_.roughness(network_.options().friction), minor,
-                       pipe->isShutOff()       ? "CLOSED"
-                       : pipe->hasCheckValve() ? "CV"
-                                               : "OPEN");
-        }
-        const auto* const valve = dynamic_cast<const ControlValve*>(&link);
-        if (valve != nullptr) {
-            add("VALVES", start, bore, valve->type(), **valve->setting() / units_.setting(valve->type()), minor);
-        } else if (const auto* const general = dynamic_cast<const CurveValve*>(&link)) {
-            add("VALVES", start, bore, "GPV", addCurve(general->curve(), units_.flow, units_.length), 0);
-        } else {
-            add("VALVES", start, bore, "TCV", minor, realOf(link, "minorLoss"));
-        }
-        if (conduit.isShutOff() || (valve != nullptr && valve->isBypassed()))
-            add("STATUS", id(&link), conduit.isShutOff() ? "CLOSED" : "OPEN");
-        const bool touchesLevel = dynamic_cast<const Junction*>(link.from()) == nullptr ||
-                                  dynamic_cast<const Junction*>(link.to()) == nullptr;
-        if (touchesLevel && valve != nullptr && (valve->heldPoint() != nullptr || valve->type() == "FCV"))
-            lose("EPANET will refuse a PRV, PSV or FCV at a tank or reservoir", link);
+        if (!link.canObey() && controlled_.contains(&link))
+            lose("controls and rules are rewritten to leave alone what is stuck, blocked or without power", link);
+        if (const auto* const pump = dynamic_cast<const Pump*>(&link)) return writePump(*pump);
+        if (const auto* const pipe = dynamic_cast<const Pipe*>(&link)) return writePipe(*pipe);
+        writeValve(static_cast<const Conduit&>(link));
     }
 
-    void writePump(const Pump& pump, const std::string& start) {
+    static double bounded(double loss) { return std::min(loss, 1e12); }
+
+    void writePipe(const Pipe& pipe) {
+        // EPANET cannot close a check valve.
+        const bool hasGate = pipe.hasCheckValve() && controlled_.contains(&pipe);
+        if (hasGate) gates_[&pipe] = addStub(pipe, *pipe.from(), 0, pipe.isShutOff());
+        add("PIPES", id(&pipe), hasGate ? gates_[&pipe] : id(pipe.from()), id(pipe.to()), pipe.length() / units_.length,
+            pipe.diameter() / units_.bore, pipe.roughness() / units_.roughness(network_.options().friction),
+            bounded(pipe.minorLoss()),
+            pipe.isShutOff() && !hasGate ? "CLOSED"
+            : pipe.hasCheckValve()       ? "CV"
+                                         : "OPEN");
+    }
+
+    std::string settingOf(const Link& link, double setting) const {
+        const std::string_view type = typeOfLink(&link);
+        if (type == "TCV") return wordOf(bounded(setting + static_cast<const Conduit&>(link).blockageLoss()));
+        return wordOf(setting / units_.setting(type));
+    }
+
+    void writeValve(const Conduit& link) {
+        const double bore = link.diameter() / units_.bore;
+        const double minor = bounded(link.minorLoss());
+        const auto* const valve = dynamic_cast<const ControlValve*>(&link);
+        if (valve != nullptr) {
+            const std::string from = endOf(*valve, *link.from());
+            add("VALVES", id(&link), from, endOf(*valve, *link.to()), bore, valve->type(),
+                settingOf(link, **valve->setting()), minor);
+            if (valve->isStuck()) lose("EPANET's control valves cannot stick", link);
+        } else if (const auto* const general = dynamic_cast<const CurveValve*>(&link)) {
+            // A GPV has no minor loss in EPANET.
+            const double blockage = link.canObey() ? link.blockageLoss() : 0;
+            add("VALVES", id(&link), blockage > 0 ? addStub(link, *link.from(), blockage) : id(link.from()),
+                id(link.to()), bore, "GPV", addCurve(general->curve(), units_.flow, units_.length), 0);
+        } else {
+            add("VALVES", id(&link), id(link.from()), id(link.to()), bore, "TCV", minor, realOf(link, "minorLoss"));
+        }
+        if (link.isShutOff() || (valve != nullptr && valve->isBypassed()))
+            add("STATUS", id(&link), link.isShutOff() ? "CLOSED" : "OPEN");
+    }
+
+    void writePump(const Pump& pump) {
+        const Pattern* const pattern = pump.canObey() ? pump.pattern() : nullptr;
         const double work = realOf(pump, "waterPower") * pump.headShare() / network_.weight();
-        add("PUMPS", start,
+        add("PUMPS", id(&pump), id(pump.from()), id(pump.to()),
             work > 0 ? "POWER " + wordOf(work / units_.work)
                      : "HEAD " + addCurve(pump.curve(), units_.flow, units_.length / pump.headShare()),
-            "SPEED", **pump.setting(), pump.pattern() != nullptr ? "PATTERN" : "", id(pump.pattern()));
+            "SPEED", **pump.setting(), pattern != nullptr ? "PATTERN" : "", id(pattern));
         if (pump.runningSpeed() == 0) add("STATUS", id(&pump), "CLOSED");
         Curve efficiency{arrayOf(pump, "efficiencyFlow"), arrayOf(pump, "efficiency")};
         efficiency.x.resize(efficiency.y.size());
@@ -232,17 +289,24 @@ private:
     std::pair<std::string_view, std::string> orderOf(const Acting& acting) const {
         const auto [verb, setting] = acting.order();
         const Link& link = *acting.link();
-        const bool isHandValve = dynamic_cast<const HandValve*>(&link) != nullptr;
-        if (verb == Order::Verb::Close || (isHandValve && verb == Order::Verb::Set && setting == 0))
-            return {"STATUS", "CLOSED"};
-        if (verb == Order::Verb::Open && !isHandValve) return {"STATUS", "OPEN"};
-        return {"SETTING", wordOf(isHandValve ? realOf(link, "minorLoss") +
-                                                    constrictionLoss(verb == Order::Verb::Open ? 1 : setting)
-                                              : setting / units_.setting(typeOfLink(&link)))};
+        if (verb == Order::Verb::Nothing) return {"STATUS", "ACTIVE"};
+        if (const auto* const valve = dynamic_cast<const HandValve*>(&link)) {
+            const double opening = verb == Order::Verb::Set ? setting : verb == Order::Verb::Open ? 1 : 0;
+            if (valve->canObey() ? opening == 0 : valve->isShutOff()) return {"STATUS", "CLOSED"};
+            return {"SETTING", wordOf(bounded(valve->canObey() ? valve->lossAt(opening) : valve->minorLoss()))};
+        }
+        if (verb == Order::Verb::Close || !link.canObey()) return {"STATUS", "CLOSED"};
+        if (verb == Order::Verb::Open) return {"STATUS", "OPEN"};
+        return {"SETTING", settingOf(link, setting)};
+    }
+
+    std::string targetOf(const Acting& acting) const {
+        return gates_.contains(acting.link()) ? gates_.at(acting.link()) : id(acting.link());
     }
 
     void writeControl(const Control& control) {
-        const std::string start = join({"LINK", id(control.link()), orderOf(control).second}, " ");
+        if (control.order().verb == Order::Verb::Nothing) return;
+        const std::string start = join({"LINK", targetOf(control), orderOf(control).second}, " ");
         if (const Point* const point = control.point()) {
             const auto* const reservoir = dynamic_cast<const Reservoir*>(point);
             const bool isPressure = dynamic_cast<const Junction*>(point) != nullptr;
@@ -280,11 +344,22 @@ private:
             const char* lead = otherwise ? "ELSE" : "THEN";
             for (const Action* action : rule.actions) {
                 if (action->isOtherwise() != otherwise) continue;
-                add("RULES", std::exchange(lead, "AND"), "LINK", id(action->link()), orderOf(*action).first, "=",
+                add("RULES", std::exchange(lead, "AND"), "LINK", targetOf(*action), orderOf(*action).first, "=",
                     orderOf(*action).second);
             }
         }
         if (rule.priority() != 0) add("RULES", "PRIORITY", rule.priority());
+    }
+
+    template <class Kind>
+    NewNames::Names newNamesOf(const std::vector<Kind*>& parts, const Node* group) const {
+        NewNames::Names names;
+        for (const Kind* part : parts) {
+            const Node* above = part;
+            while (above != nullptr && above != group) above = above->parent();
+            if (above != nullptr && id(part) != part->name()) names.emplace(part->name(), id(part));
+        }
+        return names;
     }
 
     void writeTheRest() {
@@ -292,11 +367,16 @@ private:
         for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
             if (const auto* const kept = dynamic_cast<const KeptSections*>(node)) {
                 const InpText text(node->path(), kept->text());
+                const NewNames names{newNamesOf(parts_.points, node->parent()),
+                                     newNamesOf(parts_.links, node->parent()),
+                                     newNamesOf(parts_.patterns, node->parent())};
                 for (const auto& [section, lines] : text.sections) {
-                    for (const InpLine& line : lines) add(section, line.text());
+                    for (const InpLine& line : lines) add(section, names.applyTo(section, line));
                 }
             }
             const bool isOwn = node == &network_ || dynamic_cast<const Part*>(node) != nullptr;
+            if (isOwn && hasDrivenInput(*node))
+                lose("connected inputs have no value before a run, and are written as 0", *node);
             if (!isOwn && dynamic_cast<const Component*>(node) != nullptr && !node->classInfo().isObserver())
                 lose("only the water network is written, and whatever else drives its inputs is left out", *node);
         }
@@ -309,7 +389,12 @@ private:
     std::unordered_map<const Node*, std::string> ids_;
     std::map<std::string, std::string> sections_;
     std::map<std::string, std::vector<std::string>> losses_;
+    std::set<std::string> usedIds_;
+    std::set<const Link*> controlled_;
+    std::set<const Point*> heldPoints_;
+    std::map<const Link*, std::string> gates_;  // the stubs that open and close for check valves
     int curves_ = 0;
+    int stubs_ = 0;
 };
 
 }  // namespace

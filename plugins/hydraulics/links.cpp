@@ -46,8 +46,9 @@ Link::Inputs Link::inputsFor(Order order) {
 }
 
 bool Link::wouldChange(Order order) {
-    return std::ranges::any_of(
-        inputsFor(order), [](const auto& each) { return each.first != nullptr && each.first->get() != each.second; });
+    return order.verb != Order::Verb::Nothing && std::ranges::any_of(inputsFor(order), [](const auto& each) {
+               return each.first != nullptr && each.first->get() != each.second;
+           });
 }
 
 void Link::obey(Order order) {
@@ -84,12 +85,17 @@ void Pipe::describe(Class<Pipe>& c) {
                 "Hazen-Williams' C, Manning's n, or for Darcy-Weisbach a height in m; 0 for a smooth pipe")
         .atLeast(0);
     c.parameter("checkValve", &Pipe::checkValve_, "Nothing flows back");
-    hearInputs(c, {"closed", "blockage"});
+    c.input("leakArea", &Pipe::leakArea_, "A hole, or for a burst its whole bore. The junctions at its ends share it")
+        .unit("m2")
+        .atLeast(0);
+    hearInputs(c, {"closed", "blockage", "leakArea"});
 }
 
 double Pipe::roughness() const {
-    const Friction law = network().options().friction;
-    if (*roughness_ != 0) return *roughness_;
+    return *roughness_ != 0 ? *roughness_ : smoothRoughness(network().options().friction);
+}
+
+double Pipe::smoothRoughness(Friction law) {
     return law == Friction::DarcyWeisbach ? 1.5e-6 : law == Friction::HazenWilliams ? 150 : 0.009;
 }
 

@@ -6,7 +6,7 @@ namespace vtb::hydraulics {
 
 /// What a control or a rule does to a link.
 struct Order {
-    enum class Verb : std::uint8_t { Open, Close, Set };
+    enum class Verb : std::uint8_t { Open, Close, Set, Nothing };
 
     Verb verb = Verb::Open;
     double setting = 0;
@@ -32,6 +32,12 @@ public:
     virtual Inputs inputsFor(Order order);
     bool wouldChange(Order order);
     void obey(Order order);
+    /// False if a fault keeps it as it is, whatever the order.
+    virtual bool canObey() const = 0;
+
+    virtual double leakArea() const { return 0; }
+    /// What its ends have been given of that.
+    double sharedLeakArea = 0;
 
 protected:
     virtual void fill(LinkData& data) = 0;
@@ -57,7 +63,9 @@ public:
 
     double diameter() const { return *diameter_; }
     /// In velocity heads, with any blockage.
-    virtual double minorLoss() const { return *minorLoss_ + constrictionLoss(openShare()); }
+    virtual double minorLoss() const { return *minorLoss_ + blockageLoss(); }
+    double blockageLoss() const { return constrictionLoss(openShare()); }
+    bool canObey() const override { return openShare() != 0; }
     virtual bool isShutOff() const { return isClosed() || openShare() == 0; }
 
 protected:
@@ -80,7 +88,9 @@ public:
 
     double length() const { return *length_; }
     double roughness() const;
+    static double smoothRoughness(Friction law);
     bool hasCheckValve() const { return *checkValve_; }
+    double leakArea() const override { return *leakArea_ == 0 ? 0 : bounded(leakArea_, 0); }
 
 private:
     void fill(LinkData& data) override;
@@ -88,6 +98,7 @@ private:
     Parameter<double> length_{1.0};
     Parameter<double> roughness_;
     Parameter<bool> checkValve_;
+    Input<double> leakArea_;
 };
 
 class HandValve final : public Conduit {
@@ -96,7 +107,9 @@ public:
     void initialize() override;
     const Input<double>* setting() const override { return &opening_; }
     Inputs inputsFor(Order order) override;
-    double minorLoss() const override { return Conduit::minorLoss() + constrictionLoss(position()); }
+    double minorLoss() const override { return lossAt(position()); }
+    double lossAt(double opening) const { return Conduit::minorLoss() + constrictionLoss(opening); }
+    bool canObey() const override { return Conduit::canObey() && !*stuck_ && !isClosed(); }
     bool isShutOff() const override { return Conduit::isShutOff() || position() == 0; }
 
 private:
@@ -120,12 +133,15 @@ public:
     bool isBypassed() const { return *bypassed_; }
     /// The point whose head it holds, if it is of such a type.
     virtual const Point* heldPoint() const { return nullptr; }
+    bool isStuck() const { return *stuck_; }
+    /// Notes how far it throttles. True if it has stuck there just now.
+    bool observe(Solver& solver);
 
 protected:
     template <class T>
     static void describeSetting(Class<T>& c, std::string_view help, std::string_view unit) {
         c.input("setting", &ControlValve::setting_, help).unit(unit);
-        hearInputs(c, {"closed", "blockage", "bypassed", "setting"});
+        hearInputs(c, {"closed", "blockage", "bypassed", "setting", "stuck"});
     }
     virtual void regulate(LinkData& data, double setting) const = 0;
 
@@ -135,7 +151,10 @@ private:
 
     Input<double> setting_;
     Input<bool> bypassed_;
+    Input<bool> stuck_;
     Output<bool> active_;
+    State<double> throttling_{-1.0};
+    double leastThrottling_ = 0;
 };
 
 class CurveValve final : public Conduit {

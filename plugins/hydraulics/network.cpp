@@ -59,6 +59,9 @@ void Network::describe(Class<Network>& c) {
     c.parameter("reportStep", &Network::reportStep_, "It also solves at each multiple of this, unless that is 0")
         .atLeast(0);
     c.parameter("ruleStep", &Network::ruleStep_, "Time between looks at the rules; 0 for a tenth of 'step'").atLeast(0);
+    c.parameter("levelStep", &Network::levelStep_,
+                "Unless it is 0, levels, volumes and energies are also brought up to date this often, without solving")
+        .atLeast(0);
     c.parameter("startClock", &Network::startClock_, "The time of day at the start").atLeast(0).fixed();
     c.parameter("accuracy", &Network::accuracy_, "It iterates until the flows change by this share of their sum")
         .above(0)
@@ -86,7 +89,7 @@ void Network::describe(Class<Network>& c) {
     c.state("rulesCheckedBefore", &Network::rulesCheckedBefore_, "The instant before that").hidden();
     c.state("goodStep", &Network::goodStep_, "The length that should meet the tolerance").hidden();
     c.state("timer", &Network::timer_, "When it next wakes").hidden().unhashed();
-    c.method("wake", &Network::wake, "A step ends, or the rules are due").hidden();
+    c.method("wake", &Network::wake, "A step ends, or the rules or levels are due").hidden();
     c.feedThrough({"demandFactor"}, {}, &Network::noticeOptions);
 }
 
@@ -142,7 +145,7 @@ Inventory Network::takeInventory() const {
     forEachPart([&](Part& part) {
         found.all.push_back(&part);
         if (fileUnder(found.links, part)) {
-            fileUnder(found.pumps, part);
+            if (!fileUnder(found.pumps, part)) fileUnder(found.valves, part);
         } else if (fileUnder(found.points, part)) {
             (void)(fileUnder(found.junctions, part) || fileUnder(found.tanks, part) ||
                    fileUnder(found.reservoirs, part));
@@ -158,14 +161,31 @@ Inventory Network::takeInventory() const {
     return found;
 }
 
+void Inventory::shareLeaks() const {
+    for (Junction* junction : junctions) junction->leakAreaOfPipes = 0;
+    for (Link* link : links) {
+        link->sharedLeakArea = link->leakArea();
+        if (link->sharedLeakArea == 0) continue;
+        std::vector<const Junction*> ends{dynamic_cast<const Junction*>(link->from()),
+                                          dynamic_cast<const Junction*>(link->to())};
+        std::erase(ends, nullptr);
+        if (ends.empty())
+            throw Error(fmt::format("'{}' cannot leak, because neither of its ends is a junction", link->path()));
+        for (const Junction* end : ends)
+            end->leakAreaOfPipes += link->sharedLeakArea / static_cast<double>(ends.size());
+    }
+}
+
 void Network::noticeStructure() {
     if (!std::exchange(isStale_, true) && isRunning() && isAlive()) requestSettle();
 }
 
 void Network::notice(Part& part) {
-    if (isStale_ || !part.tell(*solver_)) return;
-    if (dynamic_cast<Link*>(&part) == nullptr) pointsHaveChanged_ = true;
-    requestSettle();
+    if (isStale_) return;
+    const bool isNew = part.tell(*solver_);
+    const auto* const link = dynamic_cast<const Link*>(&part);
+    if (link != nullptr ? link->leakArea() != link->sharedLeakArea : isNew) pointsHaveChanged_ = true;
+    if (isNew || pointsHaveChanged_) requestSettle();
 }
 
 void Network::noticeOptions() {
@@ -233,9 +253,8 @@ void Network::rebuild() {
 
 void Network::checkHeldPoints() const {
     std::map<const Point*, const Link*> holders;
-    for (const Link* link : parts_.links) {
-        const auto* const valve = link->setting() != nullptr ? dynamic_cast<const ControlValve*>(link) : nullptr;
-        const Point* const point = valve != nullptr ? valve->heldPoint() : nullptr;
+    for (const ControlValve* link : parts_.valves) {
+        const Point* const point = link->heldPoint();
         if (point == nullptr) continue;
         if (dynamic_cast<const Junction*>(point) == nullptr || !holders.emplace(point, link).second) {
             throw Error(fmt::format(
@@ -262,6 +281,7 @@ void Network::listDemands() {
     for (const Junction* junction : parts_.junctions) add(*junction, *junction);
     for (const Demand* demand : parts_.demands) add(demand->junction(), *demand);
 
+    parts_.shareLeaks();
     outletPoints_.clear();
     for (const Junction* junction : parts_.junctions) {
         if (junction->emitter() != 0 || junction->leakArea() != 0) outletPoints_.push_back(junction);
@@ -273,9 +293,7 @@ void Network::listDemands() {
     patternedPumps_.clear();
     std::ranges::copy_if(parts_.pumps, std::back_inserter(patternedPumps_), &Pump::pattern);
     // A pressure valve's setting rests on an elevation.
-    for (Link* link : parts_.links) {
-        if (link->setting() != nullptr) link->tell(*solver_);
-    }
+    for (ControlValve* valve : parts_.valves) valve->tell(*solver_);
     loadedPeriod_ = -1;
 }
 

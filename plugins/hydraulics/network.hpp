@@ -6,6 +6,7 @@
 #include <vtb/scene/drawing.hpp>
 
 #include <optional>
+#include <set>
 
 namespace vtb::hydraulics {
 
@@ -18,10 +19,14 @@ struct Inventory {
     std::vector<Tank*> tanks;
     std::vector<Link*> links;
     std::vector<Pump*> pumps;
+    std::vector<ControlValve*> valves;
     std::vector<Demand*> demands;
     std::vector<Pattern*> patterns;
     std::vector<Control*> controls;
     std::vector<Rule*> rules;
+
+    /// Gives each junction its share of the leaks of the pipes that end there.
+    void shareLeaks() const;
 };
 
 /// Solves the parts under its parent. network.cpp keeps the solver up to date with the model, and stepping.cpp moves
@@ -96,6 +101,7 @@ private:
     void loadBoundaries();
     std::int64_t patternPeriod() const { return (now().ns + patternStart_->ns) / patternStep_->ns; }
 
+    Duration ruleStep() const { return *ruleStep_ != Duration() ? *ruleStep_ : Duration{step_->ns / 10}; }
     void wake();
     void advance();
     bool followRules();
@@ -106,7 +112,9 @@ private:
     Time fitTrends(Time limit);
     void plan();
     void sleep();
-    void reportTrouble();
+    void reportCutOff();
+    void reportLinks();
+    void reportSuction();
     void showWatched();
 
     Parameter<Friction> friction_;
@@ -127,6 +135,7 @@ private:
     Parameter<Duration> patternStart_;
     Parameter<Duration> reportStep_;
     Parameter<Duration> ruleStep_;
+    Parameter<Duration> levelStep_;
     Parameter<Duration> startClock_;
     Parameter<double> accuracy_{1e-6};
     Parameter<double> looseAccuracy_;
@@ -161,6 +170,7 @@ private:
     std::vector<double> factors_;
     std::vector<double> wanted_;
     std::vector<bool> isReported_;
+    std::set<std::uint32_t> reportedLinks_;
     std::int64_t loadedPeriod_ = -1;
     bool isStale_ = true;
     bool pointsHaveChanged_ = false;

@@ -53,7 +53,10 @@ void Part::demand(Property& /*property*/) {
 
 double Part::bounded(const Input<double>& input, double lowest, double highest) const {
     if (!std::isfinite(*input))
-        throw Error(fmt::format("{} is not a finite number", input.path()), ErrorCode::RunFailed);
+        throw Error(fmt::format("{} is not a finite number. If that comes from the pressure of a junction that is cut "
+                                "off, read its 'gauge' instead",
+                                input.path()),
+                    ErrorCode::RunFailed);
     return std::clamp(*input, lowest, highest);
 }
 

@@ -22,11 +22,12 @@ void Point::show(const Solver& solver) {
 void Point::showPressure(const Solver& solver) {
     Point::show(solver);
     pressure_ = (*head_ - *elevation_) * network().weight();
+    gauge_ = std::isnan(*pressure_) ? 0 : *pressure_;
     leakFlow_ = solver.drawn(place(), Outlet::Leak);
 }
 
 void Point::addOutlets(std::vector<Outlet>& outlets) const {
-    if (*leakArea_ == 0 || leakArea() == 0) return;
+    if (leakArea() == 0) return;
     outlets.push_back(
         {.node = place(), .use = Outlet::Leak, .coefficient = leakCoefficient(leakArea()), .base = *elevation_});
 }
@@ -37,6 +38,8 @@ void Junction::describe(Class<Junction>& c) {
     describeDemand(c);
     c.input("emitter", &Junction::emitter_, "Of a nozzle or tap: its flow under 1 m of water").unit("m3/s").atLeast(0);
     describeLeak(c);
+    c.parameter("runsDry", &Junction::runsDry_,
+                "It is often cut off, like a spout, so that is reported only with a demand");
     c.output("flow", &Junction::flow_, "What its demands and its emitter get").unit("m3/s").onDemand().unhashed();
     c.output("cutOff", &Junction::cutOff_, "No tank or reservoir reaches it").onDemand().unhashed();
     hearInputs(c, {"demand", "emitter", "leakArea"});

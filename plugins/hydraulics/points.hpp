@@ -17,9 +17,11 @@ public:
     virtual void addOutlets(std::vector<Outlet>& outlets) const;
 
     double elevation() const { return *elevation_; }
-    double leakArea() const { return bounded(leakArea_, 0); }
+    double leakArea() const { return bounded(leakArea_, 0) + leakAreaOfPipes; }
     /// Nothing if it is not on the map.
     std::optional<std::array<double, 2>> coordinates() const;
+
+    mutable double leakAreaOfPipes = 0;
 
 protected:
     /// With its head and its leak, for a point that has an elevation.
@@ -33,6 +35,10 @@ protected:
     static void describeElevation(Class<T>& c, std::string_view help) {
         c.parameter("elevation", &Point::elevation_, help).unit("m");
         c.output("pressure", &Point::pressure_, "Above the air's, at its elevation").unit("Pa").onDemand().unhashed();
+        c.output("gauge", &Point::gauge_, "For a sensor: the pressure, but 0 while that is undefined")
+            .unit("Pa")
+            .onDemand()
+            .unhashed();
     }
 
 private:
@@ -42,6 +48,7 @@ private:
     Input<double> leakArea_;
     Output<double> head_{undefined};
     Output<double> pressure_{undefined};
+    Output<double> gauge_;
     Output<double> leakFlow_;
 };
 
@@ -74,8 +81,10 @@ public:
     double emitter() const { return bounded(emitter_, 0); }
     /// By its demands and its emitter.
     double drawn(const Solver& solver) const;
+    bool runsDry() const { return *runsDry_; }
 
 private:
+    Parameter<bool> runsDry_;
     Input<double> emitter_;
     Output<double> flow_;
     Output<bool> cutOff_;

@@ -11,6 +11,8 @@ public:
     const Input<double>* setting() const override { return &speed_; }
     Inputs inputsFor(Order order) override;
 
+    bool canObey() const override { return *powered_ && !*damaged_; }
+
     const Pattern* pattern() const { return pattern_.target(); }
     Curve curve() const { return curveOf(curveFlow_, curveHead_); }
     Curve efficiencyCurve() const { return curveOf(efficiencyFlow_, efficiency_); }

@@ -135,6 +135,13 @@ void Action::describe(Class<Action>& c) {
     hearInputs(c, {});
 }
 
+void Action::prepare() {
+    if (order().verb != Order::Verb::Nothing) return;
+    log(Severity::Warning,
+        "like STATUS IS ACTIVE in EPANET 2.2, it only keeps lesser rules off its link; to make a valve regulate, give "
+        "it a setting");
+}
+
 void Action::validate() {
     Acting::validate();
     requireRule(*this);

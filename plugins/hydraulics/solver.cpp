@@ -80,6 +80,10 @@ void Solver::outletsChanged() {
 Convergence Solver::solve(double accuracy, int mostIterations) {
     if (!isSorted_) sortLinks();
     switched_.clear();
+    for (const Index link : special_) {
+        if (states_[link] == LinkState::Overridden && data_[link].kind == LinkKind::Fcv)
+            setState(link, LinkState::Active);
+    }
     // A tank that has just run full or empty shuts its links at once, which saves iterations.
     for (const Boundary& boundary : boundaries) {
         if (boundary.canGive && boundary.canTake) continue;
@@ -120,7 +124,7 @@ Convergence Solver::iterate(double accuracy, int mostIterations, bool isTrial) {
 /// one at a time, and after some iterations each.
 bool Solver::reviewAfter(const Convergence& progress) {
     const bool isCareful = progress.iterations > mostHastyIterations;
-    if (progress.isReached) return reviewLinks(guarded_, anyBackflow, isCareful);
+    if (progress.isReached) return reviewLinks(guarded_, anyBackflow, isCareful) || overrideFlowValves();
     if (isCareful) return progress.iterations % 8 == 0 && reviewLinks(guarded_, clearBackflow, true);
     const bool isDue = progress.iterations % 2 == 0 && progress.iterations <= mostEarlyReviews;
     return reviewLinks(isDue ? guarded_ : pressureValves_, clearBackflow, false);

@@ -166,6 +166,7 @@ private:
     double drivingHead(Index node) const;
     bool allows(Index from, Index to) const;
     bool reviewAfter(const Convergence& progress);
+    bool overrideFlowValves();
     bool reviewLinks(const std::vector<Index>& links, double backflow, bool takesOne);
     LinkState reviewed(Index link, double backflow) const;
     LinkState reviewedPressureValve(Index link) const;

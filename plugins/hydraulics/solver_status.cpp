@@ -177,7 +177,18 @@ LinkState Solver::reviewed(Index link, double backflow) const {
     }
     if (data.kind != LinkKind::Fcv) return state;
     if (drop < -headMargin || flow(link) < -backflow) return Open;
-    return flow(link) >= data.setting ? Active : state;
+    return flow(link) >= data.setting && state != Overridden ? Active : state;
+}
+
+/// Only once nothing else would switch is it certain that no other source can serve the demands.
+bool Solver::overrideFlowValves() {
+    const auto runsAway = [this](Index link) {
+        return data_[link].kind == LinkKind::Fcv && states_[link] == LinkState::Active && pipes_.openness[link] != 0 &&
+               heads_[wiring_[link].from] - heads_[wiring_[link].to] > runawayHead;
+    };
+    const auto found = std::ranges::find_if(special_, runsAway);
+    if (found != special_.end()) setState(*found, LinkState::Overridden);
+    return found != special_.end();
 }
 
 LinkState Solver::reviewedPressureValve(Index link) const {

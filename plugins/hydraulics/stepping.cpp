@@ -12,6 +12,9 @@ namespace {
 
 constexpr std::size_t mostNamed = 5;
 
+/// Water boils this far below the air's pressure, in metres.
+constexpr double deepestSuction = 10.1;
+
 Time nextMultiple(Time now, Duration step, Duration lead = {}) {
     return step.ns == 0 ? Time::never() : now + Duration{step.ns - ((now.ns + lead.ns) % step.ns)};
 }
@@ -27,7 +30,8 @@ std::string listOf(std::vector<std::string> names) {
 void Network::wake() {
     if (isStale_) return;  // it is about to settle anyway
     advance();
-    if (followRules() || now() >= *stepEnd_) {
+    const bool isOver = now() >= *stepEnd_;
+    if (((isOver || nextMultiple(Time{now().ns - 1}, ruleStep()) == now()) && followRules()) || isOver) {
         requestSettle();
     } else {
         sleep();
@@ -40,9 +44,14 @@ void Network::settle() {
     solveWithControls();
     // With exact stepping, rules answer a change at once.
     for (int round = 0; round < 10 && !stepsLikeEpanet() && followRules(); ++round) solveWithControls();
+    bool hasStuck = false;
+    for (ControlValve* valve : parts_.valves) hasStuck = valve->observe(*solver_) || hasStuck;
+    if (hasStuck) solve();
     for (Pump* pump : parts_.pumps) pump->observe(*solver_);
     plan();
-    reportTrouble();
+    reportCutOff();
+    reportLinks();
+    reportSuction();
     showWatched();
 }
 
@@ -128,7 +137,10 @@ Network::Ledger<double> Network::flows() const {
 
 Time Network::limitOfStep() const {
     const Time own = stepsLikeEpanet() ? now() + *step_ : nextMultiple(now(), *step_);
-    return std::min({own, nextMultiple(now(), *patternStep_, *patternStart_), nextMultiple(now(), *reportStep_)});
+    // EPANET 2.2 takes the end of the period in the patterns' own time, without subtracting their start.
+    const Time ofPatterns = stepsLikeEpanet() ? Time{(patternPeriod() + 1) * patternStep_->ns}
+                                              : nextMultiple(now(), *patternStep_, *patternStart_);
+    return std::min({own, ofPatterns, nextMultiple(now(), *reportStep_)});
 }
 
 /// The implicit midpoint rule, which gives each flow a slope. Where a flow is dying away, that would swing about the
@@ -201,26 +213,53 @@ void Network::plan() {
 }
 
 void Network::sleep() {
-    const Duration ruleStep = *ruleStep_ != Duration() ? *ruleStep_ : Duration{step_->ns / 10};
+    const Time ofRules = parts_.rules.empty() ? Time::never() : nextMultiple(now(), ruleStep());
     cancel(*timer_);
-    timer_ = at(parts_.rules.empty() ? *stepEnd_ : std::min(*stepEnd_, nextMultiple(now(), ruleStep)), &Network::wake);
+    timer_ = at(std::min({*stepEnd_, ofRules, nextMultiple(now(), *levelStep_)}), &Network::wake);
 }
 
-void Network::reportTrouble() {
+void Network::reportCutOff() {
     cutOff_ = static_cast<std::int64_t>(solver_->cutOffNodes().size());
     std::vector<std::string> names;
     double unsupplied = 0;
     for (const Index node : solver_->cutOffNodes()) {
         if (isReported_[node]) continue;
+        const double wanted = wanted_.empty() ? solver_->demands[node] : wanted_[node];
+        if (wanted == 0 && static_cast<const Junction*>(pointAt_[node])->runsDry()) continue;
         isReported_[node] = true;
         names.push_back(pointAt_[node]->path());
-        unsupplied += wanted_.empty() ? solver_->demands[node] : wanted_[node];
+        unsupplied += wanted;
     }
     if (!names.empty()) {
         log(unsupplied != 0 ? Severity::Warning : Severity::Info,
             fmt::format("{} {} cut off from all sources{}", listOf(names), names.size() == 1 ? "is" : "are",
                         unsupplied > 0 ? fmt::format(", {:.4g} L/s not supplied", unsupplied * 1000) : ""));
     }
+}
+
+void Network::reportLinks() {
+    for (const ControlValve* valve : parts_.valves) {
+        if (solver_->state(valve->place()) != LinkState::Overridden || !reportedLinks_.insert(valve->id().slot).second)
+            continue;
+        log(Severity::Warning,
+            fmt::format("{} cannot hold its setting, and passes the {:.4g} L/s that demands without another source "
+                        R"(take; with supply="pressure" they would get less)",
+                        valve->path(), 1000 * solver_->flow(valve->place())));
+    }
+    for (const Pump* pump : parts_.pumps) {
+        if (solver_->flow(pump->place()) <= 1e-10) continue;
+        const Point* const inlet = pointAt_[solver_->ends(pump->place()).from];
+        const double suction = inlet->elevation() - solver_->head(inlet->place());
+        if (suction <= deepestSuction || dynamic_cast<const Junction*>(inlet) == nullptr ||
+            !reportedLinks_.insert(pump->id().slot).second)
+            continue;
+        log(Severity::Warning, fmt::format("{} draws from {:.3g} m below the air's pressure; beyond {} m the water "
+                                           "would boil, and a real pump would not deliver",
+                                           pump->path(), suction, deepestSuction));
+    }
+}
+
+void Network::reportSuction() {
     if (hasReportedSuction_ || *supply_ == Supply::Pressure) return;
     for (const DemandTerm& term : demandTerms_) {
         const double pressure = solver_->head(term.node) - term.elevation;

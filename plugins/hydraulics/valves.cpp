@@ -1,5 +1,7 @@
 #include "network.hpp"
 
+#include <algorithm>
+
 namespace vtb::hydraulics {
 namespace {
 
@@ -68,7 +70,7 @@ public:
     }
     std::string_view type() const override { return "TCV"; }
     void regulate(LinkData& data, double setting) const override {
-        data.minor = minorCoefficient(std::max(setting, 0.0) + constrictionLoss(openShare()), diameter());
+        data.minor = minorCoefficient(std::max(setting, 0.0) + blockageLoss(), diameter());
     }
 };
 
@@ -78,6 +80,10 @@ void ControlValve::describe(Class<ControlValve>& c) {
     c.help("A valve that works by a setting.");
     c.abstract();
     c.input("bypassed", &ControlValve::bypassed_, "It is fully open, whatever its setting");
+    c.input("stuck", &ControlValve::stuck_, "It stays as far open as in the last solution, or else the first");
+    c.state("throttling", &ControlValve::throttling_,
+            "Its loss over the square of its flow; negative until it is known")
+        .hidden();
     c.output("active", &ControlValve::active_, "It throttles to hold a pressure or a flow").onDemand().unhashed();
 }
 
@@ -90,7 +96,31 @@ Link::Inputs ControlValve::inputsFor(Order order) {
 
 void ControlValve::fill(LinkData& data) {
     Conduit::fill(data);
+    const double ofBlockage = minorCoefficient(blockageLoss(), diameter());
+    if (*stuck_ && *throttling_ >= 0) {
+        data.isClosed = std::isinf(*throttling_) || openShare() == 0;
+        data.minor = data.isClosed ? 0 : *throttling_ + ofBlockage;
+        return;
+    }
     if (!*bypassed_) regulate(data, bounded(setting_, std::numeric_limits<double>::lowest()));
+    leastThrottling_ = std::max(data.minor - ofBlockage, 0.0);
+}
+
+bool ControlValve::observe(Solver& solver) {
+    if (*stuck_ && *throttling_ >= 0) return false;
+    const LinkState state = solver.state(place());
+    const auto [from, to] = solver.ends(place());
+    const double flow = solver.flow(place());
+    const bool flows = std::abs(flow) > 1e-9;
+    if (state < LinkState::Open || (state == LinkState::Active && !flows && !solver.isCutOff(from))) {
+        throttling_ = std::numeric_limits<double>::infinity();
+    } else if (flows && (state == LinkState::Active || type() == "PBV")) {
+        const double whole = (solver.head(from) - solver.head(to)) / (flow * std::abs(flow));
+        throttling_ = std::max(whole - minorCoefficient(blockageLoss(), diameter()), leastThrottling_);
+    } else {
+        throttling_ = leastThrottling_;
+    }
+    return *stuck_ && tell(solver);
 }
 
 void ControlValve::showMore(const Solver& solver) {
@@ -140,7 +170,7 @@ void CurveValve::fill(LinkData& data) {
     Conduit::fill(data);
     data.kind = LinkKind::Gpv;
     data.curve = curve();
-    data.minor = minorCoefficient(constrictionLoss(openShare()), diameter());
+    data.minor = minorCoefficient(blockageLoss(), diameter());
 }
 
 void addControlValves(Plugin& plugin) {

@@ -228,3 +228,53 @@ TEST_CASE("a grid that is too dense for plain elimination is symmetric and in ba
     CHECK(grid["p0-1:flow"] == within(1e-7, ((side * side) - 1) * 0.5e-5));
     CHECK(grid["j59:head"] == within(1e-9, grid["j3540:head"]));
 }
+
+TEST_CASE("a control valve that is stuck keeps its opening") {
+    // At 3 L/s, the 40 m are spent on so many velocity heads.
+    const double velocityHeads = 2 * fall * 40 / std::pow(0.003 / boreArea(0.1), 2);
+    Plant limiting(around("Fcv", "setting='3 L/s'"));
+    limiting.set("v:stuck", true).set("v:setting", 1).set("v:closed", true);
+    CHECK(limiting.set("high:level", 20)["v:flow"] == flowFor(10, velocityHeads));
+    CHECK(limiting.set("v:stuck", false)["v:flow"] == 0);
+    CHECK(limiting.set("v:stuck", true).set("v:closed", false)["v:flow"] == 0);
+
+    // It holds 5 m above the lower reservoir, which is an eighth of the whole fall.
+    const std::string stuck = around("Prv", "setting='147099.75' stuck='true'");
+    CHECK(Plant(stuck).set("high:level", 90)["b:head"] == within(1e-6, 20));
+    checkTimeTravel(plantOf(stuck + "<scenario.Action at='2' set='high:level' value='90'/>"), {0_s, 1_s, 3_s});
+}
+
+TEST_CASE("a flow-control valve that demands override is named and leaves real heads") {
+    Plant plant(feeding("Fcv", "setting='2 L/s'", "demand='5 L/s'") + point("Reservoir", "other", "level='30'") +
+                link("HandValve", "spare", "other", "j", "opening='0'"));
+    CHECK(plant["j:head"] == within(1e-9, 50));
+    CHECK_CONTAINS(plant.said, "l cannot hold its setting, and passes the 5 L/s");
+    CHECK(plant.set("spare:opening", 1)["l:flow"] == within(1e-6, 0.002));
+}
+
+TEST_CASE("a pump that draws from deeper than water can be sucked is named") {
+    const auto saidAt = [](const std::string& height) {
+        return Plant(feeding("HandValve", "", "elevation='" + height + "'") + point("Reservoir", "high", "level='70'") +
+                     link("Pump", "p", "j", "high", threePoints))
+            .said;
+    };
+    CHECK_CONTAINS(saidAt("80"), "p draws from 30 m below the air's pressure");
+    CHECK(saidAt("59") == "");
+}
+
+TEST_CASE("a pipe's leak is shared by the junctions at its ends") {
+    Plant plant(feeding("Pipe", "diameter='10'", "elevation='34'") + point("Junction", "k", "elevation='46'") +
+                link("Pipe", "far", "j", "k", "diameter='10'"));
+    const auto through = [](double area, double head) { return 0.6 * area * std::sqrt(2 * fall * head); };
+    CHECK(plant.set("l:leakArea", 1e-4)["l:flow"] == within(1e-6, through(1e-4, 16)));
+    plant.set("l:leakArea", 0).set("far:leakArea", 2e-4);
+    CHECK(plant.until(10)["net:leaked"] == within(1e-6, 10 * (through(1e-4, 16) + through(1e-4, 4))));
+    CHECK_ERROR(Plant(point("Reservoir", "a") + point("Tank", "b") + link("Pipe", "p", "a", "b", "leakArea='1'")),
+                "'p' cannot leak, because neither of its ends is a junction");
+}
+
+TEST_CASE("a gauge reads 0 where the pressure is undefined") {
+    Plant plant(feeding("Pipe", "", "elevation='40'"));
+    CHECK(plant["j:gauge"] == within(1e-9, 98066.5));
+    CHECK(plant.set("l:closed", true)["j:gauge"] == 0);
+}

@@ -217,11 +217,13 @@ TEST_CASE_FIXTURE(Files, "a plant that was built by hand is exported with what E
                               link("Pump", "p", "r", "a", "curveFlow='0.01' curveHead='30' wear='0.2' speed='0.9'") +
                               link("HandValve", "v", "a", "b", "opening='0.1'") +
                               point("Control", "c", "link='v' does='set' setting='0.05' at='2 h'");
-    model("m.xml", parts + "<signal.Constant name='k'/>" + point("Tank", "the tank", "leakArea='1'"));
+    model("m.xml", parts + "<signal.Constant name='k'/><Connector from='k:out' to='p:wear'/>" +
+                       point("Tank", "the tank", "leakArea='1'"));
     const Outcome outcome = shell(*this, "vtb convert m.xml m.inp");
     CHECK_CONTAINS(outcome.err, "only the water network is written");
     CHECK_CONTAINS(outcome.err, "names are changed to suit EPANET: 'the\\ tank'");
     CHECK_CONTAINS(outcome.err, "tanks cannot leak");
+    CHECK_CONTAINS(outcome.err, "connected inputs have no value before a run, and are written as 0: 'p'");
     model("m.xml", parts);
     CHECK(shell(*this, "vtb convert m.xml m.inp").status == 0);
     const auto [head, flow] = missesOf(open(path("m.xml")), path("m.inp"));
@@ -296,4 +298,96 @@ TEST_CASE_FIXTURE(Files, "an imported network survives time travel") {
     if (lacksData()) return;
     for (const char* name : {"own_pda_cm", "own_valves_dw"})
         checkTimeTravel(open(data + name + ".inp"), {0_s, 10800_s, 40000_s});
+}
+
+TEST_CASE_FIXTURE(Files, "patterns that start between their steps are followed as in EPANET") {
+    if (lacksEpanet()) return;
+    for (const char* start : {"0:20", "1:30", "2:00"}) {
+        const std::string file = write("late.inp", randomNetwork(2) + "[TIMES]\nPattern Start " + start);
+        CHECK(missesOf(open(file), file).first < 0.005);
+    }
+}
+
+TEST_CASE_FIXTURE(Files, "a rule that makes a valve ACTIVE only keeps lesser rules off, as in EPANET") {
+    if (lacksEpanet()) return;
+    const std::string file = write("active.inp", smallest + R"([JUNCTIONS]
+J2 0 2
+[VALVES]
+V J1 J2 100 PRV 20
+[TIMES]
+Duration 4
+[RULES]
+RULE 1
+IF SYSTEM TIME < 2.5
+THEN VALVE V STATUS IS ACTIVE
+PRIORITY 2
+RULE 2
+IF SYSTEM TIME > 0.5
+THEN VALVE V SETTING IS 10)");
+    CHECK(missesOf(open(file), file).first < 0.005);
+    CHECK_CONTAINS(shell(*this, "vtb convert active.inp out.inp").err, "to make a valve regulate, give it a setting");
+    CHECK(missesOf(open(file), path("out.inp")).first < 0.005);
+}
+
+TEST_CASE_FIXTURE(Files, "faults and what EPANET would refuse are exported with the same results") {
+    if (lacksEpanet()) return;
+    const auto control = [](const std::string& attributes) {
+        return point("Control", "c", "link='v' at='1 h' " + attributes);
+    };
+    const auto between = [](const std::string& type, const std::string& attributes) {
+        return link(type, "v", "a", "b", attributes);
+    };
+    const std::string pump = "curveFlow='0.01' curveHead='30' powered='false' ";
+    for (const std::string& parts : {
+             between("Tcv", "setting='50' blockage='0.9'") + control("does='set' setting='500'"),
+             between("Gpv", "curveFlow='0 0.1' curveLoss='0 30' blockage='0.9'"),
+             between("HandValve", "blockage='0.9'") + control("does='set' setting='0.2'"),
+             between("HandValve", "opening='0' stuck='true'") + control("does='open'"),
+             between("HandValve", "opening='0.1' stuck='true'") + control("does='close'"),
+             between("Pipe", "blockage='1'") + control("does='open'"),
+             between("Pump", pump) + control("does='open'"),
+             between("Pump", pump + "pattern='day'") + point("Pattern", "day", "factors='1'"),
+             between("Pipe", "checkValve='true'") + control("does='close'"),
+             between("Pipe", "checkValve='true' closed='true'") + control("does='open'"),
+             between("Pipe", "leakArea='1 cm2'"),
+             link("Psv", "v", "a", "low", "setting='4 bar'"),
+             link("Fcv", "v", "high", "low", "setting='2 L/s'"),
+             point("Junction", "m") + link("Prv", "v", "a", "m", "setting='3 bar'") +
+                 link("Prv", "w", "m", "b", "setting='2 bar'"),
+         }) {
+        CAPTURE(parts);
+        model("m.xml", "<Set path=':stop' value='2 h'/><hydraulics.Network step='1 h'/>" +
+                           point("Reservoir", "high", "level='50'") + point("Reservoir", "low", "level='10'") +
+                           point("Junction", "a") + point("Junction", "b") +
+                           link("Pipe", "in", "high", "a", "length='900'") +
+                           link("Pipe", "out", "b", "low", "length='900'") + parts);
+        REQUIRE(shell(*this, "vtb convert m.xml m.inp").status == 0);
+        const auto [head, flow] = missesOf(open(path("m.xml")), path("m.inp"));
+        CHECK(head < 0.005);
+        CHECK(flow < 1e-5);
+    }
+}
+
+TEST_CASE_FIXTURE(Files, "the lab is exported with the same flow from its tap") {
+    if (lacksEpanet()) return;
+    model("m.xml", "<Include name='lab' file='" + sourceFolder() +
+                       "/models/water-lab.xml'><Set path='sink:opening' value='1'/></Include>");
+    REQUIRE(shell(*this, "vtb convert m.xml m.inp").status == 0);
+    Epanet epanet(library, path("m.inp"));
+    epanet.start();
+    epanet.solve();
+    CHECK(epanet.ofLink("seat", Epanet::flowCode) / 1000 == within(1e-3, Plant(open(path("m.xml")))["lab/sink:flow"]));
+}
+
+TEST_CASE_FIXTURE(Files, "a name that an export shortens is shortened in the kept sections too") {
+    if (lacksEpanet()) return;
+    write("in.inp",
+          smallest +
+              fmt::format("[JUNCTIONS]\n{0} 1 1\n[PIPES]\n{0} J1 {0} 9 99 99\n[PATTERNS]\n{0} 1\n[QUALITY]\n{0} 1\n"
+                          "[TAGS]\nNODE {0} x\nLINK {0} y\n[SOURCES]\n{0} CONCEN 1 {0}\n[REACTIONS]\nWALL {0} -1\n"
+                          "[REPORT]\nNODES J1 {0}\n[OPTIONS]\nQuality Trace {0}\n",
+                          "3f2b8c1e-7a54-4d09-b6e3-91c0a5d7e001"));
+    REQUIRE(shell(*this, "vtb convert in.inp out.inp").status == 0);
+    CHECK(read("out.inp").find("3f2b8c1e") == std::string::npos);
+    CHECK_NOTHROW(Epanet(library, path("out.inp")));
 }

@@ -144,3 +144,11 @@ TEST_CASE("watching a network does not change its run") {
     CHECK(quiet.until(1000).hash() == watched.hash());
     CHECK(quiet["j:head"] == realAt(watched, "j:head"));
 }
+
+TEST_CASE("levels can be brought up to date between solutions, for checks to see") {
+    Plant plant(cistern("initialLevel='1' maxLevel='99'") + "<scenario.Check never='{t:level} > 1.51'/>",
+                "stepping='epanet' step='100' levelStep='1'");
+    CHECK(plant.until(99)["net:solutions"] == 1);
+    CHECK(plant.verdicts().at(0).time == Time() + 26_s);
+    checkBalance(plant);
+}
