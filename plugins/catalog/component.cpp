@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace vtb::catalog {
 namespace {
@@ -33,6 +34,15 @@ std::size_t endOfFormula(std::string_view text, std::size_t start) {
     throw Error(fmt::format("'{}' lacks a closing bracket", text));
 }
 
+/// `text` is what `formula` has come to.
+Value valueFrom(const Member& member, std::string_view formula, const std::string& text) {
+    try {
+        return member.format.parse(text);
+    } catch (const Error& error) {
+        throw Error(fmt::format(R"({}="{}": {})", member.name, formula, error.message()));
+    }
+}
+
 }  // namespace
 
 void Instance::describe(Class<Instance>& c) {
@@ -43,6 +53,7 @@ void Instance::describe(Class<Instance>& c) {
     c.parameter("catalog", &Instance::folder_, "A folder of types, to look in before the library's")
         .inputFile()
         .shaping();
+    c.state("followed", &Instance::followed_, "What the formulas that read its inputs last came to").hidden();
     c.shape(&addTraits);
 }
 
@@ -103,11 +114,18 @@ std::string Instance::expand(std::string_view text, bool* isLive) {
     return result += text;
 }
 
+Value Instance::defaultOf(const Trait& trait) {
+    return trait.formula.empty() ? trait.initial : trait.format.parse(expand(trait.formula));
+}
+
 void Instance::build(const Pose& pose, const std::vector<Segment>& segments) {
     int depth = 0;
     for (const Node* above = this; dynamic_cast<const Instance*>(above) != nullptr; above = above->parent()) ++depth;
     if (depth > deepestParts) throw Error(fmt::format("the type '{}' is among its own parts", type().name));
     variables_.insert({{"x", pose.position.x}, {"y", pose.position.y}, {"z", pose.position.z}});
+    for (const Trait& trait : type().traits) {
+        if (!trait.formula.empty() && std::isnan(get(trait.name).as<double>())) set(trait.name, defaultOf(trait));
+    }
     unfinished_.clear();
     for (const Blueprint& socket : type().sockets) blaming(socket, [&] { addSocket(socket, pose); });
     for (const Blueprint& part : type().parts) {
@@ -145,8 +163,8 @@ void Instance::make(Node& parent, const Blueprint& blueprint) {
     blaming(blueprint, [&] {
         const std::shared_ptr<const ClassInfo> plain = database().catalog().get(blueprint.element->tag());
         const auto valueOf = [&](const Member& member, const std::string& text) {
-            return member.textUse == TextUse::InputFile ? Value(findFile(text, blueprint.document->file()))
-                                                        : member.format.parse(text);
+            if (member.textUse == TextUse::InputFile) return Value(findFile(text, blueprint.document->file()));
+            return valueFrom(member, blueprint.text(member.name), text);
         };
         std::vector<Setting> settings;
         for (const ElementAttribute& attribute : blueprint.element->attributes()) {
@@ -190,12 +208,24 @@ void Instance::makeAlong(const Blueprint& blueprint, const Segment& segment, std
         make(carrier, {child, blueprint.document});
 }
 
+/// Only what has changed is set, so that a malfunction that was set on a part stays.
 void Instance::follow() {
-    for (const LiveValue& live : liveValues_) {
-        Node* const node = database().find(live.node);
-        if (node != nullptr)
-            node->set(live.member, node->classInfo().member(live.member).format.parse(expand(live.text)));
+    for (const Trait& trait : type().traits) {
+        if (trait.kind == Trait::Kind::Attribute || !std::isnan(get(trait.name).as<double>())) continue;
+        throw Error(fmt::format("its input '{}' is undefined (NaN). If that comes from the pressure of a part that is "
+                                "cut off from its sources, read the part's 'gauge' instead",
+                                trait.name),
+                    ErrorCode::RunFailed);
     }
+    std::vector<std::string> texts;
+    for (const LiveValue& live : liveValues_) {
+        const bool wasFollowed = texts.size() < followed_->size();
+        const std::string& text = texts.emplace_back(expand(live.text));
+        Node* const node = database().find(live.node);
+        if (node != nullptr && !(wasFollowed && text == (*followed_)[texts.size() - 1]))
+            node->set(live.member, valueFrom(node->classInfo().member(live.member), live.text, text));
+    }
+    followed_ = texts;
 }
 
 void PlacedInstance::describe(Class<PlacedInstance>& c) {

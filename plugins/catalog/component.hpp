@@ -17,6 +17,8 @@ public:
     const std::string& sheet() const { return *sheet_; }
     const std::string& folder() const { return *folder_; }
     const std::vector<Socket>& sockets() const { return sockets_; }
+    /// What it has unless it is given.
+    Value defaultOf(const Trait& trait);
 
 protected:
     using Variables = std::map<std::string, double, std::less<>>;
@@ -53,6 +55,7 @@ private:
     Parameter<std::string> type_;
     Parameter<std::string> sheet_;
     Parameter<std::string> folder_;
+    State<std::vector<std::string>> followed_;
 
     std::vector<Socket> sockets_;
     std::vector<LiveValue> liveValues_;

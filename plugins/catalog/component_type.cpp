@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 namespace vtb::catalog {
@@ -36,9 +37,20 @@ void expectAttributes(const Blueprint& blueprint, std::initializer_list<std::str
     }
 }
 
+void readBounds(ValueFormat& format, const Blueprint& blueprint) {
+    const auto read = [&](std::string_view name, Bound& bound, bool isInclusive) {
+        if (!blueprint.element->attribute(name)) return;
+        bound = {ValueFormat{&typeOf<double>(), format.unit}.parse(blueprint.text(name)).as<double>(), isInclusive};
+    };
+    read("atLeast", format.lowest, true);
+    read("above", format.lowest, false);
+    read("atMost", format.highest, true);
+    read("below", format.highest, false);
+}
+
 /// One that an ancestor has declared keeps whatever is not said again.
 void readTrait(ComponentType& type, const Blueprint& blueprint, Trait::Kind kind) {
-    expectAttributes(blueprint, {"name", "type", "unit", "default", "help"});
+    expectAttributes(blueprint, {"name", "type", "unit", "default", "help", "atLeast", "above", "atMost", "below"});
     const std::string name = blueprint.text("name");
     const auto isWordly = [](char c) { return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0; };
     if (name.empty() || isDigit(name[0]) || !std::ranges::all_of(name, isWordly))
@@ -54,7 +66,12 @@ void readTrait(ComponentType& type, const Blueprint& blueprint, Trait::Kind kind
         trait.format.lowest = {0};
         trait.format.highest = {1};
     }
-    if (blueprint.element->attribute("default")) trait.initial = trait.format.parse(blueprint.text("default"));
+    readBounds(trait.format, blueprint);
+    if (blueprint.element->attribute("default")) {
+        const std::string text = blueprint.text("default");
+        trait.formula = kind == Trait::Kind::Input && text.find("$(") != std::string::npos ? text : "";
+        trait.initial = trait.formula.empty() ? trait.format.parse(text) : Value(std::nan(""));
+    }
     if (kind != Trait::Kind::Attribute && trait.format.type != &typeOf<double>())
         throw Error("an input or malfunction is a real");
     if (kind != Trait::Kind::Attribute && trait.initial.empty()) trait.initial = 0.0;
@@ -212,6 +229,10 @@ Diagnostics applySheet(ComponentType& type, const std::string& sheet) {
             throw Error(place, fmt::format("{}: {}", key, error.message()));
         }
     }
+    if (given.empty())
+        warnings.push_back({Severity::Warning,
+                            {file},
+                            fmt::format("it gives no attribute, so those of '{}' keep their defaults", type.name)});
     return warnings;
 }
 

@@ -15,7 +15,8 @@ struct Trait {
     std::string name;
     std::string help;
     ValueFormat format;
-    Value initial;  ///< Empty if it must be given.
+    Value initial;        ///< Empty if it must be given.
+    std::string formula;  ///< For an input whose default depends on attributes. `initial` is then undefined.
 };
 
 /// An element of a type's file, to be made for each component.

@@ -35,7 +35,7 @@ public:
         }
         if (!root_.is_object() || !root_.contains("components") || !root_["components"].is_array())
             refuse(R"(it has no list of "components", so it is no specification of a plant)");
-        expect(root_, {"name", "stop", "catalog", "components"});
+        expect(root_, {"name", "stop", "catalog", "settings", "components"});
         if (!root_.contains("catalog")) return;
         folder_ = findFile(textOf(root_, "catalog"), file);
         folderInModel_ = (fs::path(name).parent_path() / textOf(root_, "catalog")).string();
@@ -51,11 +51,19 @@ public:
                 addConnection(component, connection);
         }
         subject_.clear();
+        const Json settings = root_.value("settings", Json::object());
+        if (!settings.is_object()) refuse(R"("settings" must be an object)");
+        for (const auto& item : settings.items()) {
+            if (!needs_.contains(item.key()))
+                refuse(fmt::format("it has settings for '{}', which none of its types needs{}", item.key(),
+                                   needs_.empty() ? "" : "; they need " + join({needs_.begin(), needs_.end()}, ", ")));
+        }
         std::string needs;
         for (const std::string& className : needs_) {
             std::string name = lowerCase(className.substr(className.find('.') + 1));
             while (taken_.contains(name)) name += '_';
-            needs += fmt::format("  <{} name=\"{}\"/>\n", className, name);
+            needs += fmt::format("  <{} name=\"{}\"{}/>\n", className, name,
+                                 settingsOf(settings.value(className, Json::object())));
         }
         return fmt::format(
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Model format=\"1\"{}{}>\n{}{}</Model>\n",
@@ -97,6 +105,19 @@ private:
     }
     static std::string attribute(std::string_view name, const std::string& text) {
         return text.empty() ? "" : fmt::format(" {}=\"{}\"", name, escapeAttribute(text));
+    }
+
+    std::string settingsOf(const Json& given) const {
+        if (!given.is_object()) refuse(fmt::format("the settings {} must be an object", given.dump()));
+        const auto isWordly = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; };
+        std::string text;
+        for (const auto& item : given.items()) {
+            const std::string& key = item.key();
+            if (key.empty() || key == "name" || isDigit(key[0]) || !std::ranges::all_of(key, isWordly))
+                refuse(fmt::format("'{}' is not a setting", key));
+            text += attribute(key, textOf(item.value()));
+        }
+        return text;
     }
 
     template <class Work>
@@ -221,6 +242,11 @@ Vector3 anglesOf(Quaternion turn) {
     return {std::atan2(y.z, rotate(turn, {0, 0, 1}).z), std::atan2(-x.z, level), std::atan2(x.y, x.x)};
 }
 
+Json jsonOf(const Value& value, const ValueFormat& format) {
+    return value.kind() == Kind::Real && std::isfinite(value.as<double>()) ? Json(value.as<double>())
+                                                                           : Json(format.format(value));
+}
+
 void describeInstance(Instance& instance, Json& object) {
     object["uuid"] = instance.uuid().toString();
     std::string name = unescapeName(instance.path());
@@ -230,10 +256,7 @@ void describeInstance(Instance& instance, Json& object) {
     if (!instance.sheet().empty()) object["sheet"] = instance.sheet();
     for (const Trait& trait : instance.type().traits) {
         const Value value = instance.get(trait.name);
-        if (value == trait.initial) continue;
-        const std::string text = trait.format.format(value);
-        object["attributes"][trait.name] =
-            value.kind() == Kind::Real && std::isfinite(value.as<double>()) ? Json(value.as<double>()) : Json(text);
+        if (value != instance.defaultOf(trait)) object["attributes"][trait.name] = jsonOf(value, trait.format);
     }
 }
 
@@ -259,12 +282,7 @@ public:
             if (connect(from.first, from.second, to.first, to.second) == nullptr) leftOut_.push_back(connector->path());
         }
         for (Node* node : others_) {
-            const auto isAsNew = [&](const Member& member) {
-                return member.role != Role::Parameter || node->property(member).get() == member.defaultValue;
-            };
-            if (!needs_.contains(node->classInfo().name()) ||
-                !std::ranges::all_of(node->classInfo().members(), isAsNew))
-                leftOut_.push_back(node->path());
+            if (needs_.erase(node->classInfo().name()) == 0 || !keepSettings(*node)) leftOut_.push_back(node->path());
         }
     }
 
@@ -278,6 +296,7 @@ public:
         if (!folder_.empty())
             text += fmt::format("  \"catalog\": {},\n",
                                 Json(fs::proximate(folder_, fs::absolute(job_.file).parent_path()).string()).dump());
+        if (!settings_.empty()) text += fmt::format("  \"settings\": {},\n", settings_.dump());
         std::vector<std::string> lines;
         for (const Json& component : components_) lines.push_back("    " + component.dump());
         AtomicFile file(job_.file);
@@ -320,6 +339,22 @@ private:
         }
     }
 
+    /// False if one is lost.
+    bool keepSettings(Node& node) {
+        bool isWhole = true;
+        for (const Member& member : node.classInfo().members()) {
+            if (member.role != Role::Parameter && member.role != Role::Input) continue;
+            const Value value = node.property(member).get();
+            if (value == member.defaultValue) continue;
+            if (member.holdsReferences()) {
+                isWhole = false;
+            } else {
+                settings_[node.classInfo().name()][member.name] = jsonOf(value, member.format);
+            }
+        }
+        return isWhole;
+    }
+
     /// Null unless both are components of the specification.
     Json* connect(const Node* from, const std::string& outlet, const Node* to, const std::string& inlet) {
         if (!places_.contains(from) || !places_.contains(to)) return nullptr;
@@ -330,6 +365,7 @@ private:
 
     const Exporter::Job& job_;
     std::string folder_;
+    Json settings_;
     std::vector<Json> components_;
     std::map<const Node*, std::size_t> places_;
     std::vector<Route*> routes_;

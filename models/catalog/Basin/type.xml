@@ -2,8 +2,8 @@
 <Type help="A square, open basin, which spills once it is full">
   <Needs class="hydraulics.Network"/>
   <Attribute name="product" type="text" default="" help="What its data sheet calls it"/>
-  <Attribute name="width" unit="m" default="40 cm"/>
-  <Attribute name="depth" unit="m" default="15 cm"/>
+  <Attribute name="width" unit="m" default="40 cm" above="0"/>
+  <Attribute name="depth" unit="m" default="15 cm" above="0"/>
   <Malfunction name="leak" help="a crack of up to 20 mm2"/>
   <Inlet name="inlet" of="water:port" at="0 0 $(depth)" direction="0 0 1"/>
   <Outlet name="outlet" of="water:port" direction="0 0 -1" route="Pipe"/>

@@ -2,9 +2,9 @@
 <Type help="A valve whose hand wheel takes several turns">
   <Needs class="hydraulics.Network"/>
   <Attribute name="product" type="text" default="" help="What its data sheet calls it"/>
-  <Attribute name="bore" unit="m" default="20 mm"/>
-  <Attribute name="travel" default="6" help="Turns of its wheel from shut to open"/>
-  <Input name="turns" default="6" help="Of its wheel, from shut"/>
+  <Attribute name="bore" unit="m" default="20 mm" above="0"/>
+  <Attribute name="travel" default="6" above="0" help="Turns of its wheel from shut to open"/>
+  <Input name="turns" default="$(travel)" help="Of its wheel, from shut"/>
   <Malfunction name="stuck" help="above 0.5, the gate no longer follows the wheel"/>
   <Malfunction name="leak" help="its gland drips, through up to 3 mm2"/>
   <Malfunction name="blockage" help="scale fills its seat"/>

@@ -2,8 +2,9 @@
 <Type help="Each bend loses 0.9 velocity heads. It turns blue as water flows">
   <Needs class="hydraulics.Network"/>
   <Attribute name="product" type="text" default="" help="What its data sheet calls it"/>
-  <Attribute name="bore" unit="m" default="20 mm"/>
-  <Attribute name="roughness" default="0" help="For the network's law of friction; 0 for a smooth pipe"/>
+  <Attribute name="bore" unit="m" default="20 mm" above="0"/>
+  <Attribute name="roughness" default="0" atLeast="0" help="For the network's law of friction; 0 for a smooth pipe"/>
+  <Attribute name="runsDry" type="boolean" default="false" help="It is often empty, which is then not reported"/>
   <Malfunction name="leak" help="a hole of up to 2 % of its bore"/>
   <Malfunction name="burst" help="it breaks, and spills through up to its whole bore"/>
   <Malfunction name="blockage" help="something lodges in it"/>
@@ -11,7 +12,8 @@
   <Outlet name="outlet" of="second:outlet"/>
 
   <hydraulics.Pipe name="first" length="$(max(length, 0.02) / 2)" diameter="$(bore)" roughness="$(roughness)"/>
-  <hydraulics.Junction name="middle" elevation="$(z)" leakArea="$((0.02 * leak + burst) * pi * bore^2 / 4)"/>
+  <hydraulics.Junction name="middle" elevation="$(z)" runsDry="$(runsDry)"
+                       leakArea="$((0.02 * leak + burst) * pi * bore^2 / 4)"/>
   <hydraulics.Pipe name="second" length="$(max(length, 0.02) / 2)" diameter="$(bore)" roughness="$(roughness)"
                    minorLoss="$(0.9 * bends)" blockage="$(blockage)"/>
   <Connector from="first:outlet" to="middle:port"/>

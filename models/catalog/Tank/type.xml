@@ -1,11 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<Type help="An upright, vented tank. A float shuts its inlet while it is full">
+<Type help="An upright, vented tank. A float shuts its inlet once it is full, until it has lost a hundredth">
   <Needs class="hydraulics.Network"/>
   <Attribute name="product" type="text" default="" help="What its data sheet calls it"/>
-  <Attribute name="capacity" unit="m3" default="5 L"/>
-  <Attribute name="height" unit="m" default="25 cm"/>
-  <Attribute name="filling" default="1" help="The share that it holds at the start"/>
-  <Attribute name="bore" unit="m" default="15 mm" help="Of its outlet"/>
+  <Attribute name="capacity" unit="m3" default="5 L" above="0"/>
+  <Attribute name="height" unit="m" default="25 cm" above="0"/>
+  <Attribute name="filling" default="1" atLeast="0" atMost="1" help="The share that it holds at the start"/>
+  <Attribute name="bore" unit="m" default="15 mm" above="0" help="Of its outlet"/>
   <Malfunction name="leak" help="a hole of up to 10 mm2 in its floor"/>
   <Malfunction name="burst" help="its side splits, over up to a hundredth of its floor's area"/>
   <Malfunction name="blockage" help="sludge covers its outlet"/>

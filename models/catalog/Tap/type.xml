@@ -1,8 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<Type help="Its water falls freely. Connect its outlet to a basin's inlet">
+<Type help="Its water falls into the basin or tank at its outlet. Without one, it gives none">
   <Needs class="hydraulics.Network"/>
   <Attribute name="product" type="text" default="" help="What its data sheet calls it"/>
-  <Attribute name="ratedFlow" unit="m3/s" default="8 L/min" help="Fully open, at 1 bar"/>
+  <Attribute name="ratedFlow" unit="m3/s" default="8 L/min" above="0" help="Fully open, at 1 bar"/>
   <Input name="opening" help="Of its lever, from 0 to 1"/>
   <Malfunction name="stuck" help="above 0.5, it no longer follows its lever"/>
   <Malfunction name="leak" help="its washer lets up to a twentieth pass"/>

@@ -63,6 +63,38 @@ Trial stopsTheTap(const std::string& path) {
     };
 }
 
+Trial holdsTheTap(const std::string& path) {
+    return [=](Plant& lab) {
+        const double flow = lab["lab/sink:flow"];
+        CHECK(lab.set(path, 1).set("lab/sink:opening", 0)["lab/sink:flow"] == within(1e-9, flow));
+    };
+}
+
+Trial drips(const std::string& path) {
+    return [=](Plant& lab) {
+        CHECK(lab.set("lab/sink:opening", 0)["lab/sink:flow"] == 0);
+        const double flow = lab.set(path, 1)["lab/sink:flow"];
+        CHECK(flow ==
+              within(1e-3,
+                     8e-3 / 60 * std::sqrt(lab["lab/sink/tap/seat:headLoss"] * 9806.65 / 1e5 / (1 + (1.9 * 19 * 19)))));
+    };
+}
+
+Trial cracksTheBasin(const std::string& path) {
+    return [=](Plant& lab) {
+        lab.until(10).set(path, 1);
+        CHECK(lab["lab/sink/basin/water:leakFlow"] == escaping(2e-5, lab["lab/sink/basin/water:level"]));
+    };
+}
+
+Trial floods(const std::string& path) {
+    return [=](Plant& lab) {
+        const double flow = lab.set(path, 1)["lab/sink:flow"];
+        CHECK(lab.timeOfChange("lab/sink/basin/water:full") == within(2e-3, 0.4 * 0.4 * 0.15 / flow));
+        CHECK(lab["lab/sink/basin:spill"] == within(2e-3, flow));
+    };
+}
+
 /// By type and malfunction.
 const std::map<std::string, Trial>& trials() {
     static const std::map<std::string, Trial> all{
@@ -106,30 +138,15 @@ const std::map<std::string, Trial>& trials() {
                    within(1e-4, 0.4 * 8 * 4 / 3));
          }},
         {"Tap.blockage", stopsTheTap("lab/sink/tap:blockage")},
-        {"Tap.stuck",
-         [](Plant& lab) {
-             const double flow = lab["lab/sink:flow"];
-             CHECK(lab.set("lab/sink/tap:stuck", 1).set("lab/sink:opening", 0)["lab/sink:flow"] == within(1e-9, flow));
-         }},
-        {"Tap.leak",
-         [](Plant& lab) {
-             CHECK(lab.set("lab/sink:opening", 0)["lab/sink:flow"] == 0);
-             const double flow = lab.set("lab/sink/tap:leak", 1)["lab/sink:flow"];
-             CHECK(flow == within(1e-3, 8e-3 / 60 *
-                                            std::sqrt(lab["lab/sink/tap/seat:headLoss"] * 9806.65 / 1e5 /
-                                                      (1 + (1.9 * 19 * 19)))));
-         }},
-        {"Basin.leak",
-         [](Plant& lab) {
-             lab.until(10).set("lab/sink/basin:leak", 1);
-             CHECK(lab["lab/sink/basin/water:leakFlow"] == escaping(2e-5, lab["lab/sink/basin/water:level"]));
-         }},
-        {"Drain.blockage",
-         [](Plant& lab) {
-             const double flow = lab.set("lab/sink/drain:blockage", 1)["lab/sink:flow"];
-             CHECK(lab.timeOfChange("lab/sink/basin/water:full") == within(2e-3, 0.4 * 0.4 * 0.15 / flow));
-             CHECK(lab["lab/sink/basin:spill"] == within(2e-3, flow));
-         }},
+        {"Tap.stuck", holdsTheTap("lab/sink/tap:stuck")},
+        {"Tap.leak", drips("lab/sink/tap:leak")},
+        {"Basin.leak", cracksTheBasin("lab/sink/basin:leak")},
+        {"Drain.blockage", floods("lab/sink/drain:blockage")},
+        {"Sink.tapBlockage", stopsTheTap("lab/sink:tapBlockage")},
+        {"Sink.tapStuck", holdsTheTap("lab/sink:tapStuck")},
+        {"Sink.tapLeak", drips("lab/sink:tapLeak")},
+        {"Sink.basinLeak", cracksTheBasin("lab/sink:basinLeak")},
+        {"Sink.drainBlockage", floods("lab/sink:drainBlockage")},
     };
     return all;
 }
@@ -139,7 +156,7 @@ const std::map<std::string, Trial>& trials() {
 TEST_CASE("every malfunction of every type has its physical consequence") {
     std::set<std::string> tried;
     for (const catalog::TypeSummary& type : catalog::listTypes()) {
-        CHECK((type.name == "Sink" || !type.malfunctions.empty()));
+        CHECK(!type.malfunctions.empty());
         for (const std::string& malfunction : type.malfunctions) {
             const std::string name = type.name + '.' + malfunction;
             CAPTURE(name);
@@ -159,4 +176,8 @@ TEST_CASE("a pump that runs dry for its data sheet's limit is ruined") {
     CHECK(lab.timeOfChange("lab/pump:damaged") == within(1e-9, dry + 10));
     CHECK(lab.set("lab/valve:turns", 6).until(100)["lab/tank:volume"] > 0.0049);
     CHECK(lab["lab/pump:flow"] == 0);
+}
+
+TEST_CASE("a sink whose drain is dry is not reported as cut off") {
+    CHECK(Plant(steadyLab()).said == "");
 }

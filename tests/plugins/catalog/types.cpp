@@ -75,6 +75,8 @@ TEST_CASE_FIXTURE(Lamps, "mistakes in types and data sheets are named with their
     CHECK_CONTAINS(findingsIn(with("type='Pipe'")), "'Pipe' is a type for a catalog.Route");
     write("parts/Lamp/odd.sheet", "\nratedPower = 3 kg");
     CHECK_CONTAINS(findingsIn(with("type='Lamp' sheet='odd'")), "odd.sheet:2: ratedPower:");
+    write("parts/Lamp/blank.sheet", "# nothing yet");
+    CHECK_CONTAINS(findingsIn(with("type='Lamp' sheet='blank'")), "blank.sheet: warning: it gives no attribute");
     CHECK_CONTAINS(findings("<Type parent='Bad'/>"), "'Bad' is its own ancestor");
     CHECK_CONTAINS(findings("<Type><catalog.Component type='Bad'/></Type>"), "'Bad' is among its own parts");
     CHECK_CONTAINS(findings("<Type><Attribute name='size'/></Type>"), "needs 'size'");
@@ -104,14 +106,16 @@ TEST_CASE_FIXTURE(Scratch,
 TEST_CASE_FIXTURE(Scratch, "a model exports to a specification that makes the same plant") {
     const Outcome outcome =
         shell(*this, "vtb convert $SOURCE/models/water-lab.xml lab.json && vtb convert lab.json again.json");
-    CHECK_CONTAINS(outcome.err, "these are left out, or lose their settings: network, forecast, operator/shut");
+    CHECK_CONTAINS(outcome.err, "these are left out, or lose their settings: forecast, operator/shut");
+    CHECK_CONTAINS(read("lab.json"),
+                   R"("settings": {"hydraulics.Network":{"friction":"darcyWeisbach","step":"0.25 s"}})");
     CHECK(read("lab.json") == read("again.json"));
     CHECK_CONTAINS(read("lab.json"), R"("name":"pump","type":"Pump","sheet":"lab-15","position":[0.25,0,0.12])");
 
     model(
         "m.xml",
-        R"(<hydraulics.Network name="network"/><catalog.Component name="a/b" type="Tank" at="0 0 1" rollPitchYaw="10 20 130 deg" leak="0.5"/>
-        <catalog.Component name="d" type="Drain" bore="1 cm"/><catalog.Route name="p" type="Pipe" bore="9 mm" from="a\/b:outlet" to="d:inlet"/>
+        R"(<hydraulics.Network name="network" friction="darcyWeisbach"/><catalog.Component name="a/b" type="Tank" at="0 0 1" rollPitchYaw="10 20 130 deg" leak="0.5"/>
+        <catalog.Component name="d" type="Drain" bore="1 cm"/><catalog.Route name="p" type="Pipe" bore="9 mm" roughness="5e-5" from="a\/b:outlet" to="d:inlet"/>
         <catalog.Component name="m" type="Motor"/><Connector from="m:turning" to="d:blockage"/><Set path="m:speed" value="0.5"/>)");
     CHECK(shell(*this, "vtb convert m.xml m.json").err.find("left out") == std::string::npos);
     Plant first(openModel(runtime(), path("m.xml")));
@@ -125,6 +129,8 @@ TEST_CASE_FIXTURE(Scratch, "mistakes in a specification name the component") {
         return errorOf([&] { openModel(runtime(), write("p.json", text)); });
     };
     CHECK_CONTAINS(refusal("{\n\"components\": [,]}"), "p.json: parse error at line 2");
+    CHECK_CONTAINS(refusal(R"({"settings": {"Network": {}}, )" + specificationWith("").substr(1)),
+                   "settings for 'Network', which none of its types needs; they need hydraulics.Network");
     CHECK_CONTAINS(refusal("[]"), "it is no specification of a plant");
     CHECK_CONTAINS(refusal(R"({"components": [{"name": "t", "type": "Tank"}]})"),
                    R"(the component "t": "uuid" is missing)");
@@ -133,4 +139,41 @@ TEST_CASE_FIXTURE(Scratch, "mistakes in a specification name the component") {
     CHECK_CONTAINS(refusal(specificationWith(R"(, "pose": 1)")), "'pose' is none of uuid, name, type");
     CHECK_CONTAINS(refusal(specificationWith(R"(, "connections": [{"to": ")" + uuid + R"(3"}])")),
                    "which no component has as its UUID");
+}
+
+TEST_CASE("an attribute beyond its bounds is named") {
+    const auto findings = [](const std::string& attributes) {
+        return findingsIn(plantOf("<catalog.Component name='c' " + attributes + "/>"));
+    };
+    for (const auto& [attributes, name] :
+         {std::pair("type='Container' capacity='-5 L'", "capacity"),
+          std::pair("type='Tap' ratedFlow='-1'", "ratedFlow"), std::pair("type='GateValve' travel='0'", "travel")}) {
+        CHECK_CONTAINS(findings(attributes), name);
+        CHECK_CONTAINS(findings(attributes), "it must be above 0");
+    }
+}
+
+TEST_CASE("an input's default can follow an attribute") {
+    const auto positionOf = [](const std::string& attributes) {
+        return Plant("<catalog.Component name='v' type='GateValve' travel='10' " + attributes +
+                     "/>")["v/gate:position"];
+    };
+    CHECK(positionOf("") == 1);
+    CHECK(positionOf("turns='6'") == 0.6);
+    Plant driven(
+        "<catalog.Component name='v' type='GateValve'/><signal.Constant name='k' value='3'/><Connector from='k:out' "
+        "to='v:turns'/>");
+    CHECK(driven["v/gate:position"] == 0.5);
+    CHECK(driven.apply(Command::disconnect("k:out", "v:turns")).until(1)["v/gate:position"] >= 0.5);
+}
+
+TEST_CASE("an input that gets an undefined pressure is named with the remedy") {
+    const auto reading = [](const std::string& output) {
+        return "<catalog.Component name='p' type='Pump'/><catalog.Component name='m' type='Motor'/>"
+               "<signal.Expression name='law' expression='1 - bar / 1e5'/><Connector from='p:" +
+               output + "' to='law:bar'/><Connector from='law:out' to='m:speed'/>";
+    };
+    CHECK_ERROR(Plant(reading("pressure")).until(1), "its input 'speed' is undefined");
+    CHECK_ERROR(Plant(reading("pressure")).until(1), "read the part's 'gauge' instead");
+    CHECK(Plant(reading("gauge")).until(1)["m:turning"] == 1);
 }
