@@ -298,6 +298,7 @@ public:
                                 Json(fs::proximate(folder_, fs::absolute(job_.file).parent_path()).string()).dump());
         if (!settings_.empty()) text += fmt::format("  \"settings\": {},\n", settings_.dump());
         std::vector<std::string> lines;
+        lines.reserve(components_.size());
         for (const Json& component : components_) lines.push_back("    " + component.dump());
         AtomicFile file(job_.file);
         file.write(text + "  \"components\": [\n" + join(lines, ",\n") + "\n  ]\n}\n");
