@@ -64,7 +64,17 @@ void exportModel(Runtime& runtime, const std::string& file, const std::string& t
     report(exporter->write({runtime, document, *model.database, target}));
 }
 
-/// Mends what the plugins can, and saves the file if there was any such thing.
+std::optional<std::string> firstNewError(const Diagnostics& before, const Diagnostics& after) {
+    for (const Diagnostic& each : after) {
+        const auto countIn = [&](const Diagnostics& list) {
+            return std::ranges::count(list, each.message, &Diagnostic::message);
+        };
+        if (each.severity == Severity::Error && countIn(after) > countIn(before)) return each.message;
+    }
+    return std::nullopt;
+}
+
+/// Mends what the plugins can without a new error, and saves the file if there was any such thing.
 void repairModel(Runtime& runtime, const ModelArguments& arguments) {
     Document document = openModel(runtime, arguments.file);
     const BuiltModel model = buildModel(runtime, document, arguments.overrides());
@@ -73,10 +83,22 @@ void repairModel(Runtime& runtime, const ModelArguments& arguments) {
     if (repairs.empty()) return;
     if (decodeText(readFile(arguments.file), arguments.file).text != document.text())
         throw Error({arguments.file}, "is imported, so it cannot be fixed; convert it to a model file first");
-    for (const Repair& repair : repairs) repair.apply(document);
-    document.save(arguments.file);
-    for (const Repair& repair : repairs)
-        report({{Severity::Info, repair.problem.location, "fixed: " + repair.outcome}});
+    Diagnostics known = model.diagnostics;
+    Diagnostics mended;
+    for (const Repair& repair : repairs) {
+        repair.apply(document);
+        Diagnostics found = buildModel(runtime, document, arguments.overrides()).diagnostics;
+        if (const std::optional<std::string> added = firstNewError(known, found)) {
+            document.undo();
+            report({{Severity::Warning, repair.problem.location,
+                     fmt::format("not fixed: to {} would bring another error: {}", repair.outcome, *added)}});
+        } else {
+            known = std::move(found);
+            mended.push_back({Severity::Info, repair.problem.location, "fixed: " + repair.outcome});
+        }
+    }
+    if (!mended.empty()) document.save(arguments.file);
+    report(mended);
 }
 
 }  // namespace

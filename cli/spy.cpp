@@ -3,6 +3,7 @@
 #include "commands.hpp"
 
 #include <vtb/path.hpp>
+#include <vtb/text.hpp>
 
 #include <fmt/core.h>
 
@@ -76,6 +77,37 @@ std::string onOneLine(const std::string& text) {
     return line;
 }
 
+const Type::Field* fieldNamed(const Type& record, std::string_view name) {
+    const auto found = std::ranges::find(record.fields, name, &Type::Field::name);
+    return found != record.fields.end() ? &*found : nullptr;
+}
+
+template <class T>
+const T& fieldOf(const Type& record, const void* object, std::string_view name) {
+    return *reinterpret_cast<const T*>(static_cast<const std::byte*>(object) + fieldNamed(record, name)->offset);
+}
+
+/// A mediation::Row. It is read by reflection, since the program links no plugin.
+std::string rowText(const Value& row, Time now) {
+    const Type& list = *fieldNamed(row.type(), "cells")->type;
+    const void* const cells = &fieldOf<std::byte>(row.type(), row.data(), "cells");
+    const Type& type = *list.element;
+    std::vector<std::string> words;
+    for (std::size_t i = 0; i < list.length(cells); ++i) {
+        const void* const cell = list.at(cells, i);
+        words.push_back(fieldOf<std::string>(type, cell, "name") + "=" +
+                        (fieldOf<bool>(type, cell, "isText") ? "'" + fieldOf<std::string>(type, cell, "text") + "'"
+                                                             : formatNumber(fieldOf<double>(type, cell, "number"))));
+    }
+    const Time time = fieldOf<Time>(row.type(), row.data(), "time");
+    if (time != now) words.push_back(fmt::format("(for {})", toString(time)));
+    return join(words, " ");
+}
+
+bool isRow(const Value& value) {
+    return value.kind() == Kind::Record && value.type().name == "mediation.Row";
+}
+
 }  // namespace
 
 Spy::Spy(Simulation& simulation, const std::vector<std::string>& patternLists) : simulation_(simulation) {
@@ -129,7 +161,8 @@ void Spy::show(const Wire& wire, const Value& value) const {
     const bool hasUnit = !wire.carriesMessages() && !format.unit.empty() && value.kind() != Kind::Time;
     const std::string line =
         fmt::format("{}  {} -> {}  {}{}", toString(simulation_.now()), wire.from().path(), wire.to().path(),
-                    format.format(value), hasUnit ? " " + format.unit.symbol() : "");
+                    isRow(value) ? rowText(value, simulation_.now()) : format.format(value),
+                    hasUnit ? " " + format.unit.symbol() : "");
     std::puts(onOneLine(line).c_str());
 }
 

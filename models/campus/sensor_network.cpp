@@ -10,12 +10,15 @@
 namespace campus {
 namespace {
 
+constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
 class Program {
 public:
     explicit Program(const std::string& file) {
         std::ifstream in(file);
         if (!in) throw std::runtime_error("cannot read " + file);
         for (std::string line; std::getline(in, line);) {
+            if (line.starts_with(byteOrderMark)) line.erase(0, byteOrderMark.size());
             std::istringstream words(line.substr(0, line.find('#')));
             if (std::string kind; words >> kind && !declare(kind, words))
                 throw std::runtime_error(file + ": cannot understand '" + line + "'");

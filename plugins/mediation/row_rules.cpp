@@ -38,6 +38,8 @@ public:
     }
 
 private:
+    Time earliestToSend() const override { return earliestToReach(in_); }
+
     void receive(MessagePort& /*port*/, const Row& row) {
         if (holdsFor(row)) {
             emit(row);
@@ -54,11 +56,20 @@ private:
             cells.push_back(name.starts_with('\'') ? &*literal++ : lookUp(row, name));
             if (cells.back() == nullptr || std::isnan(cells.back()->number)) return false;
         }
-        // Formulas are over reals, so a text stands as its rank among the texts, far above any measurement.
+        const bool holds = holdsWithTexts(cells, true);
+        const auto text = std::ranges::find_if(cells, [](const Cell* cell) { return !numberOf(*cell); });
+        if (text == cells.end() || holds == holdsWithTexts(cells, false)) return holds;
+        throw Error(fmt::format("'where' orders a text such as '{}' against a number", (*text)->text));
+    }
+
+    /// Formulas are over reals, so a text stands as its rank among the texts, far above or far below any measurement.
+    /// Which of the two matters only to a condition that makes no sense.
+    bool holdsWithTexts(const std::vector<const Cell*>& cells, bool above) {
         for (std::size_t i = 0; i < cells.size(); ++i) {
             const auto rank = std::ranges::count_if(
                 cells, [&](const Cell* other) { return other->isText && other->text < cells[i]->text; });
-            condition_->values()[i] = cells[i]->isText ? 0x1p900 * static_cast<double>(rank + 1) : cells[i]->number;
+            const double place = static_cast<double>(rank) + (above ? 1 : -static_cast<double>(cells.size()));
+            condition_->values()[i] = numberOf(*cells[i]).value_or(0x1p900 * place);
         }
         const double result = condition_->evaluate();
         return result != 0 && !std::isnan(result);
@@ -90,6 +101,8 @@ public:
     }
 
 private:
+    Time earliestToSend() const override { return earliestToReach(in_); }
+
     void receive(MessagePort& /*port*/, const Row& row) {
         if (!field_->empty() && lookUp(row, *field_) == nullptr) return;
         Row mapped{row.time};

@@ -1,5 +1,6 @@
 #include "rule.hpp"
 
+#include <vtb/connector.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -26,6 +27,17 @@ void Rule::describe(Class<Rule>& c) {
     c.state("sent", &Rule::sent_, "How many it has sent");
 }
 
+Time Rule::earliestToReach(const MessagePort& port) const {
+    Time earliest = now();
+    if (std::exchange(isAsking_, true)) return earliest;
+    for (const Wire* wire : port.wires()) {
+        if (const auto* sender = dynamic_cast<const Rule*>(&wire->receiver().owner()))
+            earliest = std::min(earliest, sender->earliestToSend());
+    }
+    isAsking_ = false;
+    return earliest;
+}
+
 void Rule::emit(const Row& row) {
     sent_ = *sent_ + 1;
     send(out_, row);
@@ -50,12 +62,27 @@ std::optional<Row> Rule::keyOf(const Row& row, std::string_view names) {
     return key;
 }
 
+std::optional<double> numberOf(const Cell& cell) {
+    if (!cell.isText) return cell.number;
+    const std::optional<double> number = parseNumber(cell.text);
+    const bool isPlain = number && std::isfinite(*number) &&
+                         (cell.text == formatNumber(*number) || cell.text == fmt::format("{:.0f}", *number));
+    return isPlain ? number : std::nullopt;
+}
+
 bool hasKey(const Row& row, const Row& key) {
     return std::ranges::all_of(key.cells, [&](const Cell& wanted) {
         const Cell* const cell = row.find(wanted.name);
         if (cell == nullptr) return false;
-        return cell->isText || wanted.isText ? textOf(*cell) == textOf(wanted) : cell->number == wanted.number;
+        return cell->isText && wanted.isText ? cell->text == wanted.text : numberOf(*cell) == numberOf(wanted);
     });
+}
+
+void warnIfFirstLacks(const Node& node, const Row& first, std::string_view name) {
+    if (first.find(name) != nullptr) return;
+    NearestName nearest(name);
+    for (const Cell& each : first.cells) nearest.consider(each.name);
+    node.log(Severity::Warning, fmt::format("the first row has no field '{}'{}", name, nearest.hint()));
 }
 
 Pairs parsePairs(std::string_view text, std::string_view parameter) {

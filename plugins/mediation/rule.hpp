@@ -20,6 +20,11 @@ public:
 protected:
     Rule() = default;
 
+    /// The earliest time that a row can bear which it has yet to send. Ask in a settle call, when none is under way.
+    virtual Time earliestToSend() const { return now(); }
+    /// The same, of all that send to this port.
+    Time earliestToReach(const MessagePort& port) const;
+
     void emit(const Row& row);
     /// Null if the row lacks it, which gets one warning for each name.
     const Cell* lookUp(const Row& row, const std::string& name);
@@ -30,10 +35,16 @@ private:
     MessagePort out_;
     State<std::int64_t> sent_;
     std::set<std::string> missed_;
+    mutable bool isAsking_ = false;  // ends a loop of rules
 };
 
-/// Whether the row has each cell of the key, with the same value. The number 7 and the text "7" are the same.
+/// Its number, or the one that its text spells in the plainest way: "7" is 7, but "007" and "7.0" are only texts.
+std::optional<double> numberOf(const Cell& cell);
+/// Whether the row has each cell of the key, with the same value; see `numberOf`.
 bool hasKey(const Row& row, const Row& key);
+
+/// Warns, with the nearest name, unless the row has that field.
+void warnIfFirstLacks(const Node& node, const Row& first, std::string_view name);
 
 using Pairs = std::vector<std::pair<std::string, std::string>>;
 /// Reads "a = b; c = d". Throws, naming the parameter, if it is malformed or a left side repeats.

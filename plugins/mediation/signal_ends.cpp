@@ -55,6 +55,9 @@ public:
     static void describe(Class<Unpack>& c) {
         c.help("Offers the fields of rows as outputs. Each holds until a row brings another value.");
         c.parameter("fields", &Unpack::fields_, "Its outputs, such as 'T[degC] room[text]'").shaping().required();
+        c.parameter("untilFirst", &Unpack::untilFirst_, "What a real output is until its first value")
+            .choices({"undefined", "zero"})
+            .fixed();
         c.port("in", &Unpack::in_, rowReceiver(), &Unpack::receive, "The rows");
         c.output("received", &Unpack::received_, "How many have come");
         c.output("stamp", &Unpack::stamp_, "The time that the last one belongs to");
@@ -62,16 +65,22 @@ public:
             shape.share(std::make_shared<Declarations>(declareMembers(shape, Role::Output, "fields", "A field")));
         });
     }
+    void initialize() override {
+        for (const Declaration& field : classInfo().shared<Declarations>()) {
+            if (*untilFirst_ == Filler::Undefined && field.type->kind == Kind::Real)
+                property(field.member).publish(std::nan(""));
+        }
+    }
 
 private:
+    enum class Filler : std::uint8_t { Undefined, Zero };
+
     void receive(MessagePort& /*port*/, const Row& row) {
         for (const Declaration& field : classInfo().shared<Declarations>()) {
             if (const Cell* cell = row.find(field.name)) {
                 publish(*cell, property(field.member));
             } else if (*received_ == 0) {
-                NearestName nearest(field.name);
-                for (const Cell& each : row.cells) nearest.consider(each.name);
-                log(Severity::Warning, "the first row has no field '" + field.name + "'" + nearest.hint());
+                warnIfFirstLacks(*this, row, field.name);
             }
         }
         stamp_ = row.time;
@@ -79,6 +88,7 @@ private:
     }
 
     Parameter<std::string> fields_;
+    Parameter<Filler> untilFirst_;
     MessagePort in_;
     Output<std::int64_t> received_;
     Output<Time> stamp_;

@@ -33,25 +33,32 @@ public:
         c.port("in", &Merge::in_, rowReceiver(), &Merge::receive, "The streams");
         c.state("latest", &Merge::latest_, "The fields so far").hidden();
     }
-    void settle() override { emit(*latest_); }
+    void settle() override {
+        isDue_ = false;
+        emit(*latest_);
+    }
 
 private:
+    Time earliestToSend() const override { return std::min(earliestToReach(in_), isDue_ ? latest_->time : now()); }
+
     void receive(MessagePort& /*port*/, const Row& row) {
         latest_.edit([&](Row& latest) {
             latest.time = std::max(latest.time, row.time);
             for (const Cell& cell : row.cells) latest.put(cell);
         });
+        isDue_ = true;
         requestSettle();
     }
 
     MessagePort in_;
     State<Row> latest_;
+    bool isDue_ = false;
 };
 
 class Aggregate final : public Rule {
 public:
     static void describe(Class<Aggregate>& c) {
-        c.help("At the end of each period, sends one row for each group of the rows that have come during it.");
+        c.help("Sends one row for each period and group of the rows whose times lie in it, stamped with its start.");
         c.parameter("period", &Aggregate::period_, "Length of a window").fixed().required();
         c.parameter("by", &Aggregate::by_, "The fields whose values make a group; if not given, there is one").fixed();
         c.parameter("fields", &Aggregate::fields_,
@@ -59,9 +66,21 @@ public:
             .fixed()
             .required();
         c.port("in", &Aggregate::in_, rowReceiver(), &Aggregate::receive, "The rows");
-        c.state("groups", &Aggregate::groups_, "The open window").hidden();
-        c.state("end", &Aggregate::end_, "When it closes").hidden();
-        c.method("close", &Aggregate::close, "The window may be over").hidden();
+        c.state("groups", &Aggregate::groups_, "Those of the open windows, earliest first").hidden();
+        c.state("closed", &Aggregate::closed_, "The end of the last window sent").hidden();
+        c.state("nextLook", &Aggregate::nextLook_, "When a window may close next").hidden();
+        c.method("look", &Aggregate::look, "A window may be over").hidden();
+    }
+    void settle() override {
+        const Time open = startOf(earliestToReach(in_));
+        const auto complete = [&](const Group& group) { return group.key.time < open; };
+        for (const Group& group : *groups_) {
+            if (!complete(group)) break;
+            emit(summary(group));
+            closed_ = period_->tickAfter(group.key.time);
+        }
+        groups_.edit([&](std::vector<Group>& groups) { std::erase_if(groups, complete); });
+        if (!groups_->empty()) lookLater();
     }
     void prepare() override {
         terms_.clear();
@@ -91,7 +110,7 @@ private:
         std::string field;
     };
     struct Group {
-        Row key;
+        Row key;                   ///< Its time is the start of the window.
         std::vector<Cell> totals;  ///< One for each term, as are the counts.
         Array counts;
 
@@ -100,20 +119,38 @@ private:
         }
     };
 
+    Time startOf(Time time) const { return period_->tick(period_->ticksUntil(time)); }
+
+    Time earliestToSend() const override {
+        return std::min(startOf(earliestToReach(in_)), groups_->empty() ? now() : groups_->front().key.time);
+    }
+
+    void look() { requestSettle(); }
+    void lookLater() {
+        if (*nextLook_ > now()) return;
+        nextLook_ = period_->tickAfter(now());
+        at(*nextLook_, &Aggregate::look);
+    }
+
     void receive(MessagePort& /*port*/, const Row& row) {
-        close();  // a row at the end of a window opens the next, whichever event comes first
-        const std::optional<Row> key = keyOf(row, *by_);
+        std::optional<Row> key = keyOf(row, *by_);
         if (!key) return;
-        if (groups_->empty()) {
-            end_ = period_->tickAfter(now());
-            at(*end_, &Aggregate::close);
+        if (row.time < *closed_) {
+            if (!std::exchange(hasWarned_, true))
+                log(Severity::Warning, "rows that come after their window has been sent are passed over");
+            return;
         }
+        key->time = startOf(row.time);
         groups_.edit([&](std::vector<Group>& groups) {
-            auto group = std::ranges::find_if(groups, [&](const Group& each) { return hasKey(each.key, *key); });
-            if (group == groups.end())
+            const auto window =
+                std::ranges::equal_range(groups, key->time, {}, [](const Group& each) { return each.key.time; });
+            auto group = std::ranges::find_if(window, [&](const Group& each) { return hasKey(each.key, *key); });
+            if (group == window.end())
                 group = groups.insert(group, {*key, std::vector<Cell>(terms_.size()), Array(terms_.size())});
             for (std::size_t i = 0; i < terms_.size(); ++i) add(terms_[i], row, group->totals[i], group->counts[i]);
         });
+        if (groups_->front().key.time < startOf(now())) requestSettle();
+        lookLater();
     }
 
     void add(const Term& term, const Row& row, Cell& total, double& count) {
@@ -131,20 +168,16 @@ private:
         }
     }
 
-    void close() {
-        if (groups_->empty() || now() < *end_) return;
-        for (const Group& group : *groups_) {
-            Row row{now(), group.key.cells};
-            for (std::size_t i = 0; i < terms_.size(); ++i) {
-                const Function function = terms_[i].function;
-                Cell cell = function == Function::Count ? Cell{"", group.counts[i]} : group.totals[i];
-                cell.name = terms_[i].name;
-                if (function == Function::Mean) cell.number /= group.counts[i];
-                if (function == Function::Count || group.counts[i] != 0) row.put(std::move(cell));
-            }
-            emit(row);
+    Row summary(const Group& group) const {
+        Row row = group.key;
+        for (std::size_t i = 0; i < terms_.size(); ++i) {
+            const Function function = terms_[i].function;
+            Cell cell = function == Function::Count ? Cell{"", group.counts[i]} : group.totals[i];
+            cell.name = terms_[i].name;
+            if (function == Function::Mean) cell.number /= group.counts[i];
+            if (function == Function::Count || group.counts[i] != 0) row.put(std::move(cell));
         }
-        groups_ = std::vector<Group>();
+        return row;
     }
 
     Parameter<Period> period_;
@@ -152,7 +185,9 @@ private:
     Parameter<std::string> fields_;
     MessagePort in_;
     State<std::vector<Group>> groups_;
-    State<Time> end_;
+    State<Time> closed_;
+    State<Time> nextLook_;
+    bool hasWarned_ = false;
     std::vector<Term> terms_;
 };
 
@@ -172,6 +207,8 @@ public:
     }
 
 private:
+    Time earliestToSend() const override { return std::min(earliestToReach(left_), earliestToReach(right_)); }
+
     void receive(MessagePort& port, const Row& row) {
         const std::optional<Row> key = keyOf(row, *key_);
         if (!key) return;
@@ -206,6 +243,8 @@ public:
         c.parameter("period", &Resample::period_, "The grid").fixed().required();
         c.parameter("method", &Resample::method_, "How to fill in").choices({"hold", "linear"}).fixed();
         c.parameter("by", &Resample::by_, "The fields that tell series apart; if not given, there is one").fixed();
+        c.parameter("held", &Resample::held_, "The fields that 'linear' holds, such as counts and status codes")
+            .fixed();
         c.port("in", &Resample::in_, rowReceiver(), &Resample::receive, "The rows");
         c.state("latest", &Resample::latest_, "The latest row of each series").hidden();
         c.method("tick", &Resample::tick, "Held rows are due").hidden();
@@ -220,6 +259,13 @@ public:
 private:
     enum class Method : std::uint8_t { Hold, Linear };
 
+    Time earliestToSend() const override {
+        if (*method_ == Method::Hold) return now();
+        Time earliest = earliestToReach(in_);
+        for (const Row& row : *latest_) earliest = std::min(earliest, period_->tickAfter(row.time));
+        return earliest;
+    }
+
     void tick() {
         requestSettle();
         at(period_->tickAfter(now()), &Resample::tick);
@@ -230,24 +276,33 @@ private:
         if (!key) return;
         const std::optional<Row> previous = keepLatest(latest_, row, *key);
         if (*method_ == Method::Hold) return;
+        if (!previous) checkHeld(row);
         if (!previous && period_->ticksAt(row.time)) emit(row);
         if (!previous) return;
         for (Time time = period_->tickAfter(previous->time); time <= row.time; time = period_->tickAfter(time))
             emit(time == row.time ? row : between(*previous, row, time));
     }
 
-    static Row between(const Row& before, const Row& later, Time time) {
+    void checkHeld(const Row& first) const {
+        for (const std::string_view name : split(*held_, " \t\r\n,")) warnIfFirstLacks(*this, first, name);
+    }
+
+    Row between(const Row& before, const Row& later, Time time) const {
         const double share = seconds(time - before.time) / seconds(later.time - before.time);
         Row row{time, before.cells};
         for (Cell& cell : row.cells) {
             const Cell* const next = later.find(cell.name);
             if (next != nullptr && !next->isText && !cell.isText) cell.number += share * (next->number - cell.number);
         }
+        for (const std::string_view name : split(*held_, " \t\r\n,")) {
+            if (const Cell* cell = before.find(name)) row.put(*cell);
+        }
         return row;
     }
 
     Parameter<Period> period_;
     Parameter<Method> method_;
+    Parameter<std::string> held_;
     Parameter<std::string> by_;
     MessagePort in_;
     State<Rows> latest_;

@@ -1,5 +1,7 @@
 #include <simulate.hpp>
 
+#include <vtb/files.hpp>
+
 #include <algorithm>
 #include <cmath>
 
@@ -90,4 +92,19 @@ TEST_CASE("daylight cannot drive the campus's panels but through its two bridges
     CHECK_CONTAINS(shell(scratch, "vtb check m.xml").err, "bridges/efficacy, then Include1/bridges/tilt");
     CHECK(shell(scratch, "vtb check m.xml --fix").status == 0);
     CHECK(shell(scratch, "vtb run m.xml --until 24h").status == 0);
+}
+
+TEST_CASE("the campus has no hourly mean before its first hour is over") {
+    Simulation simulation(runtime(), openModel(runtime(), campusFile()));
+    simulation.runUntil(Time() + 3599_s);
+    CHECK(std::isnan(realAt(simulation, "hourly:air")));
+    simulation.runUntil(Time() + 3600_s);
+    CHECK(std::abs(realAt(simulation, "hourly:air") - realAt(simulation, "weather:air")) < 2);
+}
+
+TEST_CASE("the campus's motes can be listed with a byte order mark") {
+    const Scratch scratch;
+    scratch.write("motes.txt", "\xEF\xBB\xBF" + readFile(sourceFolder() + "/models/campus/motes.txt"));
+    CHECK(shell(scratch, "vtb run '" + campusFile() + "' --until 1 --set radio:data=motes.txt")
+              .err.find("completed at 1 s") != std::string::npos);
 }

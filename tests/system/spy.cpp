@@ -9,7 +9,7 @@ constexpr const char* spied = R"(
   <signal.Step name="a" at="1" before="1" after="2" unit="km"/>
   <Node name="box"><Port name="in" of="g:in"/><signal.Gain name="g" unit="m"/></Node>
   <signal.Gain name="late"/>
-  <mediation.Pack name="pack" fields="x"/><mediation.Unpack name="unpack" fields="x"/>
+  <mediation.Pack name="pack" fields="x room[text]" room="hall"/><mediation.Unpack name="unpack" fields="x"/>
   <Connector name="first" from="a:out" to="box:in"/>
   <Connector from="a:out" to="pack:x"/>
   <Connector from="pack:out" to="unpack:in"/>
@@ -25,8 +25,8 @@ TEST_CASE("--spy prints the signals and messages that cross the matching connect
     };
     for (const char* pattern : {"first", "box:in", "box/g", "box/**", "**/g:i*", "first box/*"})
         CHECK(spy(pattern).out == "0 s  a:out -> box/g:in  1000 m\n1 s  a:out -> box/g:in  2000 m\n");
-    CHECK_CONTAINS(spy("unpack").out, "0 s  pack:out -> unpack:in  time=0 s; cells=name=x; number=1");
-    CHECK_CONTAINS(spy("unpack").out, "1 s  pack:out -> unpack:in  time=1 s; cells=name=x; number=2");
+    CHECK_CONTAINS(spy("unpack").out, "0 s  pack:out -> unpack:in  x=1 room='hall'\n");
+    CHECK_CONTAINS(spy("unpack").out, "1 s  pack:out -> unpack:in  x=2 room='hall'\n");
     CHECK(spy("late:in").out == "2 s  a:out -> late:in  2\n");
     CHECK(spy("a:otu").status == 2);
     CHECK_CONTAINS(spy("a:otu").err, "'a:otu' matches no connector and no port; did you mean 'a:out'?");

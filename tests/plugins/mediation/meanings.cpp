@@ -60,6 +60,20 @@ TEST_CASE("without a chain it says so, and --fix leaves the file alone") {
     CHECK(scratch.read("m.xml") == before);
 }
 
+TEST_CASE("--fix writes no chain that cannot work") {
+    for (const std::string bridge :
+         {"expression='foo'", "file='portless.xml'", "expression='in' inUnit='kg' outUnit='N'"}) {
+        const Scratch scratch;
+        scratch.model("portless.xml", "");
+        scratch.model("m.xml", "<mediation.Bridge takes='gauge' gives='force' " + bridge + "/>" + ends);
+        const std::string before = scratch.read("m.xml");
+        const Outcome outcome = shell(scratch, "vtb check m.xml --fix");
+        CHECK(outcome.status == 2);
+        CHECK_CONTAINS(outcome.err, "not fixed: to put ");
+        CHECK(scratch.read("m.xml") == before);
+    }
+}
+
 TEST_CASE("repairs find their connectors in unnamed groups, take free names, and are undone one by one") {
     Document document = modelOf(bridges + ends + "<Node/><Node>" + ends + "</Node>");
     const std::string before = document.text();

@@ -79,10 +79,57 @@ TEST_CASE("a merge sends the latest fields of all its streams") {
 TEST_CASE("an aggregate sums up each window and group") {
     CHECK(rowsFrom(readings() + "<mediation.Aggregate name='rule' period='5' by='room' fields='n = count(); "
                                 "m = mean(T); s = sum(T); lo = min(T); hi = max(T); a = first(T); z = last(T)'/>") ==
-          Texts{"5 room=hall n=2 m=20 s=40 lo=18 hi=22 a=18 z=22", "5 room=lab n=1 m=25 s=25 lo=25 hi=25 a=25 z=25",
-                "10 room=lab n=1 m=19 s=19 lo=19 hi=19 a=19 z=19"});
+          Texts{"0 room=hall n=2 m=20 s=40 lo=18 hi=22 a=18 z=22", "0 room=lab n=1 m=25 s=25 lo=25 hi=25 a=25 z=25",
+                "5 room=lab n=1 m=19 s=19 lo=19 hi=19 a=19 z=19"});
     CHECK_ERROR(rowsFrom(readings() + "<mediation.Aggregate name='rule' period='5' fields='m = mean(room)'/>"),
                 "'m' needs numbers, but 'room' is 'hall'");
+}
+
+TEST_CASE("an aggregate goes by the rows' times, and waits for those that a rule before it still owes") {
+    const std::string line = stream("s", "T", {"0 T=0", "4 T=4", "10 T=10"}) +
+                             "<mediation.Aggregate name='rule' period='2.5' fields='n = count(); T = mean(T)'/>"
+                             "<mediation.Resample name='fine' period='0.5' method='linear'/>"
+                             "<mediation.Filter name='f' where='T != 2'/>" +
+                             joined("s:out", "fine:in");
+    CHECK(rowsFrom(line + joined("fine:out", "rule:in")) ==
+          Texts{"0 n=5 T=1", "2.5 n=5 T=3.5", "5 n=5 T=6", "7.5 n=5 T=8.5"});
+    CHECK(rowsFrom(line + joined("fine:out", "f:in") + joined("f:out", "rule:in")).front() == "0 n=4 T=0.75");
+}
+
+TEST_CASE("aggregates nest, in whichever order they are written") {
+    const std::string inner = "<mediation.Aggregate name='inner' period='1' fields='n = count()'/>";
+    const std::string outer = "<mediation.Aggregate name='rule' period='5' fields='n = sum(n)'/>";
+    const std::string rest = "<mediation.Pack name='s' fields='x' period='0.5'/>" + joined("s:out", "inner:in") +
+                             joined("inner:out", "rule:in");
+    CHECK(rowsFrom(inner + outer + rest) == Texts{"0 n=10", "5 n=10"});
+    CHECK(rowsFrom(outer + inner + rest) == Texts{"0 n=10", "5 n=10"});
+}
+
+TEST_CASE("a text that plainly spells a number is that number, and no other text is ordered against one") {
+    const std::string ids =
+        stream("s", "id[text]", {"0 id=100", "1 id=99", "2 id=100000"}) + joined("s:out", "rule:in");
+    CHECK(rowsFrom(ids + "<mediation.Filter name='rule' where='id > 500'/>") == Texts{"2 id=100000"});
+    CHECK(rowsFrom(ids + "<mediation.Filter name='rule' where=\"id == 99 or id == '100'\"/>") ==
+          Texts{"0 id=100", "1 id=99"});
+    CHECK(rowsFrom(ids + "<mediation.Map name='rule' field='id' values='100000 = a' otherwise='b'/>").back() ==
+          "2 id=a");
+    CHECK(rowsFrom(stream("s", "id[text]", {"0 id=007"}) + joined("s:out", "rule:in") +
+                   "<mediation.Filter name='rule' where='id == 7'/>")
+              .empty());
+    CHECK(rowsFrom(readings() + "<mediation.Filter name='rule' where=\"room > 'i'\"/>").size() == 2);
+    CHECK_ERROR(rowsFrom(readings() + "<mediation.Filter name='rule' where='room > 5'/>"),
+                "orders a text such as 'hall' against a number");
+}
+
+TEST_CASE("linear resampling holds the fields that it is told to") {
+    CHECK(rowsFrom(stream("s", "x code", {"0 x=0 code=0", "6 x=6 code=2"}) + joined("s:out", "rule:in") +
+                   "<mediation.Resample name='rule' period='3' method='linear' held='code'/>") ==
+          Texts{"0 x=0 code=0", "3 x=3 code=0", "6 x=6 code=2"});
+}
+
+TEST_CASE("an unpacked real is undefined until its first row") {
+    CHECK(std::isnan(sample("<mediation.Unpack name='u' fields='T'/>", "u:T", 1_s, 1_s).back()));
+    CHECK(sample("<mediation.Unpack name='u' fields='T' untilFirst='zero'/>", "u:T", 1_s, 1_s).back() == 0);
 }
 
 TEST_CASE("a join pairs rows of one key, within a time") {

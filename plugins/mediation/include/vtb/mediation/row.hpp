@@ -27,7 +27,9 @@ struct Row {
     /// Adds the cell, or replaces the one of its name.
     VTB_EXPORT void put(Cell cell);
 
-    static void describe(Record<Row>& r) { r.name("Row").field("time", &Row::time).field("cells", &Row::cells); }
+    static void describe(Record<Row>& r) {
+        r.name("mediation.Row").field("time", &Row::time).field("cells", &Row::cells);
+    }
 };
 
 /// Both kinds of port take any number of connectors.
