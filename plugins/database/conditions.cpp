@@ -78,6 +78,12 @@ std::vector<Clause> parseClauses(std::string_view text) {
         clause.isParameter = text.starts_with(':');
         text.remove_prefix(clause.isParameter ? 1 : 0);
         clause.value = takeWord(text);
+        if (!clause.isQuoted && !clause.isParameter && readingsOf(clause.value, false).size() == 1) {
+            throw Error(
+                fmt::format("in 'where': {} is not a plain number, true or false; put a text in quotes, "
+                            "and ':' before the name of a parameter",
+                            clause.value));
+        }
     }
     return clauses;
 }
@@ -90,9 +96,36 @@ Tuple readingsOf(const std::string& text, bool isQuoted) {
         readings.push_back(Datum::ofInteger(integer));
     } else if (const std::optional<double> number = parseNumber(text); number && !isQuoted) {
         readings.push_back(Datum::ofReal(*number));
+    } else if (const std::string word = lowerCase(text); !isQuoted && (word == "true" || word == "false")) {
+        const bool truth = word == "true";
+        readings = {Datum::ofInteger(truth ? 1 : 0),
+                    {Datum::Form::Boolean, truth ? 1 : 0},
+                    Datum::ofText(word),
+                    Datum::ofText(truth ? "True" : "False"),
+                    Datum::ofText(truth ? "TRUE" : "FALSE")};
     }
     readings.push_back(Datum::ofText(text));
     return readings;
+}
+
+Datum numberIn(const Datum& datum) {
+    if (datum.form != Datum::Form::Text) return datum;
+    return parseNumber(datum.text) ? readingsOf(std::string(trim(datum.text)), false).front() : Datum();
+}
+
+Datum timeKey(const Datum& time) {
+    if (time.form != Datum::Form::Text) return time;
+    if (const std::optional<std::int64_t> stamp = parseTimestamp(time.text)) return Datum::ofInteger(*stamp);
+    return parseNumber(time.text) || trim(time.text).empty() ? numberIn(time) : time;
+}
+
+void refuseTime(const std::string& text, std::string_view what) {
+    throw Error(
+        fmt::format("{} is '{}', which is neither a number nor a date such as 2024-03-01T12:00:00Z", what, text));
+}
+
+long double magnitudeOf(const Datum& number) {
+    return number.form == Datum::Form::Real ? number.real : static_cast<long double>(number.integer);
 }
 
 std::optional<std::int64_t> parseTimestamp(std::string_view text) {
@@ -105,15 +138,19 @@ std::optional<std::int64_t> parseTimestamp(std::string_view text) {
     if (!date.ok()) return std::nullopt;
     nanoseconds since = sys_days(date).time_since_epoch();
     if (const std::optional<int> h = takeDigits(text, text.starts_with('T') ? 'T' : ' ', 2)) {
-        since += hours(*h) + minutes(takeDigits(text, ':', 2).value_or(0));
-        since += std::chrono::seconds(takeDigits(text, ':', 2).value_or(0));
+        const minutes minute(takeDigits(text, ':', 2).value_or(0));
+        const std::chrono::seconds second(takeDigits(text, ':', 2).value_or(0));  // 60 is a leap second
+        if (minute >= hours(1) || second > minutes(1) || hours(*h) + minute + second > days(1)) return std::nullopt;
+        since += hours(*h) + minute + second;
     }
     nanoseconds place = milliseconds(100);
     for (auto digit = takeDigits(text, '.', 1); digit; digit = takeDigits(text, 0, 1), place /= 10)
         since += *digit * place;
     const char sign = text.starts_with('-') ? '-' : '+';
     if (const std::optional<int> h = takeDigits(text, sign, 2)) {
-        const minutes zone = hours(*h) + minutes(takeDigits(text, text.starts_with(':') ? ':' : 0, 2).value_or(0));
+        const minutes minute(takeDigits(text, text.starts_with(':') ? ':' : 0, 2).value_or(0));
+        const minutes zone = hours(*h) + minute;
+        if (minute >= hours(1) || zone >= days(1)) return std::nullopt;
         since += sign == '-' ? zone : -zone;
     }
     return text.empty() || text == "Z" ? std::optional(since.count()) : std::nullopt;

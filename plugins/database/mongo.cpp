@@ -1,4 +1,4 @@
-#include "store.hpp"
+#include "conditions.hpp"
 
 #include <vtb/text.hpp>
 
@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <set>
 
 namespace vtb::database {
 namespace {
@@ -29,6 +30,7 @@ public:
             case Datum::Form::Null: bson_append_null(to, key.c_str(), -1); break;
             case Datum::Form::Integer: bson_append_int64(to, key.c_str(), -1, datum.integer); break;
             case Datum::Form::Real: bson_append_double(to, key.c_str(), -1, datum.real); break;
+            case Datum::Form::Boolean: bson_append_bool(to, key.c_str(), -1, datum.integer != 0); break;
             case Datum::Form::Date: bson_append_date_time(to, key.c_str(), -1, datum.integer); break;
             case Datum::Form::Text:
                 bson_append_utf8(to, key.c_str(), -1, datum.text.data(), static_cast<int>(datum.text.size()));
@@ -130,27 +132,36 @@ public:
         }
     }
 
-    std::vector<Tuple> read(const Query& query) override {
-        constexpr std::array operators{"$in", "$nin", "$lte", "$gte", "$lt", "$gt"};
-        std::vector<Bson> tests;
-        tests.push_back(test(query.columns.front(), "$ne", {}));
-        for (const auto& [column, relation, values] : query.conditions) {
-            const char* const name = operators.at(static_cast<std::size_t>(relation));
-            tests.push_back(relation <= Relation::Unequal ? Bson(Bson().with(column, Bson().withList(name, values)))
-                                                          : test(column, name, values.front()));
-            if (relation == Relation::Unequal) tests.push_back(test(column, "$ne", {}));  // as in SQL
+    std::string select(const Query& query) override {
+        query_ = query;
+        for (const Condition& condition : query.conditions) {
+            if (!condition.orders()) continue;
+            const char* const wanted = condition.values.front().form == Datum::Form::Text ? "texts" : "numbers";
+            for (const std::string& kind : kindsIn(condition.column, false)) {
+                if (kind != wanted) condition.refuse(kind);
+            }
         }
+        checkTimes();
+        constexpr std::int64_t fewPages = 10;
+        const std::int64_t count = mongoc_collection_estimated_document_count(collection(query.table).get(), nullptr,
+                                                                              nullptr, nullptr, nullptr);
+        if (count <= fewPages * query.page || hasIndexForPages()) return {};
+        return fmt::format("each page searches all {} documents of '{}'; give it the index {{\"{}\": 1, \"_id\": 1}}",
+                           count, query.table, query.columns.front());
+    }
+
+    std::vector<Tuple> read(const Datum& from, std::int64_t skip) override {
         const Datum rising = Datum::ofInteger(1);
         const Bson options = Bson()
-                                 .with("sort", Bson().with(query.columns.front(), rising).with("_id", rising))
-                                 .with("skip", Datum::ofInteger(query.skip))
-                                 .with("limit", Datum::ofInteger(query.limit));
+                                 .with("sort", Bson().with(query_.columns.front(), rising).with("_id", rising))
+                                 .with("skip", Datum::ofInteger(skip))
+                                 .with("limit", Datum::ofInteger(query_.page));
         std::vector<Tuple> rows;
-        find(query.table, Bson().withList("$and", tests), options, [&](const bson_t* document) {
+        find(query_.table, filterFrom(from), options, [&](const bson_t* document) {
             Tuple& row = rows.emplace_back();
-            for (const std::string& column : query.columns) row.push_back(fieldOf(document, column));
+            for (const std::string& column : query_.columns) row.push_back(fieldOf(document, column));
         });
-        if (std::cmp_less(rows.size(), query.limit)) check(query.table, {});  // a dropped collection reads as empty
+        if (std::cmp_less(rows.size(), query_.page)) check(query_.table, {});  // a dropped collection reads as empty
         return rows;
     }
 
@@ -169,6 +180,8 @@ public:
     }
 
     void discardAfter(const std::string& table, const std::string& run, double time) override {
+        if (anyDocument(table, test("run", "$eq", {})))
+            throw Error(fmt::format("the collection '{}' holds something other than results; name another", table));
         const Bson stale = test("time", "$gt", Datum::ofReal(time)).with("run", Datum::ofText(run));
         bson_error_t error;
         require(mongoc_collection_delete_many(collection(table).get(), stale.get(), nullptr, nullptr, &error), error);
@@ -177,6 +190,73 @@ public:
 private:
     static Bson test(const std::string& field, const char* relation, const Datum& value) {
         return Bson().with(field, Bson().with(relation, value));
+    }
+
+    Bson filterFrom(const Datum& from) const {
+        constexpr std::array operators{"$in", "$nin", "$lte", "$gte", "$lt", "$gt"};
+        std::vector<Bson> tests;
+        tests.push_back(test(query_.columns.front(), from.form == Datum::Form::Null ? "$ne" : "$gte", from));
+        for (const auto& [column, relation, values] : query_.conditions) {
+            const char* const name = operators.at(static_cast<std::size_t>(relation));
+            tests.push_back(relation <= Relation::Unequal ? Bson(Bson().with(column, Bson().withList(name, values)))
+                                                          : test(column, name, values.front()));
+            if (relation == Relation::Unequal) tests.push_back(test(column, "$ne", {}));  // as in SQL
+        }
+        return Bson().withList("$and", tests);
+    }
+
+    bool anyDocument(const std::string& table, const Bson& filter) const {
+        bool found = false;
+        find(table, filter, Bson().with("limit", Datum::ofInteger(1)), [&](const bson_t*) { found = true; });
+        return found;
+    }
+
+    /// Which of numbers, texts and dates the field holds. MongoDB compares none of them with another.
+    std::vector<std::string> kindsIn(const std::string& field, bool onlySelected) const {
+        std::vector<std::string> kinds;
+        for (const auto& [type, kind] : {std::pair("number", "numbers"), {"string", "texts"}, {"date", "dates"}}) {
+            Bson filter = onlySelected ? filterFrom({}) : Bson();
+            filter.with(field, Bson().with("$type", Datum::ofText(type)));
+            if (anyDocument(query_.table, filter)) kinds.emplace_back(kind);
+        }
+        return kinds;
+    }
+
+    void checkTimes() const {
+        const std::string& field = query_.columns.front();
+        const std::vector<std::string> kinds = kindsIn(field, true);
+        if (kinds.size() > 1)
+            throw Error(fmt::format("'{}' holds {}; store all times in one way", field, join(kinds, " and ")));
+        if (kinds.empty() || kinds.front() != "texts") return;
+        std::optional<Datum> last;
+        find(query_.table, filterFrom({}), Bson().with("sort", Bson().with(field, Datum::ofInteger(1))),
+             [&](const bson_t* document) {
+                 const Datum time = fieldOf(document, field);
+                 const Datum key = timeKey(time);
+                 if (key.form == Datum::Form::Text || key.form == Datum::Form::Null)
+                     refuseTime(time.text, "a row's time");
+                 if (last && last->text != time.text && magnitudeOf(key) <= magnitudeOf(timeKey(*last))) {
+                     throw Error(fmt::format("'{}' holds texts, and '{}' sorts before '{}'; store numbers or dates",
+                                             field, last->text, time.text));
+                 }
+                 last = time;
+             });
+    }
+
+    /// Only an index that has the time and then _id spares the server sorting for each page.
+    bool hasIndexForPages() const {
+        const Owned<mongoc_collection_t> source = collection(query_.table);
+        const Owned<mongoc_cursor_t> indexes(mongoc_collection_find_indexes_with_opts(source.get(), nullptr),
+                                             &mongoc_cursor_destroy);
+        for (const bson_t* index = nullptr; mongoc_cursor_next(indexes.get(), &index);) {
+            bson_iter_t key;
+            bson_iter_t field;
+            if (bson_iter_init_find(&key, index, "key") && bson_iter_recurse(&key, &field) &&
+                bson_iter_find(&field, query_.columns.front().c_str()) && bson_iter_next(&field) &&
+                std::string_view(bson_iter_key(&field)) == "_id")
+                return true;
+        }
+        return false;
     }
 
     void require(bool succeeded, const bson_error_t& error) const {
@@ -201,13 +281,21 @@ private:
     }
 
     std::string name_;
+    Query query_;
     Owned<mongoc_client_t> client_{nullptr, &mongoc_client_destroy};
 };
 
 }  // namespace
 
-void checkMongoUri(const std::string& uri) {
-    parseUri(uri);
+std::string mongoPlace(const std::string& uri) {
+    const Owned<mongoc_uri_t> parsed = parseUri(uri);
+    std::set<std::string> servers;
+    if (const char* const service = mongoc_uri_get_srv_hostname(parsed.get())) servers.insert(service);
+    for (const mongoc_host_list_t* each = mongoc_uri_get_hosts(parsed.get()); each != nullptr; each = each->next) {
+        const std::string host = lowerCase(static_cast<const char*>(each->host));
+        servers.insert(fmt::format("{}:{}", host == "localhost" ? "127.0.0.1" : host, each->port));
+    }
+    return join({servers.begin(), servers.end()}, ",") + "/" + mongoc_uri_get_database(parsed.get());
 }
 
 std::unique_ptr<Store> openMongo(const std::string& uri, Duration timeout) {

@@ -42,6 +42,7 @@ public:
     }
 
     void prepare() override {
+        refuseSharedCollection();
         for (const std::string_view pattern : splitPaths(*select_)) {
             for (const auto& [path, property] : database().select(pattern, *parent())) {
                 if (std::ranges::find(watched_, property, &Watched::property) != watched_.end()) continue;
@@ -100,6 +101,20 @@ private:
     };
 
     const std::string& runName() const { return run_->empty() ? database().root().name() : *run_; }
+
+    void refuseSharedCollection() const {
+        const Node& root = database().root();
+        for (const Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
+            const auto* const other = dynamic_cast<const Client*>(node);
+            if (other == nullptr || other == this || !sharesCollectionWith(*other)) continue;
+            const auto* const sink = dynamic_cast<const Sink*>(other);
+            if (sink == nullptr)
+                throw Error(node->path() + " reads the collection '" + table() + "'; write to another");
+            if (sink->runName() == runName())
+                throw Error(node->path() + " writes the collection '" + table() +
+                            "' too; give another 'table' or 'run'");
+        }
+    }
 
     void tick() {
         requestSample();

@@ -54,6 +54,7 @@ public:
 
     void initialize() override {
         connect();
+        if (const std::string warning = store_->select(query_); !warning.empty()) log(Severity::Warning, warning);
         const Tuple* const first = upcoming();
         if (first == nullptr) throw Error(fmt::format("no row of '{}' has a time and meets 'where'", table()));
         const Datum& time = first->front();
@@ -63,6 +64,8 @@ public:
             origin_ = nanosecondsOf(time, "a row's time");
         } else if (!start_->empty()) {
             origin_ = nanosecondsOf(readingsOf(*start_, false).front(), "'start'");
+        } else {
+            warnIfOutOfReach(Time{nanosecondsOf(time, "a row's time")});
         }
         show(*first);
         play();
@@ -96,7 +99,7 @@ private:
     const SourceShape& shaped() const { return classInfo().shared<SourceShape>(); }
 
     void connect() {
-        query_ = {.table = table(), .columns = {*time_}, .limit = *page_};
+        query_ = {.table = table(), .columns = {*time_}, .page = *page_};
         for (const Declaration& column : shaped().columns) query_.columns.push_back(column.name);
         std::vector<std::string> needed = query_.columns;
         for (const Clause& clause : shaped().clauses) {
@@ -108,13 +111,17 @@ private:
         store_->check(table(), needed);
     }
 
-    /// A page starts at the time last played, so reading costs the same anywhere in a table that has an index on it.
+    void warnIfOutOfReach(Time first) const {
+        constexpr Time surelyAnEpoch{100'000'000'000'000'000};  // three years
+        if (first <= std::min(database().root().stop(), surelyAnEpoch)) return;
+        log(Severity::Warning,
+            fmt::format("the first row is not due until {}; to begin with it, write start=\"first\"", toString(first)));
+    }
+
+    /// A page starts at the time last played, so reading costs the same anywhere in the table.
     const Tuple* upcoming() {
         if (waiting_.empty() && !exhausted_) {
-            Query query = query_;
-            query.skip = *playedThen_;
-            if (*playedThen_ != 0) query.conditions.push_back({*time_, Relation::AtLeast, {*lastTime_}});
-            std::ranges::move(store_->read(query), std::back_inserter(waiting_));
+            std::ranges::move(store_->read(*lastTime_, *playedThen_), std::back_inserter(waiting_));
             exhausted_ = std::cmp_less(waiting_.size(), *page_);
             pages_ = *pages_ + 1;
         }
@@ -124,12 +131,11 @@ private:
     std::int64_t nanosecondsOf(const Datum& time, std::string_view what) const {
         if (time.form == Datum::Form::Text) {
             if (const auto stamp = parseTimestamp(time.text)) return *stamp;
-            if (const auto number = parseNumber(time.text)) return nanosecondsOf(Datum::ofReal(*number), what);
-            throw Error(fmt::format("{} is '{}', which is neither a number nor a date such as 2024-03-01T12:00:00Z",
-                                    what, time.text));
+            if (parseNumber(time.text)) return nanosecondsOf(numberIn(time), what);
+            refuseTime(time.text, what);
         }
         const long double unit = time.form == Datum::Form::Date ? 1e6L : static_cast<long double>(timeUnit_->ns);
-        const long double count = time.form == Datum::Form::Real ? time.real : static_cast<long double>(time.integer);
+        const long double count = magnitudeOf(time);
         if (!(std::abs(count * unit) < 7e18L) || count * unit < -2.21e18L)
             throw Error(fmt::format("{} is {}, which is beyond the clock; see 'timeUnit'", what, time.number()));
         return std::llround(count * unit);
@@ -164,8 +170,7 @@ private:
                 throw Error(
                     fmt::format("'{}' does not sort by time; store numbers as numbers, and dates in one zone", *time_));
             }
-            const bool isSame = stored == last && tuple->front().text == lastTime_->text &&
-                                tuple->front().number() == lastTime_->number();
+            const bool isSame = magnitudeOf(timeKey(tuple->front())) == magnitudeOf(timeKey(*lastTime_));
             playedThen_ = isSame ? *playedThen_ + 1 : 1;
             lastTime_ = tuple->front();
             played_ = *played_ + 1;

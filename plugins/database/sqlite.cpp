@@ -1,4 +1,4 @@
-#include "store.hpp"
+#include "conditions.hpp"
 
 #include <vtb/text.hpp>
 
@@ -40,6 +40,21 @@ Datum datumAt(sqlite3_stmt* statement, int column) {
     }
 }
 
+/// An SQL function that leaves all but texts as they are.
+template <Datum (*convert)(const Datum&)>
+void convertText(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
+    const bool isText = sqlite3_value_type(*arguments) == SQLITE_TEXT;
+    const Datum result =
+        isText ? convert(Datum::ofText(reinterpret_cast<const char*>(sqlite3_value_text(*arguments)))) : Datum();
+    if (!isText || result.form == Datum::Form::Text) {
+        sqlite3_result_value(context, *arguments);
+    } else if (result.form == Datum::Form::Integer) {
+        sqlite3_result_int64(context, result.integer);
+    } else if (result.form == Datum::Form::Real) {
+        sqlite3_result_double(context, result.real);
+    }
+}
+
 class Sqlite final : public Store {
 public:
     Sqlite(const std::string& file, bool forWriting, Duration timeout) : file_(file) {
@@ -52,6 +67,10 @@ public:
                             forWriting ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY, nullptr);
         connection_.reset(handle);
         require(status);
+        require(sqlite3_create_function(handle, "vtb_number", 1, SQLITE_UTF8, nullptr, &convertText<numberIn>, nullptr,
+                                        nullptr));
+        require(sqlite3_create_function(handle, "vtb_time", 1, SQLITE_UTF8, nullptr, &convertText<timeKey>, nullptr,
+                                        nullptr));
         sqlite3_busy_timeout(handle, static_cast<int>(timeout.ns / 1'000'000));
     }
 
@@ -66,21 +85,24 @@ public:
             !run("SELECT 1 FROM pragma_table_list(?) WHERE type = 'table' AND NOT wr", {Datum::ofText(table)}).empty();
     }
 
-    std::vector<Tuple> read(const Query& query) override {
-        constexpr std::array operators{"IN", "NOT IN", "<=", ">=", "<", ">"};
+    std::string select(const Query& query) override {
         const std::string time = quotedName(query.columns.front());
-        std::string sql = fmt::format("SELECT {} FROM {} WHERE {} IS NOT NULL", quotedNames(query.columns),
-                                      quotedName(query.table), time);
-        Tuple bound;
-        for (const auto& [column, relation, values] : query.conditions) {
-            const std::size_t count = relation <= Relation::Unequal ? values.size() : 1;
-            sql += fmt::format(" AND {} {} ({})", quotedName(column), operators.at(static_cast<std::size_t>(relation)),
-                               placeholders(count));
-            std::copy_n(values.begin(), count, std::back_inserter(bound));
-        }
-        bound.insert(bound.end(), {Datum::ofInteger(query.limit), Datum::ofInteger(query.skip)});
-        const std::string order = hasRowIds_ ? time + ", _rowid_" : quotedNames(query.columns);
-        return run(fmt::format("{} ORDER BY {} LIMIT ? OFFSET ?", sql, order), bound);
+        std::string source = fmt::format("FROM main.{} WHERE {} IS NOT NULL", quotedName(query.table), time);
+        for (const Condition& condition : query.conditions) source += " AND " + sqlOf(condition, query.table);
+        const std::string tieBreak = hasRowIds_ ? "_rowid_" : quotedNames(query.columns);
+        page_ = query.page;
+        pageSql_ = fmt::format("SELECT {0} {1} AND {2} >= ? ORDER BY {2}, {3} LIMIT ? OFFSET ?",
+                               quotedNames(query.columns), source, time, tieBreak);
+        if (sortsEachPage() || holdsText(query.table, time)) sortAside(query, source, tieBreak);
+        return {};
+    }
+
+    std::vector<Tuple> read(const Datum& from, std::int64_t skip) override {
+        const Datum earliest = Datum::ofReal(-std::numeric_limits<double>::infinity());
+        Tuple bound = bound_;
+        bound.insert(bound.end(), {from.form == Datum::Form::Null ? earliest : timeKey(from), Datum::ofInteger(page_),
+                                   Datum::ofInteger(skip)});
+        return run(pageSql_, bound);
     }
 
     void append(const std::string& table, const std::vector<std::string>& columns,
@@ -113,6 +135,56 @@ public:
 
 private:
     using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
+    bool anyRow(const std::string& table, const std::string& test) {
+        return !run(fmt::format("SELECT 1 FROM main.{} WHERE {} LIMIT 1", quotedName(table), test)).empty();
+    }
+    /// Texts sort after all numbers, so an index can answer this.
+    bool holdsText(const std::string& table, const std::string& column) { return anyRow(table, column + " >= ''"); }
+
+    /// Adds its values to `bound_`. A + keeps SQLite from converting them to the column's type, which would make 007
+    /// '7'.
+    std::string sqlOf(const Condition& condition, const std::string& table) {
+        constexpr std::array operators{"IN", "NOT IN", "<=", ">=", "<", ">"};
+        const char* const relation = operators.at(static_cast<std::size_t>(condition.relation));
+        const std::string column = quotedName(condition.column);
+        const Tuple& values = condition.values;
+        if (condition.orders()) {
+            const bool isText = values.front().form == Datum::Form::Text;
+            const std::string number = fmt::format("vtb_number({})", column);
+            if (isText && anyRow(table, number + " IS NOT NULL")) condition.refuse("numbers");
+            bound_.push_back(values.front());
+            return fmt::format("{} {} ?", !isText && holdsText(table, column) ? number : column, relation);
+        }
+        const auto test = [&](std::string_view sign) {
+            bound_.insert(bound_.end(), values.begin(), values.end());
+            return fmt::format("{}{} {} ({})", sign, column, relation, placeholders(values.size()));
+        };
+        if (values.size() == 1) return test("");
+        const std::string indexed = condition.relation == Relation::Equal ? test("") + " AND " : "";
+        return indexed + test("+");
+    }
+
+    bool sortsEachPage() {
+        return std::ranges::any_of(run("EXPLAIN QUERY PLAN " + pageSql_, bound_), [](const Tuple& step) {
+            return step.back().text == "USE TEMP B-TREE FOR ORDER BY";
+        });
+    }
+
+    /// Sorts the rows once, into a temporary table from which the pages are then read.
+    void sortAside(const Query& query, const std::string& source, const std::string& tieBreak) {
+        std::vector<std::string> names;
+        for (std::size_t i = 0; i < query.columns.size(); ++i) names.push_back(fmt::format("c{}", i));
+        run(fmt::format("CREATE TEMP TABLE vtb_sorted (key, {})", join(names, ", ")));
+        run(fmt::format("INSERT INTO temp.vtb_sorted SELECT vtb_time({}), {} {} ORDER BY 1, {}",
+                        quotedName(query.columns.front()), quotedNames(query.columns), source, tieBreak),
+            std::exchange(bound_, {}));
+        run("CREATE INDEX temp.vtb_sorted_key ON vtb_sorted (key)");
+        for (const std::string& odd : texts("SELECT key FROM temp.vtb_sorted WHERE key >= '' LIMIT 1"))
+            refuseTime(odd, "a row's time");
+        pageSql_ = fmt::format("SELECT {} FROM temp.vtb_sorted WHERE key >= ? ORDER BY key, _rowid_ LIMIT ? OFFSET ?",
+                               join(names, ", "));
+    }
 
     static bool holdsName(const std::vector<std::string>& names, const std::string& name) {
         return std::ranges::any_of(names, [&](const std::string& each) { return lowerCase(each) == lowerCase(name); });
@@ -175,6 +247,9 @@ private:
     std::string file_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, &sqlite3_close};
     bool hasRowIds_ = false;
+    std::string pageSql_;  // takes `bound_`, then the first time, the limit and the offset
+    Tuple bound_;
+    std::int64_t page_ = 0;
 };
 
 }  // namespace

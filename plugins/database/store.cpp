@@ -14,6 +14,12 @@ void requireName(std::string_view kind, const std::string& name, const std::vect
     throw Error(fmt::format("{} has no {} '{}'{}", place, kind, name, nearest.hint()));
 }
 
+void Condition::refuse(std::string_view held) const {
+    throw Error(fmt::format(
+        "in 'where': '{}' holds {}, which cannot be ordered against {}", column, held,
+        values.front().form == Datum::Form::Text ? "the text '" + values.front().text + "'" : std::string("a number")));
+}
+
 void Client::describe(Class<Client>& c) {
     c.help("Works on a table of an SQLite file, or a collection of MongoDB.");
     c.parameter("uri", &Client::uri_, "Instead of a file: mongodb://HOST:PORT/DATABASE").fixed();
@@ -24,7 +30,15 @@ void Client::describe(Class<Client>& c) {
 void Client::validate() {
     if (uri_->empty() == get("file").as<std::string>().empty())
         throw Error("give either 'file', for SQLite, or 'uri', for MongoDB");
-    if (!uri_->empty()) checkMongoUri(*uri_);
+    if (!uri_->empty()) mongoPlace(*uri_);
+}
+
+bool Client::sharesCollectionWith(const Client& other) const {
+    try {
+        return !uri_->empty() && *table_ == *other.table_ && mongoPlace(*uri_) == mongoPlace(*other.uri_);
+    } catch (const Error&) {
+        return false;  // a file, or an address that its node refuses
+    }
 }
 
 std::unique_ptr<Store> Client::open(const std::string& file, bool forWriting) const {

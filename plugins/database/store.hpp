@@ -8,7 +8,7 @@ namespace vtb::database {
 
 /// A value as a database holds it.
 struct Datum {
-    enum class Form : std::uint8_t { Null, Integer, Real, Text, Date };
+    enum class Form : std::uint8_t { Null, Integer, Real, Text, Date, Boolean };
 
     Form form = Form::Null;
     std::int64_t integer = 0;  ///< Of a date: milliseconds since 1970.
@@ -33,8 +33,12 @@ enum class Relation : std::uint8_t { Equal, Unequal, AtMost, AtLeast, Below, Abo
 struct Condition {
     std::string column;
     Relation relation = Relation::Equal;
-    /// For equality, any of them may match, as 7 or "7". Otherwise only the first counts.
+    /// For equality, any of them may match a cell of its own form, as 7 or "7". Otherwise only the first counts.
     Tuple values;
+
+    bool orders() const { return relation > Relation::Unequal; }
+    /// For a column whose values cannot be ordered against this one. `held` is such as "numbers".
+    [[noreturn]] void refuse(std::string_view held) const;
 };
 
 /// The rows of a table that meet all the conditions and have a time, by time and then as they were stored.
@@ -42,8 +46,7 @@ struct Query {
     std::string table;
     std::vector<std::string> columns;  ///< The first is the time.
     std::vector<Condition> conditions;
-    std::int64_t skip = 0;
-    std::int64_t limit = 0;
+    std::int64_t page = 0;
 };
 
 /// An open database. Values reach it only as bound parameters, and names only quoted. Failures throw.
@@ -56,7 +59,10 @@ public:
 
     /// Throws, with the nearest name, unless the table has those columns.
     virtual void check(const std::string& table, const std::vector<std::string>& columns) = 0;
-    virtual std::vector<Tuple> read(const Query& query) = 0;
+    /// Readies the query for `read`, and throws if it would be misread. Returns a warning, or no text.
+    virtual std::string select(const Query& query) = 0;
+    /// A page of the rows whose time is at least `from`, or of all if that is null, without the first `skip`.
+    virtual std::vector<Tuple> read(const Datum& from, std::int64_t skip) = 0;
 
     /// The first two columns are "run" and "time". The table is made or widened as needed.
     virtual void append(const std::string& table, const std::vector<std::string>& columns,
@@ -66,8 +72,8 @@ public:
 
 std::unique_ptr<Store> openSqlite(const std::string& file, bool forWriting, Duration timeout);
 std::unique_ptr<Store> openMongo(const std::string& uri, Duration timeout);
-/// Opens nothing.
-void checkMongoUri(const std::string& uri);
+/// The servers and the database, however the address spells them. It opens nothing, and throws if that is malformed.
+std::string mongoPlace(const std::string& uri);
 
 /// Throws, with the nearest name, unless `name` is among `known`. `kind` is such as "table".
 void requireName(std::string_view kind, const std::string& name, const std::vector<std::string>& known,
@@ -78,6 +84,8 @@ class Client : public Component {
 public:
     static void describe(Class<Client>& c);
     void validate() override;
+    /// Whether both name the same collection of MongoDB.
+    bool sharesCollectionWith(const Client& other) const;
 
 protected:
     Client() = default;

@@ -110,6 +110,36 @@ TEST_CASE("MongoDB is a source, read in pages with bound values, and a sink") {
         R"([ { "run" : "one", "time" : 0.0, "x:out" : 1.0 }, { "run" : "one", "time" : 1.5, "x:out" : 3.0 } ])");
 }
 
+TEST_CASE("MongoDB's Booleans can be filtered, and what it would misread or spoil is refused") {
+    if (lacksMongo()) return;
+    const Server server;
+    std::string many = R"({"time": 0, "ok": false, "v": 1, "text": "3"})";
+    for (int i = 1; i < 12; ++i) many += R"(, {"ok": true, "v": 2, "time": )" + std::to_string(i) + "}";
+    server.command(R"({"insert": "log", "documents": [)" + many + "]}");
+    server.command(R"({"insert": "mixed", "documents": [{"time": 0, "v": 1}, {"time": "1", "v": 2}]})");
+    server.command(R"({"insert": "texts", "documents": [{"time": "2", "v": 1}, {"time": "10", "v": 2}]})");
+    const auto played = [&](const std::string& attributes) {
+        return sample(server.source("columns='v' " + attributes), "s:played", 20_s, 20_s).back();
+    };
+    CHECK(played("table='log' where='ok = true'") == 11);
+    CHECK(played("table='log' where='ok != true'") == 1);
+    CHECK_ERROR(played("table='log' where='text > 1'"), "'text' holds texts, which cannot be ordered against a number");
+    CHECK_ERROR(played("table='mixed'"), "'time' holds numbers and texts");
+    CHECK_ERROR(played("table='texts'"), "'10' sorts before '2'");
+
+    server.model("m.xml", server.source("table='log' columns='v' page='1'"));
+    CHECK_CONTAINS(shell(server, "vtb run m.xml --until 1").err, R"(give it the index {"time": 1, "_id": 1})");
+    server.command(R"({"createIndexes": "log", "indexes": [{"key": {"time": 1, "_id": 1}, "name": "pages"}]})");
+    CHECK(shell(server, "vtb run m.xml --until 1").err.find("warning") == std::string::npos);
+
+    const std::string x = "<signal.Constant name='x' value='1'/>";
+    const std::string sink = "<database.Sink table='log' select='x:out' uri='" + server.uri() + "'/>";
+    CHECK_CONTAINS(findingsIn(modelOf(x + sink + server.source("table='log' columns='v'"))),
+                   "s reads the collection 'log'");
+    CHECK_CONTAINS(findingsIn(modelOf(x + sink + sink)), "writes the collection 'log' too");
+    CHECK_ERROR(sample(x + sink, "x:out", 1_s, 1_s), "holds something other than results");
+}
+
 TEST_CASE("a MongoDB that goes away or hangs ends the run with status 3, and the results so far are kept") {
     if (lacksMongo()) return;
     for (const auto& [signal, node] : std::vector<std::pair<std::string, std::string>>{

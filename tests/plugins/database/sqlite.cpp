@@ -38,10 +38,10 @@ TEST_CASE("a source plays rows in the order of time, whatever the size of a page
     const Scratch scratch;
     sql(scratch, loggedRows);
     for (const int page : {1, 2, 3, 1000}) {
-        const Document model =
-            modelOf(source(scratch, "table='log' columns='v' where='place = a' page='" + std::to_string(page) + "'") +
-                    "<mediation.Unpack name='u' fields='v'/><Connector from='s:rows' to='u:in'/>"
-                    "<Set path=':stop' value='5'/>");
+        const Document model = modelOf(
+            source(scratch, "table='log' columns='v' where=\"place = 'a'\" page='" + std::to_string(page) + "'") +
+            "<mediation.Unpack name='u' fields='v'/><Connector from='s:rows' to='u:in'/>"
+            "<Set path=':stop' value='5'/>");
         Simulation simulation(runtime(), model);
         simulation.start();
         CHECK(realAt(simulation, "s:pages") == 1);
@@ -62,7 +62,7 @@ TEST_CASE("values and names stay text in a query") {
     CHECK(first("where='place = :p' p=\"it's\"") == 50);
     CHECK(first("where=\"place = 'it''s'\"") == 50);
     CHECK(first("where='place=7'") == 60);
-    CHECK(first("where='v >= :v AND place != b and v &lt; 22' where.v='20.5'") == 21);
+    CHECK(first("where='v >= :v AND place != &quot;b&quot; and v &lt; 22' where.v='20.5'") == 21);
     CHECK_ERROR(first("where='place = :p' p=\"x' OR '1'='1\""), "no row of 'log'");
     CHECK(sample(source(scratch, "table='a`b; --' columns=\"'the v'\" page='1'"), "s:the v", 3_s, 6_s) ==
           Array{30, 30, 60});
@@ -80,6 +80,58 @@ TEST_CASE("times can be dates, or counts since an epoch") {
     CHECK(played("time='iso' start='2024-02-29T23:00:00Z'") == Array{1, 2, 2, 2, 2});
     CHECK(played("time='ns' timeUnit='1 ns' start='first'") == Array{1, 1, 1, 2, 2});
     CHECK_ERROR(played("time='ns'"), "beyond the clock; see 'timeUnit'");
+}
+
+TEST_CASE("a condition never takes a slip for a text, nor one id for another") {
+    const Scratch scratch;
+    sql(scratch,
+        "CREATE TABLE t (time, st TEXT, ok, T REAL); INSERT INTO t VALUES (0, '7', 1, 1), (1, '007', 0, 2), (2, '7', "
+        "'True', 3)");
+    const auto played = [&](const std::string& attributes) {
+        return sample(source(scratch, "table='t' columns='T' " + attributes), "s:played", 2_s, 2_s).back();
+    };
+    for (const std::string value : {"lim", "5degC", "2,5"})
+        CHECK_ERROR(played("where='T > " + value + "'"), value + " is not a plain number");
+    CHECK_ERROR(played("where='T &lt; :lim' lim='5degC'"),
+                "'T' holds numbers, which cannot be ordered against the text '5degC'");
+    CHECK(played("where='ok != true'") == 1);
+    CHECK(played("where='st = :id' id='007'") == 1);
+    CHECK(played("where='st != :id' id='007'") == 2);
+    CHECK(played("where='T = :id' id='2.00'") == 1);
+}
+
+TEST_CASE("a table of nothing but texts, as imported from CSV, is read by its numbers") {
+    const Scratch scratch;
+    sql(scratch,
+        "CREATE TABLE t (time TEXT, T TEXT); CREATE INDEX i ON t (time); INSERT INTO t VALUES "
+        "('0', '21'), ('2', '3'), ('10', '100'), ('5', '30'), ('5.0', '31'), ('5', '32'), ('', '99')");
+    for (const std::string page : {"1", "1000"}) {
+        const std::string body = source(scratch, "table='t' columns='T' where='T > 20' page='" + page + "'");
+        CHECK(sample(body, "s:T", 5_s, 10_s) == Array{21, 32, 100});
+        CHECK(sample(body, "s:played", 5_s, 10_s) == Array{1, 4, 5});
+    }
+    sql(scratch, "INSERT INTO t VALUES ('2024-01-01 00:99', '1')");
+    CHECK_ERROR(sample(source(scratch, "table='t' columns='T'"), "s:T", 1_s, 0_s),
+                "is '2024-01-01 00:99', which is neither");
+}
+
+TEST_CASE("with an index pages come from the table, and without one from a copy that is sorted once") {
+    for (const bool indexed : {true, false}) {
+        const Scratch scratch;
+        sql(scratch, std::string(loggedRows) + (indexed ? "CREATE INDEX i ON log (time)" : ""));
+        Simulation simulation(runtime(), modelOf(source(scratch, "table='log' columns='v' page='2'")));
+        simulation.start();
+        sql(scratch, "UPDATE log SET v = 0");
+        CHECK(sample(simulation, "s:v", 6_s, 6_s).back() == (indexed ? 0 : 60));
+    }
+}
+
+TEST_CASE("times since an epoch get a warning unless 'start' is given") {
+    const Scratch scratch;
+    sql(scratch, "CREATE TABLE t (time, v); INSERT INTO t VALUES (1700000000, 1)");
+    scratch.model("m.xml", source(scratch, "table='t' columns='v'"));
+    CHECK_CONTAINS(shell(scratch, "vtb run m.xml --until 9").err, "write start=\"first\"");
+    CHECK(shell(scratch, "vtb run m.xml --until 9 --set s:start=first").err.find("warning") == std::string::npos);
 }
 
 TEST_CASE("a wrong file, table, column or condition is refused before the run") {
@@ -114,7 +166,7 @@ TEST_CASE("a sink replaces the rows of its own run, and changes no hash") {
     hashOf("m.xml --set \"k:run=it's\" --set k:every=1 --set 'k:select=x:out x:before'");
     CHECK(sql(scratch, "SELECT * FROM r") ==
           "one|0.0|1.0| one|1.5|3.0| it's|0.0|1.0|1.0 it's|1.0|1.0|1.0 it's|2.0|2.0|1.0 ");
-    CHECK(sample(source(scratch, "table='r' columns='x:out' where='run = one'"), "s:x:out", 1_s, 2_s) ==
+    CHECK(sample(source(scratch, "table='r' columns='x:out' where=\"run = 'one'\""), "s:x:out", 1_s, 2_s) ==
           Array{1, 1, 3});
 
     sql(scratch, loggedRows);
