@@ -30,8 +30,13 @@ std::string encoded(const Value& value) {
     return text;
 }
 
+bool isNan(std::string_view text) {
+    const std::string word = lowerCase(trim(text));
+    return word == "nan" || word == "-nan" || word == "+nan";
+}
+
 Value decoded(std::string_view text, const Member& member) {
-    if (member.type().kind == Kind::Real && lowerCase(text).ends_with("nan")) return std::nan("");
+    if (member.type().kind == Kind::Real && isNan(text)) return std::nan("");
     if (member.type().kind != Kind::Text) return member.format.parse(text);
     std::string plain;
     for (std::size_t at = 0; at < text.size(); ++at) {
@@ -45,26 +50,58 @@ Value decoded(std::string_view text, const Member& member) {
 
 }  // namespace
 
-Conversation::Conversation(Node& node, const std::vector<std::string>& command, Duration timeout)
+Conversation::Conversation(Node& node, const std::vector<std::string>& command, const std::string& folder,
+                           Duration timeout)
     : node_(node),
       name_(command.front()),
       timeout_(std::max<std::int64_t>(timeout.ns / 1'000'000, 1)),
-      child_({.command = command, .channel = ChildProcess::Channel::StandardStreams}) {
+      child_({.command = command, .folder = folder, .channel = ChildProcess::Channel::StandardStreams}) {
     for (const Declaration& each : node.classInfo().shared<Interface>().given)
         given_.push_back({each.name, &node.property(each.member), {}});
 }
 
 void Conversation::close() {
     if (failed_) return;
+    try {
+        refuseStrayLine();
+    } catch (const Error& error) {
+        fail(error.what());
+    }
     if (child_.isRunning()) {
         try {
             child_.send("stop\n", timeout_);
-        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has done its work, and how it ended shows below
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): how it has ended shows below
         }
         child_.closeInput();
     }
-    if (!child_.waitFor(timeout_) || child_.status() != 0)
+    // Whether it has died just before 'stop' or just after is a race, so both count alike.
+    if (!child_.waitFor(timeout_)) {
         node_.log(Severity::Warning, fmt::format("after 'stop', {} {}", name_, child_.fate()));
+    } else if (child_.status() != 0) {
+        fail(child_.fate() + " after its last answer");
+    }
+}
+
+void Conversation::refuseStrayLine() {
+    if (!hasAnswered_) return;
+    std::optional<std::string> line;
+    try {
+        constexpr int mostBlankLines = 100;
+        line = child_.pollLine({});
+        for (int i = 0; i < mostBlankLines && line && trim(*line).empty(); ++i) line = child_.pollLine({});
+    } catch (const Error&) {
+        return;  // it has gone, which the caller finds out
+    }
+    if (line) throw Error(fmt::format("wrote '{}' after 'done', which ends an answer", line->substr(0, 200)));
+}
+
+void Conversation::fail(const std::string& reason) {
+    failed_ = true;
+    constexpr std::size_t mostShown = 1000;
+    std::string said(trim(child_.output()));
+    said.erase(0, said.size() - std::min(said.size(), mostShown));
+    throw Error(fmt::format("{} {}{}", name_, reason, said.empty() ? "" : "; it last wrote:\n" + said),
+                ErrorCode::RunFailed);
 }
 
 bool Conversation::hasNews() const {
@@ -81,6 +118,7 @@ Conversation::Reply Conversation::ask(const std::string& request) {
     try {
         using std::chrono::steady_clock;
         const auto deadline = steady_clock::now() + timeout_;
+        refuseStrayLine();
         child_.send(lines + request + "\n", timeout_);
         for (std::string line = child_.receiveLine(timeout_); trim(line) != "done";
              line = child_.receiveLine(timeout_)) {
@@ -88,13 +126,9 @@ Conversation::Reply Conversation::ask(const std::string& request) {
             if (steady_clock::now() > deadline) throw Error("did not say 'done' within its timeout");
         }
     } catch (const Error& error) {
-        failed_ = true;
-        constexpr std::size_t mostShown = 1000;
-        std::string said(trim(child_.output()));
-        said.erase(0, said.size() - std::min(said.size(), mostShown));
-        throw Error(fmt::format("{} {}{}", name_, error.what(), said.empty() ? "" : "; it last wrote:\n" + said),
-                    ErrorCode::RunFailed);
+        fail(error.what());
     }
+    hasAnswered_ = true;
     return reply;
 }
 

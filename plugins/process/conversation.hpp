@@ -22,8 +22,8 @@ public:
         std::optional<std::string> stopReason;
     };
 
-    Conversation(Node& node, const std::vector<std::string>& command, Duration timeout);
-    /// Says "stop", and gives the program until the timeout to end.
+    Conversation(Node& node, const std::vector<std::string>& command, const std::string& folder, Duration timeout);
+    /// Says "stop", and gives the program until the timeout to end. Throws if it has not ended well.
     void close();
 
     bool hasNews() const;
@@ -38,12 +38,15 @@ private:
     };
 
     void understand(std::string_view line, Reply& reply);
+    void refuseStrayLine();
+    [[noreturn]] void fail(const std::string& reason);
 
     Node& node_;
     std::string name_;
     std::chrono::milliseconds timeout_;
     ChildProcess child_;
     std::vector<Given> given_;
+    bool hasAnswered_ = false;
     bool failed_ = false;
 };
 

@@ -43,12 +43,18 @@ public:
         if (!data_->empty()) command_.push_back(std::filesystem::absolute(*data_).string());
         if (!file_->empty()) command_.insert(command_.begin(), std::filesystem::absolute(*file_).string());
         if (!program_->empty()) command_.insert(command_.begin(), *program_);
+        if (command_.front().find('/') != std::string::npos)
+            command_.front() = std::filesystem::absolute(command_.front()).string();
         if (!findProgram(command_.front()).empty()) return;
         throw Error(program_->empty()
                         ? *file_ + " is not executable; make it so, or name its interpreter in 'program'"
                         : "there is no program '" + *program_ + "' in PATH; for one beside the model, use 'file'");
     }
-    void initialize() override { conversation_.emplace(*this, command_, *timeout_); }
+    void initialize() override {
+        const std::string& anchor = file_->empty() ? *data_ : *file_;
+        const std::string folder = anchor.empty() ? "" : std::filesystem::absolute(anchor).parent_path().string();
+        conversation_.emplace(*this, command_, folder, *timeout_);
+    }
     void finish() override {
         if (conversation_) conversation_->close();
         conversation_.reset();

@@ -78,6 +78,7 @@ TEST_CASE("a program that dies, hangs or talks nonsense ends the run with status
              {"echo hello", "sh wrote 'hello': a line starts with set"},
              {"echo set outt 1", "sh wrote 'set outt 1': 'outputs' has no 'outt'; did you mean 'out'?"},
              {"echo set out many", "sh wrote 'set out many'"},
+             {"echo set out banan", "sh wrote 'set out banan'"},
              {"echo wake 9", "its program wrote 'wake'"},
              {"echo error too hot", "sh reports: too hot"}}) {
         const Scratch scratch;
@@ -99,4 +100,25 @@ TEST_CASE("checking runs no program, and refuses one that is not there") {
     CHECK_CONTAINS(findingsIn(modelOf("<process.Reactive file='" + scratch.path("m.xml") + "'/>")),
                    "is not executable");
     CHECK_CONTAINS(findingsIn(modelOf("<process.Reactive program='sh' arguments='\"a'/>")), "a quote is not closed");
+}
+
+TEST_CASE("a program that dies between events, or says 'done' twice, fails the run") {
+    const Scratch scratch;
+    const auto failure = [&](const std::string& kind, const std::string& attributes, const std::string& branches) {
+        scratch.model("m.xml", wrapped(scratch, kind, attributes, branches));
+        const Outcome outcome = shell(scratch, "vtb run m.xml --until 5");
+        CHECK(outcome.status == 3);
+        return outcome.err;
+    };
+    CHECK_CONTAINS(failure("Reactive", "", "start) echo done; kill -9 $$;;"), "p at 5 s: sh was killed by signal 9");
+    const std::string twice = R"(start) printf 'done\ndone\n'; continue;;)";
+    CHECK_CONTAINS(failure("Stepped", "period='1'", twice), "p at 1 s: sh wrote 'done' after 'done'");
+    CHECK_CONTAINS(failure("Reactive", "", twice), "sh wrote 'done' after 'done'");
+}
+
+TEST_CASE("a program runs in the folder of its file") {
+    const Scratch scratch;
+    scratch.write("beside.txt", "42");
+    CHECK(sample(wrapped(scratch, "Reactive", "outputs='y'", "start) echo set y $(cat beside.txt);;"), "p:y", 1_s,
+                 0_s) == Array{42});
 }
