@@ -1,3 +1,4 @@
+#include "configuration.hpp"
 #include "parts.hpp"
 
 #include <vtb/child_process.hpp>
@@ -39,6 +40,10 @@ public:
             throw Error("SUMO counts milliseconds, so the period must be a whole number of them");
         for (const std::string& word : splitWords(*options_)) {
             if (word.starts_with("--remote-port")) throw Error("SUMO runs without a port, so leave out --remote-port");
+        }
+        if (!configuration_->empty()) {
+            for (const std::string& sentence : surprisesIn(*configuration_, Duration{period().numerator()}))
+                log(Severity::Warning, sentence);
         }
         vehicles_ = database().create<Node>(*this, "vehicles").id();
     }
@@ -131,6 +136,7 @@ private:
         add("--additional-files", *additional_);
         add("--step-length", formatNumber(seconds(period())));
         add("--seed", std::to_string(database().root().seed() & std::numeric_limits<std::int32_t>::max()));
+        add("--remote-port", "0");  // none, whatever a configuration says
         add("--no-step-log", "true");
         // Otherwise it fetches the schemas that the files name.
         for (const char* kind : {"", ".net", ".routes"}) add(std::string("--xml-validation") + kind, "never");

@@ -105,3 +105,27 @@ TEST_CASE("wrong ids, files and inputs are named") {
     CHECK_CONTAINS(failure("<sumo.Traffic network='" + scratch.write("bad.net.xml", "<net") + "'/>"), "bad.net.xml");
     CHECK_CONTAINS(failure("<sumo.Light/>"), "belongs directly inside a sumo.Traffic");
 }
+
+TEST_CASE("a configuration opens no port, and what the model overrides in it is named") {
+    const Scratch scratch;
+    if (shell(scratch, "unshare -rn true").status != 0) {
+        skip("a network namespace");
+        return;
+    }
+    scratch.write("c.sumocfg",
+                  "<configuration><net-file value='" + findFile("traffic/junction.net.xml", "") +
+                      "'/><remote-port value='27392'/>"
+                      "<time><begin value='100'/><end value='101'/><step-length value='0.1'/></time></configuration>");
+    scratch.write("look.sh",
+                  "while read v rest; do tail -qn +2 /proc/net/tcp /proc/net/tcp6 >>sockets; echo done; done; true");
+    scratch.model("m.xml",
+                  "<sumo.Traffic configuration='c.sumocfg' timeout='20 s'/>"
+                  "<process.Stepped period='1' program='sh' file='look.sh'/>");
+    const Outcome outcome = shell(scratch, "unshare -rn vtb run m.xml --until 3");
+    CHECK_MESSAGE(outcome.status == 0, outcome.err);
+    CHECK(scratch.read("sockets").empty());
+    for (const char* words :
+         {"remote-port of 27392 is ignored", "step-length of 0.1 gives way to 'period', which is 1 s",
+          "end of 101 is ignored", "begin of 100 is the model's time 0"})
+        CHECK_CONTAINS(outcome.err, words);
+}
