@@ -140,7 +140,7 @@ int checkModel(Call& call) {
         report(model.diagnostics);
         if (hasErrors(model.diagnostics)) {
             const std::size_t count = model.database ? findRepairs(call.runtime, document, *model.database).size() : 0;
-            if (count != 0) report({{Severity::Info, {}, fmt::format("--fix can mend {} of these", count)}});
+            if (count != 0 && !fix) report({{Severity::Info, {}, fmt::format("--fix can mend {} of these", count)}});
             return std::unique_ptr<Database>();
         }
         print(fmt::format("{}: no errors in {} nodes\n", file, model.database->size() - 1));

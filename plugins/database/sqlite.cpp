@@ -174,6 +174,7 @@ private:
     /// Sorts the rows once, into a temporary table from which the pages are then read.
     void sortAside(const Query& query, const std::string& source, const std::string& tieBreak) {
         std::vector<std::string> names;
+        names.reserve(query.columns.size());
         for (std::size_t i = 0; i < query.columns.size(); ++i) names.push_back(fmt::format("c{}", i));
         run(fmt::format("CREATE TEMP TABLE vtb_sorted (key, {})", join(names, ", ")));
         run(fmt::format("INSERT INTO temp.vtb_sorted SELECT vtb_time({}), {} {} ORDER BY 1, {}",

@@ -70,6 +70,7 @@ TEST_CASE("--fix writes no chain that cannot work") {
         const Outcome outcome = shell(scratch, "vtb check m.xml --fix");
         CHECK(outcome.status == 2);
         CHECK_CONTAINS(outcome.err, "not fixed: to put ");
+        CHECK(outcome.err.find("--fix can mend") == std::string::npos);
         CHECK(scratch.read("m.xml") == before);
     }
 }
