@@ -101,6 +101,7 @@ public:
     void start() override {
         seenAt_ = now();
         earlier_ = *seen_;
+        if (!wires_.empty()) truth_ = *seen_;  // or the hash would tell whether its source was initialised first
     }
 
     /// What a free input would be without the faults on it; nothing if this is none of them.
