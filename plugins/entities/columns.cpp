@@ -20,6 +20,15 @@ void checkWord(const std::string& name) {
                     name));
 }
 
+void checkLength(const ColumnRef& column) {
+    const std::size_t length = column.member->type().length(column.table->property(*column.member).data());
+    if (length == column.table->rowCount()) return;
+    throw Error(
+        fmt::format("the column {} needs a value for each of its {} entities, but is given {}; the world's "
+                    "'set' changes one entity",
+                    column.name(), column.table->rowCount(), length));
+}
+
 }  // namespace
 
 std::string identifierOf(std::string_view name) {
@@ -31,6 +40,7 @@ std::string identifierOf(std::string_view name) {
 void ComponentTable::describe(Class<ComponentTable>& c) {
     c.help("Plain data that entities can have: a table with a row for each that has it. Without columns it is a tag.");
     c.change("rows").hidden().atMost(0);
+    c.change("ids").fixed();
 }
 
 void ComponentTable::prepare() {
@@ -48,6 +58,10 @@ void ComponentTable::prepare() {
                         "vector or quaternion",
                         column->name, column->type().element->name));
     }
+}
+
+void ComponentTable::validate() {
+    for (const Member* column : columns()) checkLength({this, column});
 }
 
 std::size_t ComponentTable::addRows(std::size_t /*count*/) {
@@ -70,6 +84,7 @@ std::string ColumnRef::name() const {
 }
 
 std::uint8_t* ColumnRef::cells(std::size_t row) const {
+    checkLength(*this);
     return static_cast<std::uint8_t*>(member->type().at(table->property(*member).workingData(), row));
 }
 
@@ -77,10 +92,12 @@ std::string ColumnRef::idlName() const {
     return table->name() + "_" + member->name;
 }
 
-// FNV-1a, within the 28 bits of a member id and above those that every sample has.
+// FNV-1a, within the 28 bits of a member id and above those that every sample has. Booleans have ids of their
+// own, since Cyclone silently drops a whole sample in which a member has another size.
 std::uint32_t ColumnRef::idlId() const {
     std::uint32_t hash = 2'166'136'261U;
-    for (const char c : idlName()) hash = (hash ^ static_cast<std::uint8_t>(c)) * 16'777'619U;
+    for (const char c : idlName() + (type().kind == Kind::Boolean ? ":boolean" : ""))
+        hash = (hash ^ static_cast<std::uint8_t>(c)) * 16'777'619U;
     return (hash & 0x0fff'ffffU) | 0x100U;
 }
 
@@ -95,6 +112,9 @@ std::vector<ColumnRef> columnsOf(std::span<ComponentTable* const> components) {
 Rows::Rows(World& world, std::size_t group, System* system) : world_(&world), system_(system), group_(group) {
     std::size_t before = 0;
     for (std::size_t i = 0; i < group; ++i) before += world.groups()[i].count;
+    if (before > world.ids_->size() ||
+        static_cast<std::size_t>(world.groups()[group].count) > world.ids_->size() - before)
+        throw Error("the world's 'ids' or 'groups' have been overwritten");
     ids_ = std::span(*world.ids_).subspan(before, world.groups()[group].count);
 }
 
@@ -118,6 +138,8 @@ std::uint8_t* Rows::cells(const ColumnRef& column) const {
     std::size_t row = first_;
     for (const Group& group : std::span(world_->groups()).first(group_))
         row += (group.components & column.table->bit()) != 0 ? group.count : 0;
+    if (row + size() > column.table->rowCount())
+        throw Error(fmt::format("the 'ids' of {} have been overwritten", column.table->name()));
     return column.cells(row);
 }
 

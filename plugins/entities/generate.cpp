@@ -4,6 +4,7 @@
 #include <vtb/atomic_file.hpp>
 #include <vtb/command_line.hpp>
 #include <vtb/digest.hpp>
+#include <vtb/files.hpp>
 #include <vtb/simulation.hpp>
 #include <vtb/text.hpp>
 
@@ -12,10 +13,14 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <set>
 #include <sstream>
 
 namespace vtb::entities {
 namespace {
+
+constexpr std::string_view idlHead =
+    "    @key @id(1) string source;\n    @id(2) int64 time;  // [ns]\n    @id(3) string units;\n";
 
 struct Spelling {
     std::string_view cpp;
@@ -34,8 +39,7 @@ Spelling spellingOf(const Type& type) {
 }
 
 /// A remark for the end of a line. A backslash there would join the next line to it.
-std::string remarkOn(const ColumnRef& column, std::string_view note = {}) {
-    const std::string& unit = column.member->format.unit.symbol();
+std::string remarkOn(const std::string& unit, std::string_view note = {}) {
     return unit.empty() && note.empty() ? "" : fmt::format("  //{}{}", unit.empty() ? "" : " [" + unit + "]", note);
 }
 
@@ -62,12 +66,12 @@ public:
     }
 
     void write(const std::filesystem::path& folder) const {
-        const std::map<std::string, std::string> generated{
+        std::map<std::string, std::string> generated{
             {"generated/systems.hpp", "#pragma once\n\n#include <vtb/entities/entities.hpp>\n" + header_},
             {"generated/plugin.cpp",
              fmt::format("#include \"systems.hpp\"\n\nVTB_PLUGIN({}, \"1.0\", plugin, \"entities\") {{\n{}}}\n", name_,
-                         registrations_)},
-            {"generated/entities.idl", idl()}};
+                         registrations_)}};
+        generated.merge(idlFiles());
         for (const auto& [file, text] : generated) refuseIfEdited(folder / file);
         for (const auto& [file, text] : generated) put(folder / file, bannerFor(text) + text);
         std::map<std::string, std::string> users = stubs_;
@@ -84,9 +88,19 @@ public:
                 put(folder / file, text);
             }
         }
+        nameOrphans(folder);
     }
 
 private:
+    struct Sequence {
+        ColumnRef column;
+        std::set<std::string> units;  // worlds may differ in them, since each sample says its own
+    };
+    struct Struct {
+        bool isType = false;
+        std::map<std::string, Sequence> sequences;
+    };
+
     static std::string bannerFor(std::string_view text) {
         return fmt::format("// 'vtb generate' writes this file anew, so do not edit it. {:016x}\n",
                            Digest().add(text).value());
@@ -107,15 +121,36 @@ private:
         fmt::print("wrote {}\n", file.string());
     }
 
+    /// A stub whose system has gone no longer compiles.
+    void nameOrphans(const std::filesystem::path& folder) const {
+        std::error_code absent;
+        for (const auto& entry : std::filesystem::directory_iterator(folder / "systems", absent)) {
+            const std::filesystem::path& file = entry.path();
+            if (file.extension() != ".cpp" || !entry.is_regular_file() ||
+                stubs_.contains("systems/" + file.filename().string()) ||
+                readFile(file.string()).find(file.stem().string() + "_columns") == std::string::npos)
+                continue;
+            const Diagnostic orphan{
+                Severity::Warning,
+                {file.string()},
+                fmt::format(
+                    "no system '{}' needs code any more, so this will not compile; move its code, and delete it",
+                    file.stem().string())};
+            fmt::print(stderr, "{}\n", orphan.text());
+        }
+    }
+
     void declare(const Node& node, std::span<ComponentTable* const> components) {
-        auto& members = structs_[identifierOf(node.name())];  // namesakes in other worlds add their columns
+        Struct& declared = structs_[identifierOf(node.name())];  // namesakes in other worlds add their columns
+        declared.isType = declared.isType || dynamic_cast<const EntityType*>(&node) != nullptr;
         for (const ColumnRef& column : columnsOf(components)) {
-            const Spelling spelling = spellingOf(column.type());
-            const std::string line = fmt::format("    @id({}) sequence<{}> {};{}\n", column.idlId(), spelling.idl,
-                                                 column.idlName(), remarkOn(column, spelling.note));
-            if (members.emplace(column.idlName(), line).first->second == line) continue;
-            throw Error(fmt::format(
-                "{} has another type or unit in another world, so one IDL type cannot stand for both", column.name()));
+            Sequence& sequence = declared.sequences.emplace(column.idlName(), Sequence{column}).first->second;
+            if (!sequence.column.type().is(column.type())) {
+                throw Error(fmt::format(
+                    "{} is of type {} in one world and {} in another, so one IDL type cannot stand for both",
+                    column.name(), sequence.column.type().name, column.type().name));
+            }
+            if (!column.member->format.unit.empty()) sequence.units.insert(column.member->format.unit.symbol());
         }
     }
 
@@ -129,7 +164,7 @@ private:
             const bool writes = (column.table->bit() & system.written()) != 0;
             const std::string_view type = spellingOf(column.type()).cpp;
             fields += fmt::format("    std::span<{}{}> {};{}\n", writes ? "" : "const ", type, column.idlName(),
-                                  remarkOn(column));
+                                  remarkOn(column.member->format.unit.symbol()));
             arguments += fmt::format(",\n            rows.{}<{}>({})", writes ? "write" : "read", type,
                                      literalOf(column.name()));
         }
@@ -150,27 +185,49 @@ private:
     }
 
     // A leading underscore is IDL's escape, which lets a type be called as a keyword is.
-    std::string idl() const {
-        constexpr std::string_view head =
-            "    @key @id(1) string source;\n    @id(2) int64 time;  // [ns]\n    @id(3) string units;\n";
-        std::string text = "module vtb {\n";
-        for (const auto& [name, members] : structs_) {
-            text += fmt::format("  @mutable struct _{} {{\n{}    @id(4) sequence<int64> ids;\n", name, head);
-            for (const auto& [member, line] : members) text += line;
-            text += "  };\n";
+    static std::string idlOf(const std::string& name, const Struct& declared) {
+        std::string text = fmt::format("  @mutable struct _{} {{\n{}    @id(4) sequence<int64> ids;\n", name, idlHead);
+        std::set<std::string> taken;
+        for (const auto& [wanted, sequence] : declared.sequences) {
+            std::string member = wanted;  // only its id travels, so it can give way
+            while (!taken.insert(lowerCase(member)).second) member += '_';
+            const Spelling spelling = spellingOf(sequence.column.type());
+            const std::vector<std::string> units(sequence.units.begin(), sequence.units.end());
+            text += fmt::format("    @id({}) sequence<{}> {};{}\n", sequence.column.idlId(), spelling.idl, member,
+                                remarkOn(join(units, " or "), spelling.note));
         }
-        text += "};\n\n// Properties and messages.\nmodule vtb_value {\n";
+        return text + "  };\n";
+    }
+
+    // IDL takes names that differ only by case for one. A struct's name travels, so the second goes to another file.
+    std::map<std::string, std::string> idlFiles() const {
+        std::map<std::string, std::string> files;
+        std::map<std::string, int> namesakes;
+        for (const bool types : {true, false}) {
+            for (const auto& [name, declared] : structs_) {
+                if (declared.isType != types) continue;
+                const int number = ++namesakes[lowerCase(name)];
+                files[number == 1 ? "generated/entities.idl" : fmt::format("generated/entities{}.idl", number)] +=
+                    idlOf(name, declared);
+            }
+        }
+        for (auto& [file, text] : files) text = fmt::format("module vtb {{\n{}}};\n", text);
+        files["generated/entities.idl"] += valuesIdl();
+        return files;
+    }
+
+    static std::string valuesIdl() {
+        std::string text = "\n// Properties and messages.\nmodule vtb_value {\n";
         for (const auto& [name, element] :
              {std::pair("Reals", "double"), std::pair("Integers", "int64"), std::pair("Booleans", "boolean"),
               std::pair("Text", "octet"), std::pair("Bytes", "octet"), std::pair("Packed", "octet")})
-            text +=
-                fmt::format("  @mutable struct {} {{\n{}    @id(4) sequence<{}> value;\n  }};\n", name, head, element);
+            text += fmt::format("  @mutable struct {} {{\n{}    @id(4) sequence<{}> value;\n  }};\n", name, idlHead,
+                                element);
         return text + "};\n";
     }
 
     std::string name_;
-    std::map<std::string, std::map<std::string, std::string>> structs_;
-
+    std::map<std::string, Struct> structs_;
     std::map<std::string, std::string> stubs_;
     std::string header_;
     std::string registrations_;

@@ -138,8 +138,9 @@ private:
                 for (std::size_t i = 0; i < stretch.count; ++i) moved_.insert(moved_.end(), blank.begin(), blank.end());
             }
         });
-        column.member->type().resize(column.table->property(*column.member).workingData(), moved_.size() / size);
-        if (!moved_.empty()) std::memcpy(column.cells(), moved_.data(), moved_.size());
+        void* const array = column.table->property(*column.member).workingData();
+        column.member->type().resize(array, moved_.size() / size);
+        if (!moved_.empty()) std::memcpy(column.member->type().at(array, 0), moved_.data(), moved_.size());
     }
 
     void giveFirstValues() {

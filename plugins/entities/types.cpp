@@ -2,6 +2,8 @@
 #include "classes.hpp"
 #include "program.hpp"
 
+#include <vtb/connector.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -18,12 +20,15 @@ constexpr EntityId ownMask = (EntityId{1} << ownBits) - 1;
 class Transfer {
 public:
     Transfer(const Batch::Column& from, const ColumnRef& to, std::size_t rows) : from_(from), to_(to) {
-        if (from.type != to.type().name || from.data.size() != rows * to.type().size) {
-            throw Error(fmt::format("{} arrives as {} bytes of type {}, but is of type {} here, for {} entities",
-                                    from.name, from.data.size(), from.type, to.type().name, rows));
-        }
+        if (from.type != to.type().name)
+            throw Error(fmt::format("{} arrives as {}, but is of type {} here", from.name, from.type, to.type().name));
+        if (from.data.size() != rows * to.type().size)
+            throw Error(fmt::format("{} arrives as {} bytes, for {} entities", from.name, from.data.size(), rows));
         const Unit& unit = to.member->format.unit;
         if (from.unit.empty() || unit.empty() || from.unit == unit.symbol()) return;
+        if (!Unit(from.unit).convertsTo(unit))
+            throw Error(
+                fmt::format("{} arrives in {}, which does not convert to {}", from.name, from.unit, unit.symbol()));
         conversion_ = Unit(from.unit).conversionTo(unit);
         if (!conversion_.isIdentity() && to.type().kind != Kind::Real && to.type().kind != Kind::Vector)
             throw Error(fmt::format("{} arrives in {}, and its type cannot be converted to {}", from.name, from.unit,
@@ -45,6 +50,16 @@ private:
     ColumnRef to_;
     Conversion conversion_;
 };
+
+std::vector<Transfer> transfersOf(const Batch& batch, const std::vector<ColumnRef>& columns) {
+    std::vector<Transfer> transfers;
+    for (const ColumnRef& column : columns) {
+        for (const Batch::Column& given : batch.columns) {
+            if (given.name == column.name()) transfers.emplace_back(given, column, batch.ids.size());
+        }
+    }
+    return transfers;
+}
 
 std::vector<Rows> rowsOfType(World& world, std::int64_t type) {
     std::vector<Rows> found;
@@ -84,6 +99,7 @@ public:
         c.output("out", &Export::out_, "Its entities, for an entities.Type's 'in'").hidden();
     }
     void calculate(Duration /*step*/) override {}
+    EntityType* exported() const { return type_.target(); }
 
 private:
     void load() override {
@@ -131,7 +147,22 @@ void EntityType::prepare() {
                                 program_->inputs()[0].name));
     if (!program_->outputs().empty() || program_->restructures()) throw Error("'values' can only assign to columns");
     program_->bind(world(), {set_, "'components'"}, {set_, "'components'"});
-    if (in_.isDriven() && *initial_ != 0) throw Error("a type that mirrors other entities cannot have 'initial' ones");
+    if (in_.isDriven()) checkMirroring();
+}
+
+void EntityType::checkMirroring() const {
+    if (*initial_ != 0) throw Error("a type that mirrors other entities cannot have 'initial' ones");
+    const auto* const source = dynamic_cast<const Export*>(database().wireInto(in_)->from().node);
+    EntityType* const original = source != nullptr ? source->exported() : nullptr;
+    if (original == nullptr) return;
+    database().prepare(*original);
+    Batch none;
+    fill(none, {}, columnsOf(original->components()));
+    const std::vector<ColumnRef> own = columnsOf(tables_);
+    if (!transfersOf(none, own).empty() || own.empty()) return;
+    log(Severity::Warning, fmt::format("'{}' shares no column with '{}', which it mirrors, so all keep their defaults; "
+                                       "columns match by COMPONENT.COLUMN",
+                                       path(), original->path()));
 }
 
 std::vector<Rows> EntityType::rows() const {
@@ -177,12 +208,7 @@ void EntityType::adoptIds(const std::vector<EntityId>& ids) {
 }
 
 void EntityType::receive(const Batch& batch) {
-    std::vector<Transfer> transfers;
-    for (const ColumnRef& column : columnsOf(tables_)) {
-        for (const Batch::Column& given : batch.columns) {
-            if (given.name == column.name()) transfers.emplace_back(given, column, batch.ids.size());
-        }
-    }
+    const std::vector<Transfer> transfers = transfersOf(batch, columnsOf(tables_));
     bool inOrder = areInOrder(rowsOfType(world(), index_), batch.ids);
     if (!inOrder) {
         adoptIds(batch.ids);

@@ -59,9 +59,9 @@ void World::describe(Class<World>& c) {
     c.help("Holds components, entity types and systems, and runs the systems in the order that their components give.");
     c.parameter("period", &World::period_, "For the periodic systems that give none").fixed();
     c.output("count", &World::count_, "How many entities there are");
-    c.state("ids", &World::ids_, "Every entity");
-    c.state("groups", &World::groups_, "The entities of each type and composition").hidden();
-    c.state("nextId", &World::nextId_, "An id is never used again").hidden();
+    c.state("ids", &World::ids_, "Every entity").fixed();
+    c.state("groups", &World::groups_, "The entities of each type and composition").hidden().fixed();
+    c.state("nextId", &World::nextId_, "An id is never used again").hidden().fixed();
     c.method("delete", &World::deleteEntity, "Deletes the entity with this id");
     c.method("add", &World::addComponent, "Gives an entity components, as in '17 Gravity'");
     c.method("remove", &World::removeComponent, "Takes components from an entity, as in '17 Gravity'");
@@ -202,7 +202,7 @@ void World::runStage(const std::vector<System*>& systems) {
     }
 }
 
-void World::run(bool stopping) {
+ComponentSet World::run(bool stopping, std::vector<const System*>& makers) {
     if (stages_.empty()) stages_ = stages();
     const ComponentSet arrived = std::exchange(fresh_, 0);
     ComponentSet written = 0;
@@ -210,7 +210,7 @@ void World::run(bool stopping) {
     const auto append = [](auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); };
     for (std::vector<System*> due : std::vector(stages_)) {  // a subscriber may delete a system
         std::erase_if(due, [&](System* system) {
-            if (!system->isAlive() || !system->isRunning()) return true;
+            if (!system->isAlive() || !system->isRunning() || std::ranges::count(makers, system) != 0) return true;
             if (stopping) return *system->runs_ != System::Trigger::AtStop;
             if (*system->runs_ == System::Trigger::OnData) return (system->read_ & (arrived | written)) == 0;
             return !std::exchange(system->due_, false);
@@ -221,6 +221,7 @@ void World::run(bool stopping) {
             append(all.deleted, changes.deleted);
             append(all.recomposed, changes.recomposed);
             append(all.born, changes.born);
+            if (!changes.born.empty()) makers.push_back(system);
             written |= system->written_;
             system->end();
             system->lastRun_ = now();
@@ -228,14 +229,20 @@ void World::run(bool stopping) {
     }
     change(all);
     notifyColumns(written);
+    ComponentSet born = 0;
+    for (const Changes::Birth& birth : all.born) born |= birth.type->set_;
+    return born;
 }
 
+// Newborns are new data. A system that has made some rests for the instant, so that this ends.
 void World::settle() {
-    run(false);
+    std::vector<const System*> makers;
+    while (const ComponentSet born = run(false, makers)) fresh_ |= born;
 }
 
 void World::finish() {
-    if (isAlive()) run(true);
+    std::vector<const System*> makers;
+    if (isAlive()) run(true, makers);
 }
 
 Rows World::find(EntityId id) {

@@ -234,3 +234,82 @@ TEST_CASE("a generated project compiles and runs, and generating again keeps the
     CHECK_CONTAINS(shell(scratch, "vtb generate m.xml toy").err, "holds changes that generating would lose");
     CHECK(scratch.read("toy/generated/plugin.cpp") == edited);
 }
+
+TEST_CASE("a column is set only as a whole, and ids not at all") {
+    const Scratch scratch;
+    const auto run = [&](const std::string& path, const std::string& value) {
+        scratch.model("m.xml", worldWith(moveSystem) +
+                                   fmt::format("<scenario.Action at='1.5' set='{}' value='{}'/>", path, value));
+        return shell(scratch, "vtb run m.xml --until 2 --record w/P:x --every 2 --out -");
+    };
+    CHECK_CONTAINS(run("w/P:x", "1 2 3 4 5").out, "\n2,3 4 5 4 5\n");
+    for (const char* value : {"0", "1 2 3 4 5 6"}) {
+        const Outcome outcome = run("w/P:x", value);
+        CHECK(outcome.status == 3);
+        CHECK_CONTAINS(outcome.err, "the column P.x needs a value for each of its 5 entities");
+    }
+    for (const char* path : {"w:ids", "w/P:ids", "w:nextId"}) CHECK_CONTAINS(run(path, "0").err, "is fixed");
+
+    Simulation simulation(runtime(), modelOf(worldWith(moveSystem)));
+    std::string refusal;
+    simulation.start();
+    simulation.post(Command::set("w/P:x", Array{0}), [&](const CommandResult& result) { refusal = result.error; });
+    simulation.runUntil(Time() + 1_s);
+    CHECK_CONTAINS(refusal, "but is given 1");
+    CHECK(columnAt(simulation, "w/P:x") == Array{2, 12, 22, -1, -1});
+    simulation.database().property("w/P:x").publish(Array{0});
+    CHECK_ERROR(simulation.runUntil(Time() + 2_s), "but is given 1");
+}
+
+TEST_CASE("entities that a system makes are new data, though not to their maker") {
+    const std::string body = worldWith(R"(<entities.Type name="tags" components="Tag"/>
+        <entities.System name="make" reads="V" do="create tags if t == 1"/>
+        <entities.System name="breed" runs="data" reads="Tag" do="create tags"/>
+        <entities.System name="count" runs="data" reads="Tag" do="seen += 1"/>)");
+    CHECK(sample(body, "w/count:seen", 1_s, 2_s) == Array{0, 6, 6});
+}
+
+TEST_CASE("a mirror that cannot work is found before the run") {
+    const auto findings = [](const std::string& columns) {
+        return findingsIn(modelOf(fmt::format(R"(<entities.World name="far"><entities.Component name="P" columns="{}"/>
+            <entities.Type name="guests" components="P"/></entities.World><Connector from="out:out" to="far/guests:in"/>
+            <entities.Export name="out" type="w/moving" period="1 s"/>{})",
+                                              columns, worldWith(""))));
+    };
+    CHECK(findings("x:real[km]") == "");
+    CHECK_CONTAINS(findings("x:real[kg]"), "P.x arrives in m, which does not convert to kg");
+    CHECK_CONTAINS(findings("x:integer"), "P.x arrives as real, but is of type integer here");
+    CHECK_CONTAINS(findings("y:real"), "'far/guests' shares no column with 'w/moving'");
+}
+
+TEST_CASE("namesakes in two worlds share their IDL if their columns differ in unit, but not in type") {
+    const Scratch scratch;
+    CHECK(shell(scratch, "vtb generate $SOURCE/models/radar.xml radar").status == 0);
+    CHECK_CONTAINS(scratch.read("radar/generated/entities.idl"), "Position_x;  // [km or m]");
+    scratch.model("m.xml",
+                  worldWith("") + "<entities.World><entities.Component name='P' columns='x:vector'/></entities.World>");
+    CHECK_CONTAINS(shell(scratch, "vtb generate m.xml m").err,
+                   "P.x is of type real in one world and vector in another");
+}
+
+TEST_CASE("IDL compiles when names differ only by case") {
+    const Scratch scratch;
+    if (shell(scratch, "command -v idlc").status != 0) return skip("idlc, of cyclonedds-tools");
+    scratch.model("m.xml", worldWith(R"(<entities.Component name="Ship" columns="x:real X:real"/>
+        <entities.Type name="ship" components="Ship"/>)"));
+    const Outcome outcome =
+        shell(scratch, R"(vtb generate m.xml m && idlc m/generated/entities.idl && idlc m/generated/entities2.idl &&
+        echo '#include "entities2.h"' | cat - entities.c | cc -I. -x c -fsyntax-only -)");
+    REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
+    CHECK_CONTAINS(scratch.read("entities.c"), "\"vtb::ship\"");
+    CHECK_CONTAINS(scratch.read("entities2.c"), "\"vtb::Ship\"");
+}
+
+TEST_CASE("generating names the code of a system that has been renamed") {
+    const Scratch scratch;
+    scratch.model("m.xml", worldWith(R"(<entities.System name="old" reads="V"/>)"));
+    CHECK(shell(scratch, "vtb generate m.xml toy && touch toy/systems/helper.cpp && vtb generate m.xml toy").err == "");
+    scratch.model("m.xml", worldWith(R"(<entities.System name="young" reads="V"/>)"));
+    CHECK_CONTAINS(shell(scratch, "vtb generate m.xml toy").err, "toy/systems/old.cpp: warning: no system 'old'");
+    CHECK_CONTAINS(scratch.read("toy/systems/old.cpp"), "run_old");
+}

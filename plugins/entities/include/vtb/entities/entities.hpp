@@ -43,6 +43,7 @@ class VTB_EXPORT ComponentTable : public Table {
 public:
     static void describe(Class<ComponentTable>& c);
     void prepare() override;
+    void validate() override;
 
     /// These two throw: the world makes and deletes entities.
     std::size_t addRows(std::size_t count) override;
@@ -68,9 +69,10 @@ struct VTB_EXPORT ColumnRef {
     std::string name() const;
     /// Of a cell: real, integer, boolean, vector or quaternion.
     const Type& type() const { return *member->type().element; }
-    /// Valid until entities come, go or change their components.
+    /// Valid until entities come, go or change their components. Throws unless it has a cell for each row.
     std::uint8_t* cells(std::size_t row = 0) const;
-    /// Its name and member id in IDL. The id follows from the name alone, so columns can be added and reordered.
+    /// Its name and member id in IDL. The id follows from the name and the size of its numbers, so columns can be added
+    /// and reordered.
     std::string idlName() const;
     std::uint32_t idlId() const;
 };
@@ -173,6 +175,7 @@ public:
 private:
     friend class World;
 
+    void checkMirroring() const;
     void hear();
     void adoptIds(const std::vector<EntityId>& ids);
 
@@ -281,7 +284,8 @@ private:
     struct Threads;
 
     void wake() { requestSettle(); }
-    void run(bool stopping);
+    /// Returns the components of the entities that systems have made, and adds those systems to `makers`.
+    ComponentSet run(bool stopping, std::vector<const System*>& makers);
     void runStage(const std::vector<System*>& systems);
     void notifyColumns(ComponentSet set);
     Rows find(EntityId id);
