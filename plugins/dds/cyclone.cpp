@@ -1,6 +1,7 @@
 #include "cyclone.hpp"
 
 #include <fmt/core.h>
+#include <net/if.h>
 
 #include <atomic>
 #include <random>
@@ -66,10 +67,16 @@ std::string uniqueTag() {
 
 // Each has a domain of its own inside the process, so that simulations share no settings.
 Participant::Participant(const Reach& reach) {
+    if (!reach.interface.empty() && if_nametoindex(reach.interface.c_str()) == 0) {
+        throw Error(fmt::format("this machine has no network interface '{}'; 'ip link' lists those that it has",
+                                reach.interface),
+                    ErrorCode::RunFailed);
+    }
     static std::atomic<dds_domainid_t> next = 1000;
     const dds_domainid_t inner = next++;
     domain_ = {dds_create_domain(inner, configurationOf(reach).c_str()),
-               fmt::format("start on the interface '{}'", reach.interface.empty() ? "lo" : reach.interface)};
+               fmt::format("start on the interface '{}', which must be up and have an IPv4 address",
+                           reach.interface.empty() ? "lo" : reach.interface)};
     participant_ = {dds_create_participant(inner, nullptr, nullptr), "join its domain"};
 }
 

@@ -15,6 +15,10 @@ std::vector<const TopicEnd*> endsOf(Database& model, bool publishing) {
     return ends;
 }
 
+std::string interfaceOf(const Reach& reach) {
+    return reach.interface.empty() ? "lo" : reach.interface;
+}
+
 class Comparison {
 public:
     void checkNetworks(const JointCheck::Side& first, const JointCheck::Side& second) {
@@ -26,7 +30,17 @@ public:
         }
         const Reach ours = reachOf(first.database);
         const Reach theirs = reachOf(second.database);
-        if (!found.empty() || (ours.domain == theirs.domain && ours.tag == theirs.tag)) return;
+        if (!found.empty()) return;
+        // Two machines may call their interfaces differently, so only loopback against another is sure to fail.
+        if (interfaceOf(ours) != interfaceOf(theirs) && (interfaceOf(ours) == "lo" || interfaceOf(theirs) == "lo")) {
+            found.push_back(
+                {Severity::Error,
+                 {first.file},
+                 fmt::format(
+                     "it is on the interface '{}', but {} is on '{}'; give both an 'interface' and 'peers', or neither",
+                     interfaceOf(ours), second.file, interfaceOf(theirs))});
+        }
+        if (ours.domain == theirs.domain && ours.tag == theirs.tag) return;
         found.push_back({Severity::Error,
                          {first.file},
                          fmt::format("it is in domain {} with the tag '{}', but {} is in domain {} with '{}'",
@@ -49,8 +63,8 @@ public:
                 if (found.size() == before)
                     say(Severity::Info, fmt::format("fits {} of {}", publisher->path(), writing.file));
             }
-            if (!matched)
-                say(Severity::Error, fmt::format("{} publishes no such topic{}", writing.file, nearest.hint()));
+            if (!matched)  // a third party may
+                say(Severity::Warning, fmt::format("{} publishes no such topic{}", writing.file, nearest.hint()));
         }
     }
 

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace vtb::dds {
 namespace {
 
@@ -13,7 +15,9 @@ public:
     static void describe(Class<TopicSubscriber>& c) {
         c.help("Takes samples from a DDS topic as they come: into a property, out of a port, or as a type's entities.");
         c.external();
-        c.parameter("into", &TopicSubscriber::into_, "An input, a parameter, or an entity type").paths().fixed();
+        c.parameter("into", &TopicSubscriber::into_, "An input, a parameter, a component's column, or an entity type")
+            .paths()
+            .fixed();
         c.port("port", &TopicSubscriber::port_, anyMessages(), "Or where messages go");
         c.parameter("source", &TopicSubscriber::source_, "Takes only the samples with this key").fixed();
         c.output("received", &TopicSubscriber::received_, "Samples applied");
@@ -29,10 +33,16 @@ public:
     bool publishes() const override { return false; }
     void prepare() override {
         resolve(*into_, "into", port_);
-        if (member_ == nullptr) return;
-        if (member_->isComputed() || member_->fixed || database().find(subject_)->property(*member_).isDriven())
+        Node* const subject = database().find(subject_);
+        if (content_.valueType == nullptr && subject->get("initial").as<std::int64_t>() != 0)
+            throw Error(fmt::format("'{}' mirrors what arrives, so it cannot have 'initial' entities", *into_));
+        if (const auto* const table = dynamic_cast<entities::ComponentTable*>(subject))
+            intoColumn_ = std::ranges::count(table->columns(), member_) != 0;
+        if (member_ == nullptr || intoColumn_) return;
+        if (member_->isComputed() || member_->fixed || subject->property(*member_).isDriven())
             throw Error(fmt::format(
-                "'{}' cannot be set during a run; name a free input, or a parameter that is not fixed", *into_));
+                "'{}' cannot be set during a run; name a free input, a column, or a parameter that is not fixed",
+                *into_));
     }
 
     void initialize() override {
@@ -80,9 +90,11 @@ private:
         batch.ids.assign(first, first + (ids.size() / sizeof(entities::EntityId)));
         std::size_t bytes = ids.size();
         std::size_t sequence = hasIds ? 1 : 0;
+        auto own = content_.fields.begin();
         for (const Content::Field& field : content_.fieldsAsIn(sample_->units())) {
+            const bool isOtherType = field.type != (own++)->type;  // it may lie under another id, and is to be refused
             const std::span<const std::uint8_t> data = sample_->bytes(sequence++);
-            if (!data.empty() || !hasIds)
+            if (!data.empty() || !hasIds || isOtherType)
                 batch.columns.push_back({field.name, field.type, field.unit.symbol(), {data.begin(), data.end()}});
             bytes += data.size();
         }
@@ -107,8 +119,17 @@ private:
         if (content_.valueType == nullptr) return static_cast<entities::EntityType*>(subject)->receive(batch);
         if (batch.columns.size() != 1) throw Error("it is not one value");
         const Value value = content_.decode(batch.columns[0].data, Unit(batch.columns[0].unit));
+        if (intoColumn_) return setColumn(static_cast<entities::ComponentTable&>(*subject), value);
         if (member_ != nullptr) return subject->property(*member_).set(value);
         send(port_, value);
+    }
+
+    void setColumn(entities::ComponentTable& table, const Value& cells) const {
+        const std::size_t length = cells.type().length(cells.data());
+        if (length != table.rowCount())
+            throw Error(fmt::format("it has {} values, but {} has {} entities", length, *into_, table.rowCount()));
+        table.property(*member_).set(cells);
+        entities::World::around(table).announce(table.bit());
     }
 
     void overflow(std::int64_t count) { dropped_ = *dropped_ + count; }
@@ -124,6 +145,7 @@ private:
     Output<std::int64_t> received_;
     State<std::int64_t> dropped_;
     State<std::int64_t> refused_;
+    bool intoColumn_ = false;
     std::optional<Inlet> inlet_;
     std::optional<Sample> sample_;
 };

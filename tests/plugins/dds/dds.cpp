@@ -114,6 +114,26 @@ TEST_CASE("older and newer versions of a component interoperate") {
         CHECK(pair.deliver("s:refused", 1));
         CHECK(pair.column("w/P:x").empty());
     }
+    SUBCASE("so is an integer for a boolean") {
+        Pair pair(ballsWith("x:integer", threeBalls) + publishBalls, ballsWith("x:boolean", "") + takeBalls);
+        CHECK(pair.deliver("s:refused", 1));
+    }
+    SUBCASE("and a boolean for an integer") {
+        Pair pair(ballsWith("x:boolean", threeBalls) + publishBalls, ballsWith("x:integer", "") + takeBalls);
+        CHECK(pair.deliver("s:refused", 1));
+    }
+}
+
+TEST_CASE("a column goes into a column that has as many entities") {
+    const std::string writing =
+        ballsWith("x:real[km]", threeBalls) + "<dds.Publisher of='w/P:x' topic='x' durable='true' awaits='1'/>";
+    const std::string take = "<dds.Subscriber name='s' into='w/P:x' topic='x' durable='true'/>";
+    Pair fitting(writing, ballsWith("x:real[m]", "initial='3'") + take);
+    CHECK(fitting.deliver("s:received", 1));
+    CHECK(fitting.column("w/P:x") == Array{1000, 2000, 3000});
+    Pair longer(writing, ballsWith("x:real[m]=5", "initial='4'") + take);
+    CHECK(longer.deliver("s:refused", 1));
+    CHECK(longer.column("w/P:x") == Array{5, 5, 5, 5});
 }
 
 TEST_CASE("two runs on one machine do not hear each other without a tag") {
@@ -164,7 +184,8 @@ TEST_CASE("vtb check A B verifies topics, types, units and qualities of service"
     };
     const std::string fitting = "topic='balls' reliable='false'";
     CHECK(refusal("x:real[km]", fitting) == "status 0");
-    CHECK_CONTAINS(refusal("x:real[m]", "topic='bals'"), "a.xml publishes no such topic; did you mean 'balls'?");
+    CHECK(refusal("x:real[m]", "topic='bals'") == "status 0");
+    CHECK_CONTAINS(shell(scratch, "vtb check a.xml b.xml").err, "a.xml publishes no such topic; did you mean 'balls'?");
     CHECK_CONTAINS(refusal("x:real[kg]", fitting), "P.x is in kg, but is sent in m");
     CHECK_CONTAINS(refusal("x:integer", fitting), "P.x is of type integer, but is sent as real");
     CHECK_CONTAINS(refusal("x:real", fitting + " type='cubes'"), "takes the type vtb::cubes");
@@ -173,6 +194,8 @@ TEST_CASE("vtb check A B verifies topics, types, units and qualities of service"
     CHECK_CONTAINS(refusal("x:real", fitting + " deadline='1 s'"), "a deadline of 1 s");
     CHECK_CONTAINS(refusal("x:real", fitting, "u"), "with the tag 't', but b.xml");
     CHECK_CONTAINS(refusal("x:real", fitting, ""), "no other model can hear it");
+    CHECK_CONTAINS(refusal("x:real", fitting, "t' interface='wire' peers='rig"),
+                   "on the interface 'lo', but b.xml is on 'wire'");
 }
 
 TEST_CASE("wrong networks and endpoints are refused") {
@@ -182,6 +205,10 @@ TEST_CASE("wrong networks and endpoints are refused") {
     CHECK_CONTAINS(findingsIn(modelOf("<dds.Network/><dds.Publisher topic='a b' of=':seed'/>")), "no name of a topic");
     CHECK_CONTAINS(findingsIn(modelOf("<dds.Network/><dds.Subscriber topic='a' into=':stop'/>")),
                    "cannot be set during a run");
+    CHECK_CONTAINS(findingsIn(modelOf("<dds.Network/>" + ballsWith("x:real", threeBalls) + takeBalls)),
+                   "cannot have 'initial' entities");
+    CHECK_ERROR(dds::Broadcast({.interface = "nosuch0", .peers = {"127.0.0.1"}}, "a"),
+                "this machine has no network interface 'nosuch0'");
 }
 
 TEST_CASE("plain Cyclone DDS programs read the entities, from the present IDL and from an older one") {
