@@ -6,7 +6,6 @@
 #include "spy.hpp"
 
 #include <vtb/atomic_file.hpp>
-#include <vtb/pacer.hpp>
 #include <vtb/verify.hpp>
 
 #include <fmt/core.h>
@@ -168,10 +167,7 @@ private:
             line += fmt::format("; {} of {} checks passed", countOf(summary_.checks, true), summary_.checks.size());
         if (const std::size_t open = countOf(summary_.checks, std::nullopt); open != 0)
             line += fmt::format(", {} undecided", open);
-        if (const PaceStatistics pace = simulation_->pacer().statistics(); pace.instants != 0) {
-            line += fmt::format("; at most {:.2f} ms late, with {} overrun{}", 1e3 * seconds(pace.maxLateness),
-                                pace.overruns, pace.overruns == 1 ? "" : "s");
-        }
+        line += latenessOf(*simulation_);
         if (verification_ && !verification_->difference)
             line += fmt::format("; a second run with {} restores is the same", verification_->restores);
         if (!arguments_.out.empty() && arguments_.out != "-") line += "; results in " + arguments_.out;

@@ -64,4 +64,20 @@ void PacingArguments::apply(Simulation& simulation) const {
     simulation.pacer().set(options);
 }
 
+std::string latenessOf(const Simulation& simulation) {
+    const auto text = [](double lateness, std::int64_t overruns) {
+        return fmt::format("; at most {:.2f} ms late, with {} overrun{}", 1e3 * lateness, overruns,
+                           overruns == 1 ? "" : "s");
+    };
+    if (const PaceStatistics pace = simulation.pacer().statistics(); pace.instants != 0)
+        return text(seconds(pace.maxLateness), pace.overruns);
+    // A run that was paced elsewhere, as a distributed one is, leaves its figures in the Pacing node.
+    for (Node* node : simulation.database().root().children()) {
+        if (simulation.mode() == RunMode::Live && node->classInfo().name() == "Pacing" &&
+            node->get("maxLateness").as<double>() > 0)
+            return text(node->get("maxLateness").as<double>(), node->get("overruns").as<std::int64_t>());
+    }
+    return {};
+}
+
 }  // namespace vtb::cli

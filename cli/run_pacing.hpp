@@ -22,4 +22,7 @@ struct PacingArguments {
     bool lockMemory = false;
 };
 
+/// Such as "; at most 0.12 ms late, with 0 overruns". Empty for a run that has not been paced.
+std::string latenessOf(const Simulation& simulation);
+
 }  // namespace vtb::cli

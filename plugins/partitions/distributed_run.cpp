@@ -87,11 +87,7 @@ private:
 class Audience {
 public:
     explicit Audience(Simulation& simulation)
-        : simulation_(simulation),
-          database_(simulation.database()),
-          numbering_(database_),
-          plan_(database_),
-          fingerprint_(fingerprintOf(database_)) {
+        : simulation_(simulation), database_(simulation.database()), numbering_(database_), plan_(database_) {
         // An input shows what it was where it runs, faults and all; only that of a cut follows its source here.
         for (Node* node : nodesOf(database_)) {
             auto* const connector = dynamic_cast<Connector*>(node);
@@ -99,13 +95,15 @@ public:
                 if (!isLateCut(&wire)) blocks_.push_back(wire.intercept([](const Value&) { return false; }));
             }
         }
+        for (Node* node : database_.root().children()) {
+            if (pacing_ == nullptr && node->classInfo().name() == "Pacing") pacing_ = node;
+        }
         onlooker_ = &addDivision<Onlooker>(database_);
         handler_ = database_.setLogHandler(nullptr);
         database_.setLogHandler(handler_);
     }
 
     const Plan& plan() const { return plan_; }
-    const std::string& fingerprint() const { return fingerprint_; }
     void say(const Diagnostic& message) const { handler_(message, nullptr); }
 
     std::vector<std::int64_t> watched(const RunRequest& request) {
@@ -124,11 +122,20 @@ public:
         }
         std::vector<std::int64_t> numbers;
         for (const MemberRef& member : members) {
-            if (member.member == nullptr || !member.member->isProperty()) continue;
+            if (member.member == nullptr || !member.member->isProperty() || member.node == pacing_) continue;
             const Wire* const wire = member.property().isDriven() ? database_.wireInto(member.property()) : nullptr;
             numbers.push_back(numbering_.numberOf(isLateCut(wire) ? wire->from() : member));
         }
         return numbers;
+    }
+
+    /// This copy is never paced, and --realtime gives only this one a Pacing node.
+    void show(const PaceStatistics& pace) {
+        if (pacing_ == nullptr) return;
+        pacing_->property("lateness").publish(seconds(pace.lateness));
+        pacing_->property("maxLateness").publish(seconds(pace.maxLateness));
+        pacing_->property("slipped").publish(seconds(pace.slipped));
+        pacing_->property("overruns").publish(pace.overruns);
     }
 
     void take(Frame& frame) {
@@ -159,7 +166,7 @@ private:
     Database& database_;
     Numbering numbering_;
     Plan plan_;
-    std::string fingerprint_;
+    Node* pacing_ = nullptr;
     std::vector<Subscription> blocks_;
     Onlooker* onlooker_ = nullptr;
     Database::LogHandler handler_;
@@ -186,8 +193,9 @@ public:
         const PaceOptions pace = judged.pacer().options();
         if (pace.factor != 0) own_.pacer().set(pace);
         judged.pacer().setFactor(0);
-        if (leads_) launchOthers(request, reach.tag, pace.factor);
-        const std::vector<std::int64_t> watched = team_->join(audience_.fingerprint(), audience_.watched(request));
+        if (leads_) launchOthers(request, reach.tag, pace);
+        const std::vector<std::int64_t> watched =
+            team_->join(fingerprintOf(own_.database()), audience_.watched(request));
         border_ = &addDivision<Border>(own_.database());
         border_->setUp(plan_, numbering_, *team_, static_cast<int>(self - plan_.names().begin()), watched);
         listener_ = own_.onLog([this](const Diagnostic& message) {
@@ -219,6 +227,7 @@ public:
             summary.hash = "unknown";  // nobody knows the state of the whole
             return;
         }
+        audience_.show(paceOfAll_);
         Digest all;
         for (const auto& [place, digest] : digests_) all.add(digest);
         summary.hash = fmt::format("{:016x}", all.value());
@@ -227,12 +236,20 @@ public:
     }
 
 private:
-    void launchOthers(const RunRequest& request, const std::string& tag, double factor) {
+    void launchOthers(const RunRequest& request, const std::string& tag, const PaceOptions& pace) {
         std::vector<std::string> command{installationFolder() + "/bin/vtb", "run",
                                          std::filesystem::absolute(request.modelFile), "--quiet", "--run=" + tag};
         for (const Override& each : request.overrides)
             command.push_back(fmt::format("--set={}={}", each.path, each.text));
-        if (factor != 0) command.push_back(fmt::format("--realtime={}", factor));
+        if (pace.factor != 0) {  // without --cpu, which would put them all on one core
+            constexpr std::array policies{"catchUp", "slip", "stop"};
+            command.insert(
+                command.end(),
+                {fmt::format("--realtime={}", pace.factor),
+                 fmt::format("--overrun={}", policies.at(static_cast<std::size_t>(pace.overrun))),
+                 fmt::format("--tolerance={} ns", pace.tolerance.ns), fmt::format("--priority={}", pace.priority)});
+            if (pace.lockMemory) command.emplace_back("--lock-memory");
+        }
         command.emplace_back();
         for (const std::string& name : std::span(plan_.names()).subspan(1)) {
             command.back() = "--partition=" + name;
@@ -266,6 +283,8 @@ private:
         }
         if (frame.purpose != Frame::Purpose::Last) return;
         ++lastFrames_;
+        paceOfAll_.maxLateness = std::max(paceOfAll_.maxLateness, frame.maxLateness);
+        paceOfAll_.overruns += frame.overruns;
         events_ += frame.numbers.at(0);
         for (std::size_t i = 2; i < frame.numbers.size(); i += 2)
             digests_.emplace(frame.numbers[i - 1], frame.numbers[i]);
@@ -282,6 +301,7 @@ private:
         if (reached_.size() != plan_.names().size()) return true;
         Time time = stopped_;
         for (const auto& [name, reached] : reached_) time = std::min(time, reached);
+        audience_.show(own_.pacer().statistics());
         return audience_.follow(time);
     }
 
@@ -319,7 +339,11 @@ private:
 
     /// Finishes the partition's nodes, and gives their part of the hash.
     Frame lastFrame() {
-        Frame frame{.purpose = Frame::Purpose::Last, .now = own_.now()};
+        const PaceStatistics pace = own_.pacer().statistics();
+        Frame frame{.purpose = Frame::Purpose::Last,
+                    .now = own_.now(),
+                    .maxLateness = pace.maxLateness,
+                    .overruns = pace.overruns};
         frame.numbers.push_back(static_cast<std::int64_t>(own_.scheduler().eventCount()));
         std::int64_t place = 0;
         for (Node* node : nodesOf(own_.database())) {
@@ -347,13 +371,15 @@ private:
     std::string stopReason_;
     std::size_t lastFrames_ = 0;
     std::uint64_t events_ = 0;
+    PaceStatistics paceOfAll_;
     std::multimap<std::int64_t, std::uint64_t> digests_;
 };
 
 std::unique_ptr<RunAttachment> attach(Simulation& simulation, const RunRequest& request, const std::string& /*value*/) {
     const std::optional<std::string> partition = optionIn(request, partitionOption);
     if (partition && optionIn(request, distributedOption)) throw Error("give --distributed or --partition, not both");
-    for (const std::string_view option : {"--save", "--resume", "--journal", "--replay", "--verify", "--profile"}) {
+    for (const std::string_view option :
+         {"--save", "--resume", "--journal", "--replay", "--verify", "--profile", "--spy"}) {
         for (const std::string_view word : request.commandLine) {
             if (word.substr(0, word.find('=')) == option)
                 throw Error(fmt::format("{} needs the whole model in one process, which gives the same run", option));

@@ -130,6 +130,9 @@ Plan::Plan(Database& database) {
         if (auto* const connector = dynamic_cast<Connector*>(node)) findCuts(*connector);
     }
     for (Node* node : nodes) refuseTies(*node);
+    for (Node* node : nodes) {
+        if (node->classInfo().name() == "scenario.Fault") refuseFaultAtCut(*node);
+    }
 }
 
 void Plan::claim(Node& top, int partition, std::unordered_map<const Node*, int>& claims) const {
@@ -188,6 +191,23 @@ void Plan::findCuts(Connector& connector) {
             throw refusal("a signal can be cut only where it leaves or enters a periodic task");
         }
         cuts_.push_back(cut);
+    }
+}
+
+void Plan::refuseFaultAtCut(Node& fault) const {
+    for (const MemberRef& port : namedBy(fault)) {
+        const auto isPort = [&](const MemberRef& end) { return end.node == port.node && end.member == port.member; };
+        for (const Cut& cut : cuts_) {
+            if (isPort(cut.wire->from())) {
+                throw Error(fmt::format("{} leaves the partition, so the fault '{}' can stand only on its input",
+                                        cut.name(), fault.path()));
+            }
+            if (isPort(cut.wire->to()) && cut.lookahead == Cut::Lookahead::InputTask && !isFree) {
+                throw Error(
+                    fmt::format("{} has no lookahead, since the fault '{}' looks at it between its task's steps",
+                                cut.name(), fault.path()));
+            }
+        }
     }
 }
 

@@ -67,6 +67,7 @@ private:
     void place(Node& node, const std::unordered_map<const Node*, int>& claims);
     void findCuts(Connector& connector);
     void refuseTies(Node& node) const;
+    void refuseFaultAtCut(Node& fault) const;
 
     std::vector<std::string> names_;
     std::unordered_map<std::uint32_t, std::pair<NodeId, int>> places_;  // by slot

@@ -67,7 +67,7 @@ std::string Team::admit(const Frame& hello, const std::string& fingerprint) {
     if (hello.text != fingerprint) {
         return fmt::format(
             "the partition '{}' has joined with another model than '{}' has; give all the same files, "
-            "options and version of vtb",
+            "options and version of vtb, or if they belong to two runs, give each run its own --run NAME",
             hello.from, self_);
     }
     if (peer == peers_.end() || (!peer->second.process.empty() && peer->second.process != hello.process))

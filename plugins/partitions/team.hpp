@@ -29,8 +29,10 @@ struct Frame {
     std::string from;
     std::string process;
     Time now;
-    Time next;                          ///< Nothing happens there, or because of what it has sent, before this.
-    Time stopped = Time::never();       ///< When a node has ended the run.
+    Time next;                     ///< Nothing happens there, or because of what it has sent, before this.
+    Time stopped = Time::never();  ///< When a node has ended the run.
+    Duration maxLateness;          ///< In the last frame, as is the next.
+    std::int64_t overruns = 0;
     std::string text;                   ///< The model's fingerprint, a failure, or why the run has stopped.
     std::vector<std::string> lines;     ///< The processes that it has heard, or its log.
     std::vector<std::int64_t> numbers;  ///< What it watches; or its events, and then pairs of place and digest.
@@ -44,6 +46,7 @@ struct Frame {
             .field("next", &Frame::next)
             .field("stopped", &Frame::stopped)
             .field("text", &Frame::text);
+        r.field("maxLateness", &Frame::maxLateness).field("overruns", &Frame::overruns);
         r.field("lines", &Frame::lines).field("numbers", &Frame::numbers).field("signals", &Frame::signals);
         r.field("messages", &Frame::messages).field("watched", &Frame::watched);
     }

@@ -164,14 +164,57 @@ TEST_CASE("the flagship's computers run apart from its physics once links lie be
     CHECK_CONTAINS(late.err, "detumbles");
 }
 
-TEST_CASE("a cut whose lookahead a fault takes away fails the run") {
+TEST_CASE("a fault that takes a cut's lookahead away is refused") {
+    const auto findings = [](const std::string& port) {
+        return findingsIn(modelOf(fmt::format("{}<scenario.Fault name='f' port='{}' kind='stuck'/>", loop, port)));
+    };
+    CHECK_CONTAINS(findings("b/x:in"), "to b/x:in has no lookahead, since the fault 'f'");
+    CHECK_CONTAINS(findings("b/x:out"), "the fault 'f' can stand only on its input");
+}
+
+TEST_CASE("a cut that loses its lookahead during the run fails it") {
     const Scratch scratch;
-    scratch.model("m.xml", std::string(loop) + R"(<scenario.Fault port="b/x:in" kind="stuck" start="50 ms"/>)");
+    scratch.model("m.xml",
+                  std::string(loop) + R"(<partitions.Partition name="c"><signal.Integrator name="z" period="1 ms"/>
+        <scenario.Action when="{z:in} > 100" set="g:k" value="2"/><signal.Gain name="g"/></partitions.Partition>
+        <Connector from="a/sum:out" to="c/z:in"/>)");
     const Outcome outcome = shell(scratch, "vtb run m.xml --until 1 --distributed");
     CHECK(outcome.status == 3);
-    CHECK_CONTAINS(outcome.err, "to b/x:in has no lookahead");
-    scratch.model("m.xml", std::string(loop) + R"(<scenario.Fault port="b/x:out" kind="stuck" start="50 ms"/>)");
-    CHECK_CONTAINS(shell(scratch, "vtb run m.xml --until 1 --distributed").err, "a fault can stand only on its input");
+    CHECK_CONTAINS(outcome.err, "to c/z:in has no lookahead");
+}
+
+TEST_CASE("a fault on the input of a cut gives the same rows and hash") {
+    const Scratch scratch;
+    for (const char* kind : {"offset", "stuck", "noise"}) {
+        scratch.model("m.xml",
+                      fmt::format("{}<scenario.Fault port='a/gain:in' kind='{}' value='1' start='30 ms' end='60 ms'/>",
+                                  loop, kind));
+        checkSameDistributed(scratch, "m.xml --until 0.1 --record '**:out'");
+    }
+}
+
+TEST_CASE("one partition alone can be paced") {
+    const Scratch scratch;
+    scratch.model("m.xml", loop);
+    const Outcome outcome =
+        shell(scratch, fmt::format("{0} --partition a --realtime & {0} --partition b; echo $?; wait $!; echo $?",
+                                   "vtb run m.xml --until 0.1 --run " + uniqueName()));
+    CHECK_MESSAGE(outcome.out == "0\n0\n", outcome.err);
+}
+
+TEST_CASE("a paced distributed run hands its options on, and reports and records its lateness") {
+    const Scratch scratch;
+    scratch.model("m.xml", loop);
+    const Outcome outcome = shell(scratch, R"(
+        vtb run m.xml --until 2 --distributed --realtime --overrun slip --tolerance 5ms --priority 1 --lock-memory \
+            --record pacing:maxLateness --every 2 --out late.csv &
+        until grep -sa partition=b /proc/$(cat /proc/$!/task/*/children | tr -d ' ')/cmdline >child || ! kill -0 $!; do sleep 0.05; done
+        tr '\0' ' ' <child; wait $!)");
+    CHECK_MESSAGE(outcome.status == 0, outcome.err);
+    CHECK_CONTAINS(outcome.out, "--overrun=slip --tolerance=5000000 ns --priority=1 --lock-memory");
+    CHECK_CONTAINS(outcome.err, " ms late, with ");
+    CHECK_CONTAINS(scratch.read("late.csv"), "\n2,");
+    CHECK(!scratch.read("late.csv").ends_with("\n2,0\n"));
 }
 
 TEST_CASE("a node that ends the run between two meetings ends it for all") {
@@ -198,6 +241,8 @@ TEST_CASE("wrong options are refused") {
     CHECK_CONTAINS(shell(scratch, "vtb run m.xml --until 1 --partition c").err, "no partition 'c', but a, b");
     CHECK_CONTAINS(shell(scratch, "vtb run m.xml --until 1 --distributed --save s").err,
                    "--save needs the whole model in one process");
+    CHECK_CONTAINS(shell(scratch, "vtb run m.xml --until 1 --distributed --spy b/x").err,
+                   "--spy needs the whole model");
     CHECK_CONTAINS(shell(scratch, "vtb run $SOURCE/models/shapes.xml --distributed").err, "nothing to distribute");
 }
 
@@ -209,6 +254,7 @@ TEST_CASE("a partition that joins with another model is refused, and one that ne
         scratch, fmt::format("{0} --partition a --set a/gain:k=1 & {0} --partition b; echo $?; wait $!; echo $?", run));
     CHECK(mixed.out == "2\n2\n");
     CHECK_CONTAINS(mixed.err, "the partition 'a' has joined with another model than 'b' has");
+    CHECK_CONTAINS(mixed.err, "give each run its own --run NAME");
     const Outcome alone = shell(scratch, run + " --partition a --set s:joinTimeout=0.3");
     CHECK(alone.status == 3);
     CHECK_CONTAINS(alone.err, "the partition 'b' has not joined within 0.3 s");
