@@ -116,7 +116,9 @@ TEST_CASE_FIXTURE(Travel, "the model and the snapshot and the journal of format 
         "cd $SOURCE/tests/compatibility/format-1; vtb run model.xml --record 'sum:out late:out' --every 5 --out - ";
     const std::string end = "5,11,5\n10,38,26\n";
     CHECK(run(start).out == "time,sum:out,late:out\n0,0,0\n5,5,3\n10,14,10\n");
-    CHECK(run(start + "--replay run.journal").out == "time,sum:out,late:out\n0,0,0\n" + end);
+    const Outcome replayed = run(start + "--replay run.journal");
+    CHECK(replayed.out == "time,sum:out,late:out\n0,0,0\n" + end);
+    CHECK(replayed.err.find("warning") == std::string::npos);
     const Outcome resumed = run(start + "--resume run.snapshot");
     CHECK(resumed.out == "time,sum:out,late:out\n4.25,8,2\n" + end);
     CHECK_CONTAINS(resumed.err, "1 of 1 checks passed");
