@@ -192,7 +192,24 @@ private:
         }
     }
 
+    /// Loosely joined parts drift apart during the sweeps.
+    void closeGaps(std::span<std::vector<std::size_t>> band) {
+        std::vector<Box*> all;
+        for (const auto& column : band) {
+            for (const std::size_t box : column) all.push_back(&boxes_[box]);
+        }
+        std::ranges::sort(all, {}, [](const Box* box) { return box->at.y; });
+        int lift = 0;
+        int floor = all.empty() ? 0 : all.front()->at.y;
+        for (Box* box : all) {
+            lift += std::max(0, box->at.y - lift - floor);
+            box->at.y -= lift;
+            floor = std::max(floor, box->at.y + box->height + clusterGap);
+        }
+    }
+
     void placeBand(std::span<std::vector<std::size_t>> band, int top, Cluster& cluster) {
+        closeGaps(band);
         int highest = std::numeric_limits<int>::max();
         for (const auto& column : band)
             highest = column.empty() ? highest : std::min(highest, boxes_[column.front()].at.y);

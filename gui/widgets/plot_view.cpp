@@ -174,7 +174,8 @@ void PlotView::paintAxes(QPainter& painter, const Theme& theme, const Lane& lane
              lane.up, std::max(2, static_cast<int>(area.height() / (area.height() < 8 * line ? line : 2 * line))))) {
         const double y = std::round(heightIn(area, lane.up, tick));
         painter.fillRect(QRectF(area.left(), y, area.width(), 1), theme.grid);
-        painter.drawText(QRectF(0, y - line, leftMargin - 4, 2 * line), Qt::AlignRight | Qt::AlignVCenter,
+        const double middle = std::max(y, area.top() + (0.4 * line));  // clear of the legend
+        painter.drawText(QRectF(0, middle - line, leftMargin - 4, 2 * line), Qt::AlignRight | Qt::AlignVCenter,
                          tickText(tick, lane.up));
     }
     for (const double tick : ticksIn(across_, std::max(2, static_cast<int>(area.width() / 65)))) {

@@ -158,6 +158,14 @@ void checkReadable(const Diagram& diagram) {
             for (const Box& box : diagram.boxes) hidden += crossesBox(link.route[i - 1], link.route[i], box) ? 1 : 0;
         }
     }
+    // No empty strip runs across it.
+    for (const Box& box : diagram.boxes) {
+        const auto isAbove = [&](const Box& other) { return other.at.y < box.at.y; };
+        const auto isJustAbove = [&](const Box& other) {
+            return isAbove(other) && other.at.y + other.height + 100 > box.at.y;
+        };
+        CHECK(std::ranges::any_of(diagram.boxes, isAbove) == std::ranges::any_of(diagram.boxes, isJustAbove));
+    }
     CHECK(overlaps == 0);
     CHECK(slanted == 0);
     CHECK(hidden == 0);
