@@ -1,6 +1,5 @@
 #include "plant.hpp"
 
-#include <vtb/catalog/catalog.hpp>
 #include <vtb/path.hpp>
 #include <vtb/text.hpp>
 
@@ -9,16 +8,7 @@
 #include <algorithm>
 
 namespace vtb::gui {
-namespace {
 
-constexpr std::string_view routeClass = "catalog.Route";
-
-struct FreeSocket {
-    Node* part = nullptr;
-    catalog::Socket socket;
-};
-
-/// Those of the parts under `parent` at which no route or connector ends.
 std::vector<FreeSocket> freeSocketsUnder(Node& parent) {
     std::set<const Node*> taken;
     for (Node* child : parent.children()) {
@@ -41,6 +31,8 @@ std::vector<FreeSocket> freeSocketsUnder(Node& parent) {
     }
     return sockets;
 }
+
+namespace {
 
 bool fit(const FreeSocket& a, const FreeSocket& b) {
     return a.part != b.part && a.socket.isOutlet != b.socket.isOutlet && a.socket.route == b.socket.route;

@@ -2,12 +2,18 @@
 
 #include "editor.hpp"
 
-#include <vtb/geometry.hpp>
+#include <vtb/catalog/catalog.hpp>
 
 /// Building with the parts of the catalog.
 namespace vtb::gui {
 
 inline constexpr std::string_view partClass = "catalog.Component";
+inline constexpr std::string_view routeClass = "catalog.Route";
+
+struct FreeSocket {
+    Node* part = nullptr;
+    catalog::Socket socket;
+};
 
 /// A free outlet and a free inlet of two parts under one parent.
 struct Joint {
@@ -24,6 +30,8 @@ struct Snap {
     Joint joint;
 };
 
+/// Those of the parts under `parent` at which no route or connector ends.
+std::vector<FreeSocket> freeSocketsUnder(Node& parent);
 /// The outermost part or route that a node is in, or is. Null if there is none.
 Node* partAround(Node& node);
 /// With the nodes that its type needs. Returns its key.

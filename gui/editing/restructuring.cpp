@@ -1,5 +1,6 @@
 // The operations of Editor that change where nodes are, and so every path that leads to them.
 #include "editor.hpp"
+#include "plant.hpp"
 
 #include <vtb/connector.hpp>
 #include <vtb/files.hpp>
@@ -296,7 +297,8 @@ void Editor::dropMentions(const std::vector<Mention>& mentions, std::vector<Plac
             if (!trim(rest).empty()) {
                 const std::vector<std::string_view> paths = splitPaths(rest);
                 setAttribute(*mention.element, mention.attribute, join({paths.begin(), paths.end()}, " "));
-            } else if (tag == "Connector" || tag == "Port" || mention.element != design_->ownElement(*mention.holder)) {
+            } else if (tag == "Connector" || tag == "Port" || tag == routeClass ||
+                       mention.element != design_->ownElement(*mention.holder)) {
                 removeElement(*mention.element);
                 if (tag == "Port") gone.push_back(Place::of(*mention.holder));
             } else {

@@ -40,7 +40,8 @@ void paintScales(QPainter& painter, const std::vector<scene::Scale>& scales, con
         painter.setPen(theme.text);
         painter.drawText(place, Qt::AlignLeft | Qt::AlignTop, qt(scale.title));
         painter.drawText(place, Qt::AlignLeft | Qt::AlignBottom, QString::number(scale.lowest));
-        painter.drawText(place, Qt::AlignHCenter | Qt::AlignBottom, QString::number(middle, 'g', 3));
+        painter.drawText(place, Qt::AlignHCenter | Qt::AlignBottom,
+                         QString::number(middle, 'g', middle < 1000 ? 3 : 6));
         painter.drawText(place, Qt::AlignRight | Qt::AlignBottom, QString::number(scale.highest));
     }
 }

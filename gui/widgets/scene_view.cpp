@@ -100,6 +100,7 @@ SceneView::SceneView(Session& session) : session_(session), canvas_(std::make_un
     modes->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
     for (QAction* action : {modes->addAction(move_), modes->addAction(rotate_), modes->addAction(join_), follow_})
         action->setCheckable(true);
+    connect(modes, &QActionGroup::triggered, this, [this] { update(); });
     session.listen([this](Changes changes) {
         fits_ = fits_ || changes.file;
         if (changes.file) grip_.reset();
@@ -131,6 +132,18 @@ std::vector<scene::Item> SceneView::items() const {
     return list;
 }
 
+void SceneView::markSockets(std::vector<scene::Item>& list) const {
+    for (const auto& [part, socket] : freeSocketsUnder(session_.design().get(session_.level()))) {
+        const bool isHeld = grip_ && grip_->node == part->path();
+        list.push_back(
+            {.form = scene::Form::Sphere,
+             .size = 0.018 * camera_.distance * Vector3{1, 1, 1},
+             .position = isHeld ? grip_->pivot + grip_->shift + rotate(grip_->turn, socket.position - grip_->pivot)
+                                : socket.position,
+             .colour = socket.isOutlet ? scene::Colour{1, 0.55, 0} : scene::Colour{0.1, 0.8, 0.3}});
+    }
+}
+
 bool SceneView::isSelected(const Shown& shown) const {
     return std::ranges::any_of(session_.selection(), [&](const std::string& key) {
         return !key.empty() && (shown.look == key || shown.subject == key || shown.subject.starts_with(key + "/"));
@@ -145,13 +158,14 @@ void SceneView::fit() {
 QImage SceneView::picture(const Theme& theme) {
     if (!canvas_->makeCurrent()) throw Error("The 3D view needs OpenGL 3.3, which this display does not offer.");
     const double aspect = static_cast<double>(width()) / height();
-    const std::vector<scene::Item> list = items();
+    std::vector<scene::Item> list = items();
     std::vector<std::size_t> lit;
     for (std::size_t i = 0; i < looks_.size(); ++i) {
         if (isSelected(looks_[i])) lit.push_back(i);
     }
     if (fits_) camera_.frame(canvas_->renderer.bounds(list), aspect);
     if (follow_->isChecked() && !lit.empty() && !grip_) camera_.centre = list[lit.front()].position;
+    if (move_->isChecked() || join_->isChecked()) markSockets(list);
     const QSize pixels = size() * devicePixelRatioF();
     // Without a graphics card, smooth edges would take their time from the run.
     const bool smooth = !session_.isRunning();

@@ -50,6 +50,7 @@ private:
 
     void gather();
     std::vector<scene::Item> items() const;
+    void markSockets(std::vector<scene::Item>& list) const;
     bool isSelected(const Shown& shown) const;
     QImage picture(const Theme& theme);
     render::Ray rayAt(QPointF point) const;

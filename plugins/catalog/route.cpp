@@ -21,26 +21,32 @@ std::vector<Vector3> routeBetween(const Socket& from, const Socket& to) {
     const Vector3 start = from.position + (lead * from.direction);
     const Vector3 end = to.position + (lead * to.direction);
     const std::array<Vector3, 3> moves{{{end.x - start.x, 0, 0}, {0, end.y - start.y, 0}, {0, 0, end.z - start.z}}};
-    std::array<std::size_t, 3> order{0, 1, 2};
+    constexpr double turningBack = 10;
     std::vector<Vector3> best;
     double leastCost = std::numeric_limits<double>::infinity();
-    do {
-        std::vector<Vector3> corners{from.position, start};
-        double cost = 0;
-        for (const Vector3& move : {moves[order[0]], moves[order[1]], moves[order[2]], to.position - end}) {
-            if (norm(move) < slack) continue;
-            const Vector3 last = corners.back() - corners[corners.size() - 2];
-            const double alignment = dot(move, last) / (norm(move) * norm(last));
-            if (alignment > 1 - slack) {
-                corners.back() = corners.back() + move;
-            } else {
-                corners.push_back(corners.back() + move);
-                cost += alignment < -0.5 ? 10 : 1;
+    // Sockets that are in line and face away from each other need a step aside.
+    for (const Vector3 aside : {Vector3(), Vector3{0, 4 * lead, 0}, Vector3{4 * lead, 0, 0}}) {
+        std::array<std::size_t, 3> order{0, 1, 2};
+        do {
+            std::vector<Vector3> corners{from.position, start};
+            double cost = 0;
+            for (const Vector3& move :
+                 {aside, moves[order[0]], moves[order[1]], moves[order[2]], -1 * aside, to.position - end}) {
+                if (norm(move) < slack) continue;
+                const Vector3 last = corners.back() - corners[corners.size() - 2];
+                const double alignment = dot(move, last) / (norm(move) * norm(last));
+                if (alignment > 1 - slack) {
+                    corners.back() = corners.back() + move;
+                } else {
+                    corners.push_back(corners.back() + move);
+                    cost += alignment < -0.5 ? turningBack : 1;
+                }
             }
-        }
-        if (cost < leastCost) best = corners;
-        leastCost = std::min(leastCost, cost);
-    } while (std::ranges::next_permutation(order).found);
+            if (cost < leastCost) best = corners;
+            leastCost = std::min(leastCost, cost);
+        } while (std::ranges::next_permutation(order).found);
+        if (leastCost < turningBack) break;
+    }
     return best;
 }
 

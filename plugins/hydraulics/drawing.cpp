@@ -11,6 +11,7 @@ namespace {
 using scene::Form;
 
 constexpr double decadesOfFlow = 3;
+constexpr scene::Colour suction{0.85, 0.1, 0.85};
 
 /// The next of 1, 2, 5, 10 and so on, so that colours keep their meaning while the values move a little.
 double roundedUp(double value) {
@@ -105,11 +106,15 @@ void Network::draw(std::vector<scene::Item>& items, std::vector<scene::Scale>& s
                    ? 1000 * std::abs(solver_->flow(link.place()))
                    : undefined;
     };
-    double topPressure = 1;
     double topFlow = 1e-3;
-    for (const Point* point : parts.points) topPressure = std::fmax(topPressure, kilopascalsAt(*point));
     for (const Link* link : parts.links) topFlow = std::fmax(topFlow, litresThrough(*link));
-    topPressure = roundedUp(topPressure);
+    // A few points behind pumps would leave all the others one colour.
+    std::vector<double> pressures;
+    pressures.reserve(parts.points.size());
+    for (const Point* point : parts.points) pressures.push_back(std::fmax(1, kilopascalsAt(*point)));
+    const auto high = pressures.end() - 1 - (std::ssize(pressures) / 20);
+    std::ranges::nth_element(pressures, high);
+    const double topPressure = roundedUp(*high);
     topFlow = roundedUp(topFlow);
     if (isSolved) {
         scales.push_back({"Pressure at points, kPa", 0, topPressure});
@@ -131,7 +136,9 @@ void Network::draw(std::vector<scene::Item>& items, std::vector<scene::Scale>& s
                                                : Form::Cylinder,
                          .size = terrain.grain() * (isJunction ? Vector3{1, 1, 1} : Vector3{2, 2, 2}),
                          .position = *place,
-                         .colour = scene::colourOnScale(kilopascalsAt(*point) / topPressure)});
+                         .colour = kilopascalsAt(*point) < -1
+                                       ? suction
+                                       : scene::colourOnScale(kilopascalsAt(*point) / topPressure)});
     }
 }
 

@@ -127,4 +127,20 @@ TEST_CASE_FIXTURE(Desk, "a plant is built in the 3D view from parts that snap to
     Simulation exported(runtime(), openModel(runtime(), path("plant.json")));
     exported.runUntil(Time() + 100_ms);
     CHECK(realAt(exported, "gateValve:flow") > 1e-5);
+
+    session->attempt([&] { session->editor().remove({"gateValve"}); });
+    CHECK(text().find("Route") == std::string::npos);
+    CHECK(freeSocketsUnder(session->design().root()).size() == 4);
+}
+
+TEST_CASE("a route between sockets that face away from each other steps aside, and suction is drawn magenta") {
+    Simulation plant(runtime(), modelOf(R"(<hydraulics.Network/><catalog.Component name="a" type="Tank"/>
+        <catalog.Component name="b" type="Tank" at="-1 0 0"/><catalog.Route type="Pipe" from="a:outlet" to="b:inlet"/>
+        <hydraulics.Reservoir name="lake" level="10" at="0 0"/><hydraulics.Junction name="hill" elevation="15" at="9 0"/>
+        <hydraulics.Pipe name="p"/><Connector from="p:inlet" to="lake:port"/><Connector from="p:outlet" to="hill:port"/>)"));
+    plant.start();
+    const std::vector<Shown> looks = sceneryOf(plant.database()).looks;
+    CHECK(std::ranges::any_of(looks, [](const Shown& each) { return each.item.position.y > 0.3; }));
+    const scene::Colour hill = std::ranges::find(looks, "hill", &Shown::subject)->item.colour;
+    CHECK(std::min(hill.red, hill.blue) > hill.green + 0.5);
 }
