@@ -21,6 +21,15 @@ Mesh meshOf(scene::Form form);
 /// The default scene of a glTF file, turned from y up to z up. Throws.
 Mesh readGltf(const std::string& file);
 
+/// An animation, as meshes at even steps from its start to its end.
+struct Clip {
+    float seconds = 0;
+    std::vector<Mesh> poses;
+};
+
+/// Throws if the file has no animation of that name.
+Clip readClip(const std::string& file, const std::string& name, int poses);
+
 inline glm::dvec3 toGlm(const Vector3& v) {
     return {v.x, v.y, v.z};
 }

@@ -1,7 +1,4 @@
-#include "mesh.hpp"
-
-#include <GL/gl.h>
-#include <GL/glext.h>
+#include "crowd_painter.hpp"
 
 #include <glm/gtc/matrix_transform.hpp>
 
@@ -10,38 +7,6 @@
 
 namespace vtb::render {
 namespace {
-
-constexpr const char* vertexShader = R"(#version 330 core
-layout(location = 0) in vec3 position;
-layout(location = 1) in vec3 normal;
-layout(location = 2) in vec3 colour;
-layout(location = 3) in vec3 at;
-layout(location = 4) in vec4 turn;
-layout(location = 5) in vec3 size;
-layout(location = 6) in vec4 tint;
-uniform mat4 view;
-uniform mat4 projection;
-out vec3 facing;
-out vec4 paint;
-vec3 turned(vec3 v) { return v + 2.0 * cross(turn.xyz, cross(turn.xyz, v) + turn.w * v); }
-void main() {
-    gl_Position = projection * view * vec4(at + turned(position * size), 1.0);
-    facing = normal == vec3(0.0) ? normal : mat3(view) * turned(normalize(normal / size));
-    paint = vec4(colour, 1.0) * tint;
-})";
-
-constexpr const char* fragmentShader = R"(#version 330 core
-in vec3 facing;
-in vec4 paint;
-out vec4 pixel;
-void main() {
-    float light = 1.0;
-    if (facing != vec3(0.0)) {
-        vec3 n = normalize(facing);
-        light = 0.4 + 0.6 * max(dot(gl_FrontFacing ? n : -n, normalize(vec3(-0.35, 0.6, 0.72))), 0.0);
-    }
-    pixel = vec4(paint.rgb * light, paint.a);
-})";
 
 constexpr int gridLines = 10;
 constexpr double thinnest = 1e-6;
@@ -87,13 +52,6 @@ double distanceTo(const Vertex* corners, const glm::dvec3& origin, const glm::dv
     return hit.x >= 0 && hit.y >= 0 && hit.x + hit.y <= 1 && hit.z > 0 ? hit.z : INFINITY;
 }
 
-void pointAttribute(GLuint index, GLint size, GLsizei stride, std::size_t offset, GLuint divisor) {
-    glEnableVertexAttribArray(index);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer
-    glVertexAttribPointer(index, size, GL_FLOAT, GL_FALSE, stride, reinterpret_cast<const void*>(offset));
-    glVertexAttribDivisor(index, divisor);
-}
-
 }  // namespace
 
 struct Renderer::State {
@@ -111,17 +69,7 @@ struct Renderer::State {
     }
 
     void prepare() {
-        program = glCreateProgram();
-        for (const auto& [type, source] :
-             {std::pair(GL_VERTEX_SHADER, vertexShader), {GL_FRAGMENT_SHADER, fragmentShader}}) {
-            const GLuint shader = glCreateShader(type);
-            glShaderSource(shader, 1, &source, nullptr);
-            glCompileShader(shader);
-            glAttachShader(program, shader);
-            glDeleteShader(shader);
-        }
-        glLinkProgram(program);
-        glGetProgramiv(program, GL_LINK_STATUS, &linked);
+        program = makeProgram(Subject::Items);
         glGenVertexArrays(1, &vertexArray);
         glGenBuffers(1, &instanceBuffer);
         for (int line = -gridLines; line <= gridLines; ++line) {
@@ -130,8 +78,7 @@ struct Renderer::State {
         }
     }
 
-    void drawShape(Shape& shape, std::span<const Instance> instances, GLenum mode = GL_TRIANGLES) {
-        if (instances.empty()) return;
+    static void pointAt(Shape& shape) {
         const bool isNew = shape.buffer == 0;
         if (isNew) glGenBuffers(1, &shape.buffer);
         glBindBuffer(GL_ARRAY_BUFFER, shape.buffer);
@@ -139,6 +86,22 @@ struct Renderer::State {
             glBufferData(GL_ARRAY_BUFFER, std::ssize(std::as_bytes(std::span(shape.mesh))), shape.mesh.data(),
                          GL_STATIC_DRAW);
         for (GLuint i = 0; i < 3; ++i) pointAttribute(i, 3, sizeof(Vertex), i * sizeof(glm::vec3), 0);
+    }
+
+    void drawCrowds(const Target& target, const scene::Picture& picture) {
+        for (const scene::ShownCrowd& crowd : picture.crowds) {
+            const scene::Item one{.form = crowd.looks->form, .file = crowd.looks->file};
+            if (crowd.placements.empty() || !isDrawn(one)) continue;
+            if (!crowds) crowds.emplace();
+            pointAt(shapeOf(one));
+            crowds->draw(target, picture, crowd, shapeOf(one).mesh, problems);
+            ++calls;
+        }
+    }
+
+    void drawShape(Shape& shape, std::span<const Instance> instances, GLenum mode = GL_TRIANGLES) {
+        if (instances.empty()) return;
+        pointAt(shape);
         glBindBuffer(GL_ARRAY_BUFFER, instanceBuffer);
         glBufferData(GL_ARRAY_BUFFER, std::ssize(std::as_bytes(instances)), instances.data(), GL_STREAM_DRAW);
         pointAttribute(3, 3, sizeof(Instance), offsetof(Instance, at), 1);
@@ -149,22 +112,18 @@ struct Renderer::State {
         ++calls;
     }
 
-    void begin(const Target& target) {
+    void begin(const Target& target, const scene::Picture& picture) {
         if (program == 0) prepare();
-        if (linked == 0) throw Error("the 3D view needs OpenGL 3.3");
         glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer);
         glViewport(0, 0, target.width, target.height);
-        const glm::vec3 background(target.background.red, target.background.green, target.background.blue);
+        const glm::vec3 background = skyOf(target, picture);
         glClearColor(background.x, background.y, background.z, 1);
         glDepthMask(GL_TRUE);
         glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
         glEnable(GL_DEPTH_TEST);
         glDisable(GL_BLEND);
         glDisable(GL_CULL_FACE);
-        glUseProgram(program);
         glBindVertexArray(vertexArray);
-        glUniformMatrix4fv(glGetUniformLocation(program, "view"), 1, GL_FALSE, target.view.data());
-        glUniformMatrix4fv(glGetUniformLocation(program, "projection"), 1, GL_FALSE, target.projection.data());
         calls = 0;
     }
 
@@ -173,7 +132,7 @@ struct Renderer::State {
     Shape grid;
     std::vector<std::string> problems;
     GLuint program = 0;
-    GLint linked = 0;
+    std::optional<CrowdPainter> crowds;
     GLuint vertexArray = 0;
     GLuint instanceBuffer = 0;
     int calls = 0;
@@ -192,8 +151,15 @@ Renderer::~Renderer() {
 }
 
 int Renderer::draw(const Target& target, std::span<const scene::Item> items, std::span<const std::size_t> lit) {
+    return draw(target, scene::Picture{.items = {items.begin(), items.end()}}, lit);
+}
+
+int Renderer::draw(const Target& target, const scene::Picture& picture, std::span<const std::size_t> lit) {
     State& state = *state_;
-    state.begin(target);
+    const std::vector<scene::Item>& items = picture.items;
+    state.begin(target, picture);
+    state.drawCrowds(target, picture);
+    useProgram(state.program, target, picture);
     std::vector<bool> isLit(items.size());
     for (const std::size_t index : lit) isLit.at(index) = true;
     const auto view = std::bit_cast<glm::mat4>(target.view);
@@ -248,9 +214,20 @@ std::optional<std::size_t> Renderer::pick(const Ray& ray, std::span<const scene:
 }
 
 Sphere Renderer::bounds(std::span<const scene::Item> items) {
+    return bounds(scene::Picture{.items = {items.begin(), items.end()}});
+}
+
+Sphere Renderer::bounds(const scene::Picture& picture) {
     glm::dvec3 low(INFINITY);
     glm::dvec3 high(-INFINITY);
-    for (const scene::Item& item : items) {
+    for (const scene::ShownCrowd& crowd : picture.crowds) {
+        for (const scene::Placement& one : crowd.placements) {
+            const glm::dvec3 at(one.position[0], one.position[1], one.position[2]);
+            low = glm::min(low, at - (one.size / 2.0));
+            high = glm::max(high, at + (one.size / 2.0));
+        }
+    }
+    for (const scene::Item& item : picture.items) {
         if (!isDrawn(item)) continue;
         const double reach = item.file.empty() ? 0.5 : state_->shapeOf(item).radius;
         const glm::dmat3 axes = glm::mat3_cast(turnOf(item));

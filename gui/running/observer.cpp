@@ -38,12 +38,16 @@ std::string describeCommand(const Command& command) {
 
 }  // namespace
 
-Scenery sceneryOf(Database& database) {
-    const auto pathOf = [&](NodeId id) { return database.find(id) != nullptr ? database.find(id)->path() : ""; };
-    Scenery scenery;
-    for (const scene::Item& item : scene::capture(database, &scenery.scales))
-        scenery.looks.push_back({item, pathOf(item.look), pathOf(item.subject)});
+Scenery sceneryOf(scene::Stage stage) {
+    Scenery scenery{.scales = stage.scales};
+    for (const scene::Item& item : stage.items)
+        scenery.looks.push_back({item, stage.pathOf(item.look), stage.pathOf(item.subject)});
+    if (!stage.items.empty() || !stage.crowds.empty()) scenery.stage = std::make_shared<scene::Stage>(std::move(stage));
     return scenery;
+}
+
+Scenery sceneryOf(Database& database) {
+    return sceneryOf(scene::captureStage(database));
 }
 
 std::string briefText(Property& property) {

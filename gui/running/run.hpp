@@ -6,7 +6,7 @@
 #include <vtb/gui/host.hpp>
 #include <vtb/judge.hpp>
 #include <vtb/runtime.hpp>
-#include <vtb/scene/scene.hpp>
+#include <vtb/scene/stage.hpp>
 
 #include <map>
 
@@ -39,8 +39,10 @@ struct Shown {
 struct Scenery {
     std::vector<Shown> looks;
     std::vector<scene::Scale> scales;
+    std::shared_ptr<const scene::Stage> stage;  ///< Null if there is nothing to show.
 };
 
+Scenery sceneryOf(scene::Stage stage);
 Scenery sceneryOf(Database& database);
 /// A value in few digits, with its unit.
 std::string briefText(Property& property);

@@ -189,7 +189,7 @@ void Session::watch(const void* view, std::vector<std::string> paths) {
 }
 
 Scenery Session::scenery() const {
-    if (!record_.present.scenery.looks.empty() && !isStale()) return record_.present.scenery;
+    if (record_.present.scenery.stage && !isStale()) return record_.present.scenery;
     return design().hasLooks() ? sceneryOf(design().database()) : Scenery();
 }
 

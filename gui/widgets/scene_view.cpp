@@ -106,7 +106,7 @@ SceneView::SceneView(Session& session) : session_(session), canvas_(std::make_un
         if (changes.file) grip_.reset();
         outdated_ = outdated_ || changes.model || changes.run;
         if (changes.model) session_.watchLooks(session_.design().hasLooks());
-        if (!looks_.empty() || session_.design().hasLooks()) update();
+        if (shown_.stage != nullptr || session_.design().hasLooks()) update();
     });
 }
 
@@ -115,8 +115,14 @@ SceneView::~SceneView() = default;
 void SceneView::gather() {
     if (grip_ || !std::exchange(outdated_, false)) return;
     looks_.clear();
+    shown_ = {};
     try {
         Scenery scenery = session_.scenery();
+        if (scenery.stage) {
+            if (!playback_) playback_.emplace();
+            playback_->add(*scenery.stage);
+            shown_ = playback_->showAt(seconds(scenery.stage->time));
+        }
         looks_ = std::move(scenery.looks);
         scales_ = std::move(scenery.scales);
         trouble_.clear();
@@ -158,12 +164,12 @@ void SceneView::fit() {
 QImage SceneView::picture(const Theme& theme) {
     if (!canvas_->makeCurrent()) throw Error("The 3D view needs OpenGL 3.3, which this display does not offer.");
     const double aspect = static_cast<double>(width()) / height();
-    std::vector<scene::Item> list = items();
+    std::vector<scene::Item>& list = shown_.items = items();
     std::vector<std::size_t> lit;
     for (std::size_t i = 0; i < looks_.size(); ++i) {
         if (isSelected(looks_[i])) lit.push_back(i);
     }
-    if (fits_) camera_.frame(canvas_->renderer.bounds(list), aspect);
+    if (fits_) camera_.frame(canvas_->renderer.bounds(shown_), aspect);
     if (follow_->isChecked() && !lit.empty() && !grip_) camera_.centre = list[lit.front()].position;
     if (move_->isChecked() || join_->isChecked()) markSockets(list);
     const QSize pixels = size() * devicePixelRatioF();
@@ -184,7 +190,7 @@ QImage SceneView::picture(const Theme& theme) {
                             camera_.projection(aspect),
                             {background.redF(), background.greenF(), background.blueF()},
                             gridStepFor(camera_)},
-                           list, lit);
+                           shown_, lit);
     for (const std::string& problem : canvas_->renderer.takeProblems()) session_.notify(Severity::Warning, problem);
     return canvas_->framebuffer->toImage();
 }
@@ -194,7 +200,7 @@ void SceneView::paintEvent(QPaintEvent* /*event*/) {
     gather();
     QImage image;
     try {
-        if (!looks_.empty()) image = picture(theme);
+        if (shown_.stage != nullptr) image = picture(theme);
     } catch (const Error& error) {
         trouble_ = qt(error.what());
     }

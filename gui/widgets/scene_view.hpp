@@ -23,6 +23,7 @@ public:
 
     const render::OrbitCamera& camera() const { return camera_; }
     const std::vector<Shown>& looks() const { return looks_; }
+    const std::vector<scene::ShownCrowd>& crowds() const { return shown_.crowds; }
     /// Why there is no picture.
     const QString& trouble() const { return trouble_; }
     void fit();
@@ -67,6 +68,8 @@ private:
     render::OrbitCamera camera_;
     std::vector<Shown> looks_;
     std::vector<scene::Scale> scales_;
+    std::optional<scene::Playback> playback_;  // it knows which way entities face, and what they do
+    scene::Picture shown_;                     // its items are made from the looks for each picture
     QString trouble_;
     QAction* move_;
     QAction* rotate_;

@@ -61,8 +61,10 @@ Program::Statement Program::parse(std::string_view text) {
             return {Action::Assign, target,
                     formulaOf(adds ? fmt::format("{} + ({})", target, right) : std::string(right))};
         if (left.size() == 1 && adds) return {Action::Sum, target, formulaOf(right)};
-        if (left.size() == 2 && !isColumn && (left[1] == "min" || left[1] == "max"))
-            return {left[1] == "min" ? Action::Least : Action::Most, target, formulaOf(right)};
+        if (left.size() == 2 && !isColumn && (left[1] == "min" || left[1] == "max")) {
+            return {left[1] == "min" ? Action::Least : Action::Most, target, formulaOf(right),
+                    std::ranges::all_of(trim(right), continuesName)};
+        }
     }
     throw Error(
         fmt::format("'{}' is no statement; write one such as 'Position.x += Velocity.x * dt', 'total += 1', "
@@ -186,7 +188,7 @@ void Program::carryOut(const Statement& statement, double value, const Rows& row
     }
 }
 
-void Program::run(const Rows& rows) {
+void Program::pointAt(const Rows& rows) {
     step_ = rows.dt();
     for (Statement& statement : statements_) {
         if (statement.action == Action::Assign) statement.place.cells = rows.cells(statement.place.column);
@@ -194,15 +196,33 @@ void Program::run(const Rows& rows) {
             if (operand.source == Source::Column) operand.place.cells = rows.cells(operand.place.column);
         }
     }
+}
+
+double Program::valueOf(Statement& statement, const Rows& rows, std::size_t row, std::uint32_t& draws) const {
+    const std::span<double> values = statement.formula.values();
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = valueOf(statement.operands[i], rows, row, draws);
+    return statement.formula.evaluate();
+}
+
+void Program::run(const Rows& rows) {
+    pointAt(rows);
     for (std::size_t row = 0; row < rows.size(); ++row, ++index_) {
         std::uint32_t draws = 0;
-        for (Statement& statement : statements_) {
-            const std::span<double> values = statement.formula.values();
-            for (std::size_t i = 0; i < values.size(); ++i)
-                values[i] = valueOf(statement.operands[i], rows, row, draws);
-            carryOut(statement, statement.formula.evaluate(), rows, row);
-        }
+        for (Statement& statement : statements_) carryOut(statement, valueOf(statement, rows, row, draws), rows, row);
     }
+}
+
+std::vector<double> Program::evaluate(const Rows& rows) {
+    pointAt(rows);
+    Statement& statement = statements_.at(0);
+    if (statement.operands.empty()) return std::vector(rows.size(), statement.formula.evaluate());
+    std::vector<double> values(rows.size());
+    for (std::size_t row = 0; row < rows.size(); ++row, ++index_) {
+        std::uint32_t draws = 0;
+        values[row] =
+            statement.isPlain ? valueOf(statement.operands[0], rows, row, draws) : valueOf(statement, rows, row, draws);
+    }
+    return values;
 }
 
 }  // namespace vtb::entities

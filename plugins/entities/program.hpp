@@ -34,6 +34,8 @@ public:
     /// Before the calls of `run` that belong together. `key` decides their random numbers.
     void begin(Time now, std::uint64_t key);
     void run(const Rows& rows);
+    /// The value of the first statement's formula for each row; nothing is carried out.
+    std::vector<double> evaluate(const Rows& rows);
 
 private:
     enum class Action : std::uint8_t { Assign, Sum, Least, Most, Delete, Add, Remove, Create };
@@ -60,6 +62,7 @@ private:
         Action action;
         std::string target;
         Expression formula;
+        bool isPlain = false;  ///< The formula is one name or number.
         std::vector<Operand> operands;
         Place place;
         std::size_t output = 0;
@@ -68,6 +71,8 @@ private:
     };
 
     static Statement parse(std::string_view text);
+    void pointAt(const Rows& rows);
+    double valueOf(Statement& statement, const Rows& rows, std::size_t row, std::uint32_t& draws) const;
     Operand operandFor(const std::string& name);
     double valueOf(const Operand& operand, const Rows& rows, std::size_t row, std::uint32_t& draws) const;
     void carryOut(const Statement& statement, double value, const Rows& rows, std::size_t row);

@@ -89,7 +89,7 @@ void drawLink(const Link& link, const Terrain& terrain, scene::Colour colour, st
 
 }  // namespace
 
-void Network::draw(std::vector<scene::Item>& items, std::vector<scene::Scale>& scales) const {
+void Network::draw(scene::Stage& stage) const {
     const bool isSolved = solver_ && !isStale_;
     const Inventory unsolved = isSolved ? Inventory() : takeInventory();
     const Inventory& parts = isSolved ? parts_ : unsolved;
@@ -117,28 +117,28 @@ void Network::draw(std::vector<scene::Item>& items, std::vector<scene::Scale>& s
     const double topPressure = roundedUp(*high);
     topFlow = roundedUp(topFlow);
     if (isSolved) {
-        scales.push_back({"Pressure at points, kPa", 0, topPressure});
-        scales.push_back({"Flow in links, L/s", topFlow / std::pow(10, decadesOfFlow), topFlow, true});
+        stage.scales.push_back({"Pressure at points, kPa", 0, topPressure});
+        stage.scales.push_back({"Flow in links, L/s", topFlow / std::pow(10, decadesOfFlow), topFlow, true});
     }
 
     for (const Link* link : parts.links) {
         const double share = 1 + (std::log10(std::max(litresThrough(*link), 1e-30) / topFlow) / decadesOfFlow);
-        drawLink(*link, terrain, scene::colourOnScale(share), items);
+        drawLink(*link, terrain, scene::colourOnScale(share), stage.items);
     }
     for (const Point* point : parts.points) {
         const std::optional<Vector3> place = terrain.placeOf(point);
         if (!place) continue;
         const bool isJunction = dynamic_cast<const Junction*>(point) != nullptr;
         const bool isReservoir = dynamic_cast<const Reservoir*>(point) != nullptr;
-        items.push_back({.subject = point->id(),
-                         .form = isJunction    ? Form::Sphere
-                                 : isReservoir ? Form::Box
-                                               : Form::Cylinder,
-                         .size = terrain.grain() * (isJunction ? Vector3{1, 1, 1} : Vector3{2, 2, 2}),
-                         .position = *place,
-                         .colour = kilopascalsAt(*point) < -1
-                                       ? suction
-                                       : scene::colourOnScale(kilopascalsAt(*point) / topPressure)});
+        stage.items.push_back({.subject = point->id(),
+                               .form = isJunction    ? Form::Sphere
+                                       : isReservoir ? Form::Box
+                                                     : Form::Cylinder,
+                               .size = terrain.grain() * (isJunction ? Vector3{1, 1, 1} : Vector3{2, 2, 2}),
+                               .position = *place,
+                               .colour = kilopascalsAt(*point) < -1
+                                             ? suction
+                                             : scene::colourOnScale(kilopascalsAt(*point) / topPressure)});
     }
 }
 

@@ -51,7 +51,7 @@ public:
     void settle() override;
     bool saveState(PrivateState& state) override;
     void restoreState(const PrivateState& state) override;
-    void draw(std::vector<scene::Item>& items, std::vector<scene::Scale>& scales) const override;
+    void draw(scene::Stage& stage) const override;
 
     Inventory takeInventory() const;
     Options options() const { return {*friction_, *viscosity_, *emitterExponent_, *emitterBackflow_}; }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vtb/type.hpp>
+#include <vtb/scene/scene.hpp>
 
 #include <Eigen/Geometry>
 
@@ -17,6 +17,12 @@ inline Vector3 toVector(const Eigen::Vector3d& v) {
 }
 inline Quaternion toQuaternion(const Eigen::Quaterniond& q) {
     return {q.w(), q.x(), q.y(), q.z()};
+}
+
+/// Along the world's axes, round the box that its form fills.
+inline Eigen::AlignedBox3d boundsOf(const Item& item) {
+    const Eigen::Vector3d half = toEigen(item.orientation).toRotationMatrix().cwiseAbs() * toEigen(item.size) / 2;
+    return {toEigen(item.position) - half, toEigen(item.position) + half};
 }
 
 }  // namespace vtb::scene

@@ -47,6 +47,7 @@ void Look::describe(Class<Look>& c) {
     c.parameter("colour", &Look::colour_, "Such as #ff8000 or orange");
     c.parameter("opacity", &Look::opacity_, "0 is clear").atLeast(0).atMost(1);
     c.parameter("visible", &Look::visible_, "False hides it, and the looks that it carries");
+    c.parameter("solid", &Look::solid_, "Between two states, entities are shown going round it");
 }
 
 void Look::validate() {
@@ -76,7 +77,8 @@ Item Look::ownItem() const {
             .orientation = turned(*rotation_, *rollPitchYaw_),
             .colour = parseColour(*colour_),
             .opacity = *opacity_,
-            .visible = *visible_};
+            .visible = *visible_,
+            .solid = *solid_};
 }
 
 Node* Look::carrier() const {
@@ -115,6 +117,16 @@ void placeIn(const Item& outer, Item& item) {
     const Eigen::Quaterniond turn = toEigen(outer.orientation);
     item.position = toVector(toEigen(outer.position) + (turn * toEigen(item.position)));
     item.orientation = toQuaternion(turn * toEigen(item.orientation));
+}
+
+Handle handleOf(Node& node) {
+    const auto* const look = dynamic_cast<Look*>(&node);
+    Node* const carrier = look != nullptr ? look->carrier() : &node;
+    const bool movesCarrier = carrier != nullptr && dynamic_cast<Look*>(carrier) == nullptr && placeGivenTo(*carrier);
+    Node& moved = movesCarrier ? *carrier : node;
+    const Item given = placeGivenTo(moved).value();
+    return {moved.id(), given.position, given.orientation,
+            startingPlaceOf(movesCarrier ? moved.parent() : carrier).orientation};
 }
 
 }  // namespace vtb::scene

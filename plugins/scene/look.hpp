@@ -30,6 +30,7 @@ private:
     Parameter<std::string> colour_{"white"};
     Parameter<double> opacity_{1.0};
     Parameter<bool> visible_{true};
+    Parameter<bool> solid_;
 };
 
 class Binding final : public Node {

@@ -30,9 +30,9 @@ TEST_CASE_FIXTURE(Desk, "a user declares components and systems, sees the entiti
 
     keys("F5");
     rest();
-    const auto& looks = find<SceneView>("scene").looks();
-    REQUIRE(looks.size() == 3);
-    CHECK(looks.back().item.position.x == 4);
+    const auto placements = find<SceneView>("scene").crowds().at(0).placements;
+    REQUIRE(placements.size() == 3);
+    CHECK(placements.back().position[0] == 4);
 
     write("made.xml", text());
     CHECK(shell(*this, "vtb generate made.xml made").status == 0);

@@ -54,7 +54,8 @@ TEST_CASE_FIXTURE(Desk, "every model opens in the window, and runs to the hash t
         INFO(entry.path().string());
         openExample(entry.path().filename());
         CHECK_FALSE(diagram().diagram().boxes.empty());
-        CHECK(find<SceneView>("scene").looks().size() == scene::capture(session->design().database()).size());
+        CHECK(find<SceneView>("scene").looks().size() ==
+              scene::captureStage(session->design().database()).items.size());
         // A model with hardware runs in real time, and no two of its runs are alike.
         const bool isLive = errorOf([&] {
                                 Simulation(runtime(), openModel(runtime(), entry.path())).checkSaveable();

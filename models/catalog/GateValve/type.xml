@@ -25,4 +25,5 @@
     <scene.Look name="knob" form="cylinder" size="0.016 0.016 0.04" at="0.045 0 0.02" colour="#222"/>
   </scene.Look>
   <scene.Binding look="wheel" value="{:turns}" high="$(travel)" drives="turn" by="0 0 $(2 * pi * travel)"/>
+  <scene.Control name="grip" look="wheel" sets=":turns" high="$(travel)" by="0 0 $(2 * pi * travel)"/>
 </Type>

@@ -28,6 +28,7 @@
     <scene.Look name="handle" size="0.1 0.02 0.01" at="0.04 0 0" colour="#c62828"/>
   </scene.Look>
   <scene.Binding look="lever" value="{:opening}" drives="turn" by="0 -0.8 0"/>
+  <scene.Control name="grip" look="lever" sets=":opening" kind="lever" by="0 -0.8 0"/>
   <scene.Look name="jet" form="cylinder" size="0.008 0.008 0.3" at="0.14 0 0.03" colour="#6cb8ff"/>
   <scene.Binding look="jet" value="{seat:flow}" high="2e-6" drives="visible"/>
 </Type>

@@ -2,7 +2,7 @@
 
 #include <vtb/catalog/catalog.hpp>
 #include <vtb/files.hpp>
-#include <vtb/scene/scene.hpp>
+#include <vtb/scene/stage.hpp>
 
 using namespace vtb;
 using namespace vtb::test;
@@ -47,7 +47,7 @@ TEST_CASE_FIXTURE(Lamps, "an attribute comes from the element or the data sheet 
     CHECK(Plant(with("type='Spot'"))["c:power"] == 100);
     CHECK(Plant(with("type='Spot' sheet='bright'"))["c:power"] == 200);
     CHECK(Plant(with("type='Spot' sheet='bright' ratedPower='7 W'"))["c:power"] == 7);
-    CHECK(scene::capture(Plant(with("type='Lamp' sheet='bright'")).database()).at(0).colour.green == 0);
+    CHECK(scene::captureStage(Plant(with("type='Lamp' sheet='bright'")).database()).items.at(0).colour.green == 0);
     CHECK_CONTAINS(findingsIn(with("type='Lamp' sheet='bright'")),
                    "bright.sheet:4: warning: 'Lamp' has no attribute 'Maker'");
 }
@@ -57,7 +57,7 @@ TEST_CASE_FIXTURE(Lamps, "parts have their own malfunctions and places and follo
     Plant pair(model);
     CHECK(pair.set("c:on", 0.5)["c/a:power"] == 30);
     CHECK(pair.set("c/b:blown", 1)["c/b:power"] == 0);
-    const std::vector<scene::Item> items = scene::capture(pair.database());
+    const std::vector<scene::Item> items = scene::captureStage(pair.database()).items;
     REQUIRE(items.size() == 2);
     CHECK(items[1].form == scene::Form::Cone);
     CHECK(norm(items[1].position - Vector3{3, 1, 0}) < 1e-12);
@@ -97,7 +97,7 @@ TEST_CASE_FIXTURE(Scratch,
     CHECK(2 * plant["Pipe1/first:length"] == within(1e-9, (1 - radius) + 1 + 2.03));
     CHECK(plant["Pipe1/second:minorLoss"] == within(1e-12, 2 * 0.9));
     double drawn = 0;
-    for (const scene::Item& item : scene::capture(plant.database()))
+    for (const scene::Item& item : scene::captureStage(plant.database()).items)
         drawn += item.form == scene::Form::Capsule ? item.size.z - item.size.x : 0;
     CHECK(drawn == within(1e-9, 2 * plant["Pipe1/first:length"]));
     CHECK(plant.until(60)["network:consumed"] == within(1e-9, 0.02));

@@ -1,7 +1,7 @@
 #include <simulate.hpp>
 
 #include <vtb/entities/entities.hpp>
-#include <vtb/scene/scene.hpp>
+#include <vtb/scene/stage.hpp>
 
 #include <fmt/core.h>
 
@@ -175,12 +175,14 @@ TEST_CASE("a look shows each entity that has its components") {
     Simulation simulation(runtime(), modelOf(worldWith(std::string(moveSystem) + R"(
         <entities.Look reads="P V" form="sphere" colour="red" x="P.x" z="1" size="V.x / 4" most="2"/>)")));
     simulation.runUntil(Time() + 1_s);
-    const std::vector<scene::Item> items = scene::capture(simulation.database());
-    REQUIRE(items.size() == 2);
-    CHECK(items[1].position == Vector3{12, 0, 1});
-    CHECK(items[1].size == Vector3{0.5, 0.5, 0.5});
-    CHECK(items[1].form == scene::Form::Sphere);
-    CHECK(items[1].colour.green == 0);
+    const scene::Crowd crowd = scene::captureStage(simulation.database()).crowds.at(0);
+    CHECK(crowd.ids == Ids{0, 1});
+    CHECK(std::vector(crowd.positions.begin() + 3, crowd.positions.end()) == std::vector<float>{12, 0, 1});
+    CHECK(crowd.sizes == std::vector{0.5F});
+    CHECK(crowd.form == scene::Form::Sphere);
+    CHECK(crowd.colour.green == 0);
+    CHECK(crowd.states.empty());
+    CHECK(crowd.partners.empty());
 }
 
 TEST_CASE("wrong declarations are refused with their cause") {

@@ -1,6 +1,6 @@
 #include <simulate.hpp>
 
-#include <vtb/scene/scene.hpp>
+#include <vtb/scene/stage.hpp>
 
 #include <cmath>
 
@@ -26,7 +26,7 @@ std::vector<Item> sceneAt(Duration time, const std::string& body) {
     [[maybe_unused]] static const ClassInfo& added = runtime().add<Mover>("test.Mover");
     Simulation simulation(runtime(), modelOf(ramp + body));
     simulation.runUntil(Time() + time);
-    return capture(simulation.database());
+    return captureStage(simulation.database()).items;
 }
 
 Item boundAt(Duration time, const std::string& binding, const std::string& look = "") {
@@ -96,8 +96,8 @@ TEST_CASE("looks add no event to a run, and leave its hash alone") {
     Simulation with(runtime(), dressed);
     Simulation without(runtime(), modelOf(ramp));
     with.runUntil(Time() + 500_ms);
-    capture(with.database());
-    checkColour(capture(resumed(with, dressed)->database()).at(0).colour, {0.5, 0, 0.5});
+    captureStage(with.database());
+    checkColour(captureStage(resumed(with, dressed)->database()).items.at(0).colour, {0.5, 0, 0.5});
     with.run();
     without.run();
     CHECK(with.scheduler().eventCount() == without.scheduler().eventCount());

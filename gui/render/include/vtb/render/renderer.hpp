@@ -3,7 +3,7 @@
 /// Draws the items of a scene with OpenGL 3.3. It knows no window system: the caller makes a context current, and gives
 /// a framebuffer, a view and a projection, so that a desktop view and each eye of a headset are drawn alike.
 
-#include <vtb/scene/scene.hpp>
+#include <vtb/scene/playback.hpp>
 
 #include <optional>
 #include <span>
@@ -61,9 +61,12 @@ public:
     /// One instanced call for each mesh, and one for each item that is not opaque. Returns how many. `lit` has the
     /// indexes of the items to highlight. Throws if the context is unfit.
     int draw(const Target& target, std::span<const scene::Item> items, std::span<const std::size_t> lit = {});
+    /// With the picture's ambience, and one more call for each crowd.
+    int draw(const Target& target, const scene::Picture& picture, std::span<const std::size_t> lit = {});
     /// The nearest item whose triangles the ray meets. What is opaque comes before what can be seen through.
     std::optional<std::size_t> pick(const Ray& ray, std::span<const scene::Item> items);
     Sphere bounds(std::span<const scene::Item> items);
+    Sphere bounds(const scene::Picture& picture);
     /// Why files could not be read, each once. Such an item is drawn as a box.
     std::vector<std::string> takeProblems();
 

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <vtb/scene/scene.hpp>
+#include <vtb/scene/stage.hpp>
 
 namespace vtb::scene {
 
 /// A second base for a node that shows many things by itself, where a look for each would be too much.
 class VTB_EXPORT Drawing {
 public:
-    /// Adds items that are placed in the world, and have no `look`. It is also called before a run.
-    virtual void draw(std::vector<Item>& items, std::vector<Scale>& scales) const = 0;
+    /// Adds crowds, signs, or items that are placed in the world and have no `look`. It is also called before a run.
+    virtual void draw(Stage& stage) const = 0;
 
 protected:
     ~Drawing() = default;

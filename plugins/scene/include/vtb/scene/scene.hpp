@@ -13,6 +13,8 @@ struct Colour {
     double red = 1;
     double green = 1;
     double blue = 1;
+
+    friend bool operator==(const Colour&, const Colour&) = default;
 };
 
 struct Item {
@@ -26,6 +28,7 @@ struct Item {
     Colour colour;  ///< A file's own colours are multiplied by it.
     double opacity = 1;
     bool visible = true;
+    bool solid = false;  ///< No one of a crowd is shown inside its box, or its sphere or cylinder.
 };
 
 /// What the colours of `colourOnScale` stand for.
@@ -35,9 +38,6 @@ struct Scale {
     double highest = 1;
     bool isLogarithmic = false;
 };
-
-/// Every look of the model as it is now, in model order. Call it on the simulation's thread, between instants.
-VTB_EXPORT std::vector<Item> capture(Database& database, std::vector<Scale>* scales = nullptr);
 
 /// What an editor changes to move a look: a node with the parameters `at`, and `rotation` or `rollPitchYaw`.
 struct Handle {
