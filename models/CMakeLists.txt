@@ -3,6 +3,7 @@
 add_subdirectory(fmus)
 add_subdirectory(firmware)
 add_subdirectory(campus)
+add_subdirectory(figures)
 add_subdirectory(traffic)
 
 file(GLOB components CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} lib/* catalog/*/*)

@@ -1,0 +1,1 @@
+target_link_libraries(test_plugins_agents PRIVATE vtb_plugin_scene)
