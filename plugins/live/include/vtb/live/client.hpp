@@ -84,7 +84,7 @@ struct RemoteTable {
 struct News {
     std::vector<Readings> readings;
     std::vector<scene::Stage> stages;  ///< Their glTF files are local copies, which last as long as the client.
-    std::vector<RemoteTable> tables;
+    std::vector<RemoteTable> tables;   ///< Of each, the newest.
     std::vector<LogEntry> log;
     std::vector<Reply> replies;
 };

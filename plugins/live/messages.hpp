@@ -1,0 +1,18 @@
+#pragma once
+
+#include "json.hpp"
+
+#include <vtb/live/client.hpp>
+
+/// Between the client's types and the protocol's JSON.
+namespace vtb::live {
+
+Hello helloIn(const Json& message);
+Status statusIn(const Json& message);
+Reply replyIn(const Json& message);
+LogEntry logEntryIn(const Json& line);
+Value readingIn(const Json& value);
+
+Json commandsRequest(const std::vector<Command>& batch, std::optional<Time> at);
+
+}  // namespace vtb::live

@@ -1,0 +1,137 @@
+#include "raw.hpp"
+
+using namespace vtb;
+using namespace vtb::literals;
+using namespace vtb::test;
+
+namespace {
+
+std::string exercise() {
+    return sourceFolder() + "/models/training.xml";
+}
+
+Json entryWith(const Json& report, const std::string& words) {
+    for (const Json& entry : report) {
+        if (entry["text"].get<std::string>().find(words) != std::string::npos) return entry;
+    }
+    FAIL(words, " is not in ", report.dump());
+    return {};
+}
+
+}  // namespace
+
+TEST_CASE("a trainee works only the controls that the model marks") {
+    const ServedRun run(exercise(), {"--paused", "--token", "teach", "--trainee-token", "learn"});
+    Visitor trainee(run.url, {.token = "learn"});
+    trainee.done(trainee.watch({"lab/valve:flow", "lab/valve:turns"}));
+    CHECK(trainee.present().hello.operable == Texts{"lab/valve:turns", "lab/sink:opening", "lab/pump:speed"});
+    CHECK(trainee.number("lab/valve:flow") > 1e-5);
+    trainee.done(trainee.post({Command::set("lab/valve:turns", 0)}));
+    CHECK(std::abs(trainee.number("lab/valve:flow")) < 1e-8);
+    for (const char* path : {"lab/valve:stuck", "lab/valve/gate:opening", "stuck-valve:value", "nothing:there"})
+        CHECK_CONTAINS(trainee.answer(trainee.post({Command::set(path, 1)})).error, "is not one of the controls");
+    CHECK_CONTAINS(trainee.answer(trainee.post({Command::remove("rules")})).error,
+                   "cannot change the model's structure");
+    CHECK_CONTAINS(trainee.answer(trainee.rewind(Time())).error, "only an instructor");
+    CHECK_CONTAINS(trainee.answer(trainee.request(R"({"type":"inject","name":"worn-pump"})")).error,
+                   "only an instructor");
+
+    const std::string entities = run.url + "/ngsi-ld/v1/entities";
+    const std::string valve = Json::parse(http("GET", entities + "?token=learn&q=name==%22valve%22").body).at(0)["id"];
+    const Json outcome =
+        Json::parse(http("PATCH", entities + "/" + valve + "/attrs?token=learn", R"({"turns":2,"stuck":1})").body);
+    CHECK(outcome["updated"] == Json{"turns"});
+    CHECK(outcome["notUpdated"][0]["attributeName"] == "stuck");
+}
+
+TEST_CASE("no route shows a trainee or a viewer a malfunction") {
+    const ServedRun run(exercise());
+    Visitor instructor(run.url);
+    for (const std::string role : {"trainee", "viewer"}) {
+        instructor.done(instructor.post({Command::set("lab/valve:stuck", 0)}));
+        RawSocket pupil(run.url + "/ws?role=" + role);
+        pupil.ask(R"({"type":"structure"})");
+        pupil.ask(R"({"type":"watch","paths":["**:*","lab/valve:stuck","lab/valve/gate:stuck","**:stuck","secret:out",
+                                              "lab/network:leaked","stuck-valve:label","secret/../lab/tank:level"]})");
+        const std::string all = run.url + "/ngsi-ld/v1/entities?attrs=name&limit=0&count=true&role=" + role;
+        const std::string valves =
+            run.url + "/ngsi-ld/v1/entities?type=HandValve,Component,Fault&limit=99&role=" + role;
+        const std::string count = http("GET", all).headers.at("ngsild-results-count");
+        const std::string entities = http("GET", valves).body;
+        const std::string before = pupil.transcript();
+
+        // None of these has a symptom yet.
+        instructor.done(instructor.request(R"({"type":"inject","name":"stuck-valve"})"));
+        instructor.done(instructor.post(
+            {Command::create("secret-" + role, "scenario.Fault",
+                             {{"port", "lab/pump:speed"}, {"kind", "gain"}, {"value", "0.5"}, {"start", "99 s"}}),
+             Command::create("secret-source-" + role, "signal.Constant")}));
+        pupil.ask(R"({"type":"presence"})");
+        CHECK(pupil.transcript().substr(before.size()) == R"({"id":3,"time":0.0,"type":"reply"})");
+        CHECK(http("GET", all).headers.at("ngsild-results-count") == count);
+        CHECK(http("GET", valves).body == entities);
+        CHECK(http("GET", valves + "&q=stuck").body == "[]");
+        for (const char* word : {"stuck-valve", "Malfunction", "secret", ":stuck", ":leaked", "serving at", "hash"})
+            CHECK_MESSAGE(before.find(word) == std::string::npos, word);
+        CHECK_CONTAINS(before, "lab/valve/gate:flow");
+    }
+    instructor.done(instructor.watch({"lab/valve:stuck", "secret-viewer:active"}));
+    CHECK(instructor.number("lab/valve:stuck") == 1);
+    CHECK(instructor.present().values.size() == 2);
+    CHECK(instructor.present().hello.malfunctions.size() == 4);
+}
+
+TEST_CASE("an instructor starts from a snapshot, and the report has each trainee's actions beside the alarms") {
+    ServedRun run;
+    REQUIRE(shell(run, "vtb run '" + exercise() + "' --until 20 --save points/warm.vtbsnap").status == 0);
+    run.start(exercise(), {"--paused", "--start-points", "points", "--training-report", "report.html"});
+    Visitor instructor(run.url, {.name = "Teacher"});
+    Visitor ann(run.url, {.name = "Ann <b>", .role = "trainee"});
+    Visitor bo(run.url, {.name = "Bo", .role = "trainee"});
+    CHECK_CONTAINS(instructor.answer(instructor.request(R"({"type":"restore","name":"../warm"})")).error,
+                   "no snapshot");
+    CHECK(instructor.done(instructor.request(R"({"type":"restore","name":"warm"})")).time == Time() + 20_s);
+    instructor.done(instructor.request(R"({"type":"save","name":"start"})"));
+    CHECK(instructor.present().status.snapshots == Texts{"start", "warm"});
+    instructor.runTo(25_s);
+    bo.done(bo.post({Command::set("lab/pump:speed", 0)}));
+    instructor.done(instructor.rewind(Time() + 22_s));
+    instructor.done(instructor.request(R"({"type":"inject","name":"blocked-feed"})"));
+    instructor.runTo(30_s);
+    for (const double opening : {0.5, 0.8, 1.0}) ann.done(ann.drag("lab/sink:opening", opening));
+    bo.answer(bo.post({Command::set("lab/feed:blockage", 0)}));
+    instructor.runTo(90_s);
+
+    const Json report = Json::parse(instructor.done(instructor.request(R"({"type":"report"})")).value);
+    CHECK(entryWith(report, "lab/pump:speed")["undone"] == true);
+    CHECK(entryWith(report, "lab/sink:opening") == Json::parse(R"({"time":30,"until":30,"kind":"action","who":"Ann <b>",
+        "role":"trainee","undone":false,"text":"set lab/sink:opening to 1"})"));
+    CHECK(entryWith(report, "work lab/feed:blockage").contains("refusal"));
+    const Json dry = entryWith(report, "lab/pump:dry comes on");
+    CHECK(entryWith(report, "lab/forecast:warns comes on")["time"] < dry["time"]);
+    CHECK(entryWith(report, "pump-stays-wet fails")["time"] == dry["time"]);
+
+    CHECK_CONTAINS(http("GET", run.url + "/report").body, "<th>Bo (trainee)</th>");
+    instructor.request(R"({"type":"end"})");
+    CHECK(run.finish() == 1);
+    CHECK_CONTAINS(run.read("report.html"), "<th>Ann &#60;b&#62; (trainee)</th>");
+    if (const char* const keep = std::getenv("VTB_KEEP_REPORT")) writeFileAtomically(keep, run.read("report.html"));
+}
+
+TEST_CASE("the rules of a training are checked with the model") {
+    const Scratch scratch;
+    const auto refusalOf = [&](const std::string& node) {
+        return shell(scratch, "vtb check " + scratch.model("m.xml", R"(<signal.Gain name="g"/>)" + node)).err;
+    };
+    CHECK_CONTAINS(refusalOf(R"(<live.Training operable="g:kk"/>)"), "did you mean 'k'");
+    CHECK_CONTAINS(refusalOf(R"(<live.Training operable="g:out"/>)"), "cannot be operated");
+    CHECK_CONTAINS(refusalOf(R"(<live.Training alarms="g:out"/>)"), "is no Boolean");
+    CHECK_CONTAINS(refusalOf(R"(<live.Malfunction set="g:out" value="1"/>)"), "cannot be set");
+    CHECK_CONTAINS(refusalOf(R"(<live.Malfunction set="g:k" value="much"/>)"), "much");
+}
+
+TEST_CASE("the exercise fails its checks if the valve is left shut") {
+    const Outcome outcome = shell(Scratch(), "vtb run '" + exercise() + "' --set lab/valve:turns=0");
+    CHECK(outcome.status == 1);
+    CHECK_CONTAINS(outcome.err, "pump-survives' failed");
+}
