@@ -171,7 +171,7 @@ void Feed::publish(Wishes& wishes, bool answers) {
         if (std::string lines = board_.logAfter(lastLine_); !lines.empty()) socket_->sendText(std::move(lines));
     }
     if (served_.driver.phase() == Phase::Failed) return;  // its nodes may be in any state
-    publishValues(wishes, isIdle || answers);
+    publishValues(wishes, isIdle || answers, answers);
     publishTables(wishes, isIdle);
     publishStages(wishes, isIdle);
 }
@@ -203,13 +203,13 @@ void Feed::publishStructure(Wishes& wishes, bool isReady, bool answers) {
     socket_->send(std::make_shared<Parcel>(Parcel{.make = make, .weight = limits::backlogBytes / 64}));
 }
 
-void Feed::publishValues(Wishes& wishes, bool isReady) {
+void Feed::publishValues(Wishes& wishes, bool isReady, bool answers) {
     if (patterns_.empty()) return;
     if (bound_ != served_.layout()) {
         if (!isReady) return retrySoon(wishes);
         bind(false);
     }
-    if (isDue(values_, isReady, values_.taken.edits != served_.driver.edits(), wishes)) {
+    if (isDue(values_, isReady, answers || values_.taken.edits != served_.driver.edits(), wishes)) {
         std::vector<Value> frame;
         frame.reserve(watched_.size());
         for (const Watched& each : watched_) frame.push_back(each.property->get());

@@ -49,7 +49,7 @@ private:
     void bind(bool announce);
     void publishStatus(Wishes& wishes, bool isReady);
     void publishStructure(Wishes& wishes, bool isReady, bool answers);
-    void publishValues(Wishes& wishes, bool isReady);
+    void publishValues(Wishes& wishes, bool isReady, bool answers);
     void publishTables(Wishes& wishes, bool isReady);
     void publishStages(Wishes& wishes, bool isReady);
 

@@ -277,7 +277,7 @@ TEST_CASE("a model is mirrored into a broker in batches, both ways, without echo
     }
     CHECK(fromBroker == Texts{"set c:value to 5"});
 
-    client.done(client.post({Command::remove("i")}));
+    client.done(client.post({Command::remove("low"), Command::remove("i")}));
     await([&] { return broker.attribute("Integrator", "out").is_null(); });
     broker.fail(true);
     client.done(client.post({Command::set("g:k", 1)}));
