@@ -7,7 +7,7 @@ option(VTB_BENCHMARKS "Build the benchmarks, which need SystemC and ns-3" OFF)
 option(VTB_REQUIRE_ALL_PLUGINS "Fail instead of leaving out a plugin whose library is absent" OFF)
 set(VTB_PLUGINS "" CACHE STRING "Folders of plugins/ to build, with those that they need; all if empty")
 set(VTB_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
-set(VTB_GUI_PACKAGES "qt6-base-dev libqt6opengl6-dev qt6-svg-dev libglm-dev libtinygltf-dev libeigen3-dev")
+set(VTB_GUI_PACKAGES "qt6-base-dev libqt6opengl6-dev qt6-svg-dev libglm-dev libtinygltf-dev libeigen3-dev libssl-dev")
 
 include(cmake/BuildSettings.cmake)
 include(cmake/vtbPlugin.cmake)

@@ -4,8 +4,10 @@ find_path(VTB_GLM glm/glm.hpp)
 find_library(VTB_TINYGLTF tinygltf)
 vtb_add_plugin_folder(scene)
 vtb_add_plugin_folder(catalog)
+vtb_add_plugin_folder(live)
 
-if(NOT (Qt6_FOUND AND TARGET OpenGL::OpenGL AND VTB_GLM AND VTB_TINYGLTF AND TARGET vtb_plugin_catalog))
+if(NOT (Qt6_FOUND AND TARGET OpenGL::OpenGL AND VTB_GLM AND VTB_TINYGLTF AND TARGET vtb_plugin_catalog
+        AND TARGET vtb_plugin_live))
     if(VTB_REQUIRE_ALL_PLUGINS OR (VTB_TESTS AND "$ENV{CI}" STREQUAL "true"))
         message(FATAL_ERROR "The desktop program lacks a library; install ${VTB_GUI_PACKAGES}")
     endif()
@@ -33,7 +35,8 @@ set_property(GLOBAL APPEND PROPERTY VTB_PUBLIC_PLUGINS vtb_render vtb_gui_api)
 file(GLOB sources CONFIGURE_DEPENDS editing/*.cpp diagram/*.cpp running/*.cpp)
 add_library(vtb_gui_session STATIC ${sources})
 target_include_directories(vtb_gui_session PUBLIC .)
-target_link_libraries(vtb_gui_session PUBLIC vtb vtb::gui vtb_plugin_scene vtb_plugin_catalog fmt::fmt Threads::Threads)
+target_link_libraries(vtb_gui_session PUBLIC
+    vtb vtb::gui vtb_plugin_scene vtb_plugin_catalog vtb_plugin_live fmt::fmt Threads::Threads)
 
 file(GLOB sources CONFIGURE_DEPENDS widgets/*.cpp)
 add_library(vtb_gui_widgets STATIC ${sources})

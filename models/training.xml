@@ -3,7 +3,8 @@
      docs/training.md says. Left alone, it runs calmly. -->
 <Model format="1" name="training" stop="10 min">
   <Include name="lab" file="water-lab.xml">
-    <Set path="tank:filling" value="0.6"/>
+    <Set path="container:filling" value="0.91"/>
+    <Set path="tank:filling" value="0.4"/>
     <Set path="sink:opening" value="0.2"/>
     <Remove path="operator"/>
     <Remove path="calm-at-first"/>

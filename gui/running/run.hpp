@@ -105,5 +105,7 @@ public:
 
 /// On a thread of its own, where it also builds the model.
 std::unique_ptr<Run> startLocalRun(Runtime& runtime, std::function<Document()> model);
+/// To a run that `vtb run --serve` offers at that address. Throws if the text is none.
+std::unique_ptr<Run> attachToRemoteRun(const std::string& address);
 
 }  // namespace vtb::gui

@@ -21,6 +21,7 @@ bool hasDisplay() {
 struct GuiArguments {
     std::optional<std::string> model;
     std::optional<std::string> screenshot;
+    std::optional<std::string> attach;
     std::optional<std::string> until;
     std::optional<std::string> select;
     std::optional<std::string> panel;
@@ -51,6 +52,7 @@ int showWindow(const GuiArguments& given) {
     if (given.select) session.select({keyOf(session.design().get(*given.select))});
     if (given.panel && !window.showPanel(qt(*given.panel)))
         throw Error("there is no panel '" + *given.panel + "'; the View menu lists them");
+    if (given.attach) session.attach(attachToRemoteRun(*given.attach));
     if (until) session.runUntil(*until);
     if (given.screenshot) {
         takeScreenshot(window, session, *given.screenshot);
@@ -84,6 +86,7 @@ int runApplication(const std::vector<std::string>& arguments) {
         CommandLine line("gui", "Build, wire, run and rewind a model in the desktop program");
         line.add("[MODEL]", given.model, "A model file, or a file that a plugin imports");
         line.add("--screenshot FILE", given.screenshot, "Save a picture of the window, as PNG or JPEG, and exit");
+        line.add("--attach URL", given.attach, "Show the run that 'vtb run --serve' offers there");
         line.add("--until T", given.until, "First run the model to this time");
         line.add("--select PATH", given.select, "Select this node");
         line.add("--panel TITLE", given.panel, "Bring this panel to the front");

@@ -6,6 +6,7 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QDockWidget>
+#include <QInputDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenuBar>
@@ -99,6 +100,12 @@ void Window::buildRunMenu() {
         auto* const field = findChild<QLineEdit*>("until");
         field->setFocus();
         field->selectAll();
+    });
+    menu->addSeparator();
+    addCommand(menu, "&Attach to a served run…", {}, [this] {
+        const QString address = QInputDialog::getText(this, "Attach to a served run",
+                                                      "Its address, such as http://127.0.0.1:8080/?token=…");
+        if (!address.isEmpty()) session_.attempt([&] { session_.attach(attachToRemoteRun(address.toStdString())); });
     });
     buildRunFields();
 }

@@ -53,11 +53,22 @@ struct Client::State {
         present.problem = "it is connecting";
     }
 
-    /// With `standing`, the request is made again after each new connection.
-    std::uint64_t ask(Json request, bool standing = false) {
+    /// The request is made again after each new connection.
+    std::uint64_t follow(const Json& request) {
+        {
+            const std::scoped_lock lock(mutex);
+            followed[textIn(request, "type")] = textOf(request);
+        }
+        return ask(request);
+    }
+
+    std::uint64_t ask(const Json& request) { return send(textOf(request)); }
+
+    /// The text of an object that is not empty.
+    std::uint64_t send(std::string request) {
         const std::scoped_lock lock(mutex);
-        if (standing) followed[textIn(request, "type")] = textOf(request);
-        request["id"] = ++lastId;
+        request.pop_back();
+        request += fmt::format(R"(,"id":{}}})", ++lastId);
         // A command that was given during a loss would come at a time that nobody meant.
         if (!socket && hasFailed) {
             addWithin(news.replies, {lastId, present.status.time, "there is no connection: " + present.problem});
@@ -65,7 +76,7 @@ struct Client::State {
             return lastId;
         }
         unanswered.insert(lastId);
-        socket ? socket->sendText(textOf(request)) : unsent.push_back(textOf(request));
+        socket ? socket->sendText(std::move(request)) : unsent.push_back(std::move(request));
         return lastId;
     }
 
@@ -273,31 +284,29 @@ Client::~Client() {
 }
 
 std::uint64_t Client::watch(const std::vector<std::string>& patterns, double rate) {
-    return state_->ask({{"type", "watch"}, {"paths", patterns}, {"rate", rate}}, true);
+    return state_->follow({{"type", "watch"}, {"paths", patterns}, {"rate", rate}});
 }
 
 std::uint64_t Client::followStructure() {
-    return state_->ask({{"type", "structure"}}, true);
+    return state_->follow({{"type", "structure"}});
 }
 
 std::uint64_t Client::followTables(const std::vector<std::string>& paths, double rate) {
     Json tables = Json::array();
     for (const std::string& path : paths) tables.push_back({{"path", path}});
-    return state_->ask({{"type", "tables"}, {"tables", tables}, {"rate", rate}}, true);
+    return state_->follow({{"type", "tables"}, {"tables", tables}, {"rate", rate}});
 }
 
 std::uint64_t Client::followStages(double rate) {
-    return state_->ask({{"type", "stages"}, {"rate", rate}, {"window", stageWindow}}, true);
+    return state_->follow({{"type", "stages"}, {"rate", rate}, {"window", stageWindow}});
 }
 
 std::uint64_t Client::post(const std::vector<Command>& batch, std::optional<Time> at) {
-    return state_->ask(commandsRequest(batch, at));
+    return state_->send(commandsRequest(batch, at, false));
 }
 
 std::uint64_t Client::drag(const std::string& path, double value, std::optional<Time> at) {
-    Json request = commandsRequest({Command::set(path, value)}, at);
-    request["merge"] = true;
-    return state_->ask(std::move(request));
+    return state_->send(commandsRequest({Command::set(path, value)}, at, true));
 }
 
 void Client::presence(const std::optional<Vector3>& position) {
@@ -331,9 +340,9 @@ std::uint64_t Client::rewind(Time time) {
 }
 
 std::uint64_t Client::request(const std::string& json) {
-    Json request = parseJson(json);
-    if (!request.is_object()) throw Error("a request is a JSON object");
-    return state_->ask(std::move(request));
+    const Json request = parseJson(json);
+    if (!request.contains("type")) throw Error("a request is a JSON object with a 'type'");
+    return state_->ask(request);
 }
 
 Present Client::present() const {

@@ -75,21 +75,23 @@ Value readingIn(const Json& value) {
     return numbers;
 }
 
-Json commandsRequest(const std::vector<Command>& batch, std::optional<Time> at) {
+std::string commandsRequest(const std::vector<Command>& batch, std::optional<Time> at, bool isDrag) {
     constexpr std::array actions{"set", "call", "connect", "disconnect", "create", "remove"};
-    Json request = Json::object();
-    request["type"] = "commands";
-    if (at) request["at"] = toJson(*at);
-    Json& list = request["commands"] = Json::array();
+    std::string text = R"({"type":"commands",)";
+    if (at) text += R"("at":)" + textOf(toJson(*at)) + ",";
+    if (isDrag) text += R"("merge":true,)";
+    text += R"("commands":[)";
     for (const Command& command : batch) {
-        Json& json = list.emplace_back();
+        text.append(&command == batch.data() ? "" : ",").append(R"({"path":)").append(textOf(command.path));
         if (command.action != Command::Action::Set)
-            json["action"] = actions.at(static_cast<std::size_t>(command.action));
-        json["path"] = command.path;
-        if (!command.value.empty()) json["value"] = toJson(command.value);
-        for (const Attribute& attribute : command.attributes) json["attributes"][attribute.name] = attribute.text;
+            text.append(R"(,"action":)").append(textOf(actions.at(static_cast<std::size_t>(command.action))));
+        if (!command.value.empty()) text.append(R"(,"value":)").append(textOf(toJson(command.value)));
+        Json attributes;
+        for (const Attribute& attribute : command.attributes) attributes[attribute.name] = attribute.text;
+        if (!attributes.is_null()) text.append(R"(,"attributes":)").append(textOf(attributes));
+        text += '}';
     }
-    return request;
+    return text + "]}";
 }
 
 }  // namespace vtb::live

@@ -13,6 +13,7 @@ Reply replyIn(const Json& message);
 LogEntry logEntryIn(const Json& line);
 Value readingIn(const Json& value);
 
-Json commandsRequest(const std::vector<Command>& batch, std::optional<Time> at);
+/// Written directly, since a batch may be large.
+std::string commandsRequest(const std::vector<Command>& batch, std::optional<Time> at, bool isDrag);
 
 }  // namespace vtb::live
