@@ -181,6 +181,31 @@ Measurement batchOverNgsi() {
     });
 }
 
+/// Milliseconds from one stage to the next at a client, at full speed, once the flocks have formed.
+Measurement streamOfBirds() {
+    constexpr std::size_t birds = 100'000;
+    const Twin twin({VTB_SOURCE_FOLDER "/models/boids.xml", "--paused", "--set",
+                     fmt::format("sky/birds:initial={}", birds), "--set", "sky/flock:low=-150 -150 3", "--set",
+                     "sky/flock:high=150 150 12", "--set",
+                     "sky/birds:values=Position.at.x = 300 * random - 150; Position.at.y = 300 * random - 150; "
+                     "Position.at.z = 3 + 9 * random; Velocity.of.x = 8 * random - 4; Velocity.of.y = 8 * random - 4"});
+    live::Client client(twin.url);
+    client.followStages(120);
+    client.setSpeed(0);
+    client.run();
+    int stages = 0;
+    const auto hearUntil = [&](double time) {
+        hear(client, [&](const live::News& news) {
+            for (const vtb::scene::Stage& stage : news.stages) stages += stage.crowds.at(0).ids.size() == birds ? 1 : 0;
+            return !news.stages.empty() && seconds(news.stages.back().time) >= time;
+        });
+    };
+    hearUntil(5);
+    stages = 0;
+    const double time = nanosecondsOf([&] { hearUntil(9); });
+    return {time / 1e6 / stages};
+}
+
 std::vector<Case> interactionCases() {
     const auto within = [](const char* name, Measurement (*measure)(), double most) {
         return Case{name,
@@ -190,9 +215,11 @@ std::vector<Case> interactionCases() {
                     fmt::format("{} ms at the 99th percentile", most),
                     [most](const std::vector<double>&) { return most; }};
     };
-    return {
-        within("interaction/valve-ws", &valveOverWebSocket, 11), within("interaction/valve-ngsi", &valveOverNgsi, 11),
-        within("interaction/batch-ws", &batchOverWebSocket, 20), within("interaction/batch-ngsi", &batchOverNgsi, 20)};
+    return {within("interaction/valve-ws", &valveOverWebSocket, 11),
+            within("interaction/valve-ngsi", &valveOverNgsi, 11),
+            within("interaction/batch-ws", &batchOverWebSocket, 20),
+            within("interaction/batch-ngsi", &batchOverNgsi, 20),
+            {"agents/stream", "ms", &streamOfBirds, {}, "10 Hz at a client", [](const auto&) { return 100.0; }}};
 }
 
 const CaseList interactionList(&interactionCases);

@@ -48,6 +48,12 @@ void Driver::guarded(const Work& work) {
     }
 }
 
+/// A history thins out as it grows, but an action needs a snapshot that is close behind the display.
+void Driver::keepHistory() {
+    simulation_.keepHistory({.every = Duration{lead_.ns / 8}});
+    historyKeptAt_ = simulation_.now();
+}
+
 void Driver::begin() {
     Database& database = simulation_.database();
     const Node* const unsaved = firstThatCannotSave(database);
@@ -55,7 +61,7 @@ void Driver::begin() {
     if (lead_ != settings_.ahead)
         unsaved->log(Severity::Warning, "it cannot save its state, so the run goes without --run-ahead");
     try {
-        simulation_.keepHistory({.every = Duration{lead_.ns / 8}});
+        keepHistory();
         rewinds_ = true;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): `rewind` gives the reason to whoever asks
     }
@@ -156,6 +162,7 @@ void Driver::advance(const Wishes& wishes) {
     Time limit = *target_;
     double deadline = std::min(wishes.wall, wishes.pulse);
     if (isAhead()) {
+        if (now > historyKeptAt_ + (lead_ * 2)) keepHistory();
         const Time shown = shownTime();
         const Time soon = timeAt(seconds(shown) + (displayTick * speed_));
         limit = std::min({limit, shown + lead_, std::max(timeAt(wishes.pulse * speed_), now + Duration{1})});
@@ -228,9 +235,11 @@ void Driver::travel(const std::function<RunStatus()>& journey, Time time) {
     }
     ++course_;
     ++edits_;
-    gap_ = 0;
     branchedAt_ = simulation_.now();
+    gap_ = failure_.empty() && speed_ > 0 ? seconds(simulation_.scheduler().nextTime() - branchedAt_) / speed_ : 0;
+    if (gap_ < closeInstants) gap_ = 0;
     lastCommand_ = std::min(lastCommand_, branchedAt_);
+    historyKeptAt_ = std::min(historyKeptAt_, branchedAt_);
     hooks_.travel(true);
 }
 

@@ -72,6 +72,7 @@ public:
     double gapToInstant() const { return gap_; }
 
 private:
+    void keepHistory();
     void begin();
     void runTasks();
     void advance(const Wishes& wishes);
@@ -107,6 +108,7 @@ private:
     Time anchor_;
     double anchorWall_ = 0;
     Time lastCommand_;
+    Time historyKeptAt_;
 
     // Shared.
     std::mutex mutex_;

@@ -2,6 +2,8 @@
 
 #include "limits.hpp"
 
+#include <vtb/path.hpp>
+
 #include <fmt/core.h>
 
 namespace vtb::live {
@@ -44,6 +46,8 @@ Feed::Feed(Board& board, Rank rank, std::shared_ptr<Socket> socket, std::uint64_
 void Feed::watch(const Json& request) {
     std::vector<std::string> patterns = textsIn(request, "paths");
     const double rate = rateIn(request, 30);
+    if (std::cmp_greater(std::ranges::count_if(patterns, hasWildcard), limits::wildPatterns))
+        throw Error(fmt::format("{} of a client's patterns may have wildcards", limits::wildPatterns));
     std::size_t count = 0;
     for (std::size_t i = 0; i < patterns.size() && i < limits::patterns && count <= limits::watched; ++i)
         count += served_.guard.select(rank_, patterns[i]).size();
@@ -96,6 +100,7 @@ void Feed::followTables(const Json& request) {
     decltype(tableList_) wanted;
     for (const Json& entry : list) {
         const auto& [path, columns] = wanted.emplace_back(textIn(entry, "path"), textsIn(entry, "columns"));
+        if (hasWildcard(path)) throw Error("a table's path cannot be a pattern");
         if (served_.guard.select(rank_, path + ":ids").size() != 1) throw Error("there is no table '" + path + "'");
         for (const std::string& column : columns) {
             if (served_.guard.select(rank_, fmt::format("{}:{}", path, column)).empty())
@@ -112,6 +117,7 @@ void Feed::followStages(const Json& request) {
     stages_ = {rateIn(request, 30)};
     window_ = static_cast<int>(std::clamp(window, 0.0, 1000.0));
     unseenStages_ = 0;
+    hasStage_ = false;
     if (stages_.rate > 0) served_.driver.catchUpWithDisplay();
 }
 
@@ -249,7 +255,7 @@ void Feed::publishStages(Wishes& wishes, bool isReady) {
     if (stages_.rate == 0) return;
     const Driver& driver = served_.driver;
     const auto hasRoom = [&] { return isReady && (window_ == 0 || unseenStages_ < window_); };
-    const double gap = driver.phase() == Phase::Running && stages_.taken != Revision() ? driver.gapToInstant() : 0;
+    const double gap = driver.phase() == Phase::Running && hasStage_ ? driver.gapToInstant() : 0;
     wishes.instants = true;
     if (gap > 0 && gap < (hasCrowds_ ? patienceForCrowds : patienceForItems)) {
         wishes.wall = std::min(wishes.wall, wallSeconds() + gap + retryInterval);
@@ -257,6 +263,7 @@ void Feed::publishStages(Wishes& wishes, bool isReady) {
         try {
             const StageFrame& frame = board_.stage(rank_);
             hasCrowds_ = frame.hasCrowds;
+            hasStage_ = true;
             hold(stages_, frame.parcel);
         } catch (const Error& error) {
             stages_.rate = 0;

@@ -80,6 +80,7 @@ private:
 
     Lane<std::shared_ptr<Parcel>> stages_;
     int window_ = 0;
+    bool hasStage_ = false;
     bool hasCrowds_ = false;
 };
 

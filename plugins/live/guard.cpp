@@ -96,6 +96,7 @@ bool Guard::sees(Rank rank, const Node& node, const Member& member) const {
 }
 
 std::vector<Selection> Guard::select(Rank rank, const std::string& pattern) const {
+    if (pattern.size() > limits::patternBytes) return {};
     try {
         std::vector<Selection> found = database_.select(pattern, database_.root());
         std::erase_if(

@@ -161,7 +161,9 @@ Json toJson(const Value& value, const Database* database) {
 
 Json toJson(const Database& database, const Member& member, const Value& value) {
     if (value.kind() == Kind::Integer && !member.format.choices.empty()) return member.format.format(value);
-    return toJson(value, &database);
+    const std::size_t length =
+        value.kind() == Kind::Array || value.kind() == Kind::Bytes ? value.type().length(value.data()) : 0;
+    return length > limits::elements ? Json{{"length", length}} : toJson(value, &database);
 }
 
 Value fromJson(const Member& member, const Json& json) {

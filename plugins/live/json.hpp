@@ -26,6 +26,7 @@ std::vector<std::string> textsIn(const Json& object, const char* key);
 Json toJson(Time time);
 /// Without a database, a reference is null.
 Json toJson(const Value& value, const Database* database = nullptr);
+/// A long array gives only its length.
 Json toJson(const Database& database, const Member& member, const Value& value);
 /// Text stays text, which the simulation reads as in a model file. Throws if it cannot be of the member's type.
 Value fromJson(const Member& member, const Json& json);

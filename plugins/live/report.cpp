@@ -41,7 +41,8 @@ std::string cellOf(const Json& entry) {
 }
 
 constexpr std::string_view style =
-    "body{font:15px system-ui,sans-serif;margin:2em;color:#1c2430}table{border-collapse:collapse;width:100%}"
+    "body{font:15px "
+    "system-ui,sans-serif;margin:2em;color:#1c2430}table{border-collapse:collapse;width:100%;table-layout:fixed}"
     "th,td{padding:.4em .8em;text-align:left;vertical-align:top;border-bottom:1px solid #dde2e8}"
     "th{background:#f1f4f7}td:first-child{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}"
     "th:first-child{text-align:right;width:5em}small{display:block;color:#5c6675}.action{background:#e8f0fb}"
@@ -74,7 +75,7 @@ void Report::refresh() {
         if (training == nullptr) continue;
         for (const auto& [path, member] : training->find(Training::List::Alarms)) {
             Property& property = member.property();
-            if (property.get().as<bool>()) noteAlarm(path, true);
+            noteAlarm(path, property.get().as<bool>());
             alarms_.push_back(property.subscribe(
                 [this, name = path](const Property& changed) { noteAlarm(name, changed.get().as<bool>()); }));
         }
@@ -155,8 +156,9 @@ std::string Report::html(Time until) const {
         }
     }
     std::string page = fmt::format(
-        "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>Training: {0}</title><style>{1}</style>\n"
-        "<h1>Training: {0}</h1><p>Up to {2:.2f} s of simulated time.</p>\n"
+        "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>Training report: "
+        "{0}</title><style>{1}</style>\n"
+        "<h1>Training report: {0}</h1><p>Up to {2:.2f} s of simulated time.</p>\n"
         "<table><tr><th>Time</th><th>Alarms and failed checks</th>",
         escaped(simulation_.database().root().name()), style, seconds(until));
     for (const std::string& column : columns) page += "<th>" + escaped(column) + "</th>";

@@ -50,6 +50,33 @@ TEST_CASE("a token gives a role, and a viewer changes nothing") {
     CHECK(RawSocket(shown.url + "/ws").messages("hello").at(0)["role"] == "viewer");
 }
 
+TEST_CASE("off loopback, every client needs the token, and nobody is notified unless the operator says so") {
+    const Scratch scratch;
+    if (shell(scratch, "PATH=$PATH:/usr/sbin unshare -rn ip link set lo up").status != 0)
+        return skip("network namespaces");
+    scratch.write("model.xml", rampModel);
+    scratch.write("lab.sh", R"(ip link set lo up
+        VTB_TOKEN=secret vtb run model.xml --serve 0.0.0.0:8080 --paused 2>log &
+        until grep -q 'in the clear' log; do sleep 0.05; done
+        ask() {
+            exec 3<>/dev/tcp/127.0.0.1/8080
+            printf '%s HTTP/1.0\r\nHost: %s\r\nContent-Type: application/json\r\nContent-Length: %s\r\n\r\n%s' \
+                "$1" "$2" "${#3}" "$3" >&3
+            cat <&3
+        }
+        ask 'GET /ngsi-ld/v1/types' 192.0.2.1 >without
+        ask 'GET /ngsi-ld/v1/types?token=secret' 192.0.2.1 >with
+        ask 'GET /ngsi-ld/v1/types?token=secret' rebound.example >rebound
+        ask 'POST /ngsi-ld/v1/subscriptions?token=secret' 192.0.2.1 '{"type":"Subscription","watchedAttributes":["out"],
+            "notification":{"endpoint":{"uri":"http://127.0.0.1:8080/"}}}' >subscribed
+        kill $!; wait)");
+    shell(scratch, "PATH=$PATH:/usr/sbin timeout 100 unshare -rn bash lab.sh");
+    CHECK_CONTAINS(scratch.read("without"), "HTTP/1.1 401");
+    CHECK_CONTAINS(scratch.read("with"), "Integrator");
+    CHECK_CONTAINS(scratch.read("rebound"), "HTTP/1.1 403");
+    CHECK_CONTAINS(scratch.read("subscribed"), "notifications may not go to 127.0.0.1:8080");
+}
+
 TEST_CASE("Host and Origin are checked") {
     const ServedRun run(rampModel,
                         {"--paused", "--allow-hosts", "Twin.example", "--allow-origins", "https://lab.example"});

@@ -220,6 +220,8 @@ TEST_CASE("a client that reads nothing skips frames, and does not hold the run u
     slow.readOn();
     await([&] { return slow.messages("status").back()["time"] == seconds(end); });
     CHECK(slow.closure().empty());
+    quick.done(quick.watch({"t:at"}));
+    CHECK(quick.present().values.at("t:at").value == Value(R"({"length":200000})"));
     CHECK(slow.messages("binary").size() < 20);
 }
 

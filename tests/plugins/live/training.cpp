@@ -81,6 +81,23 @@ TEST_CASE("no route shows a trainee or a viewer a malfunction") {
     CHECK(instructor.present().hello.malfunctions.size() == 4);
 }
 
+TEST_CASE("a trainee's stage has only the operable controls, and nothing that the instructor has made") {
+    const ServedRun run(exercise(), {"--paused", "--set", "rules:operable=lab/valve:turns"});
+    Visitor instructor(run.url);
+    Visitor trainee(run.url, {.role = "trainee"});
+    instructor.done(instructor.post({Command::create("marker", "scene.Look", {{"form", "box"}})}));
+    for (Visitor* client : {&instructor, &trainee}) {
+        client->followStages();
+        client->hearUntil([&] { return !client->heard.stages.empty(); });
+    }
+    const scene::Stage& whole = instructor.heard.stages.front();
+    const scene::Stage& seen = trainee.heard.stages.front();
+    CHECK(seen.items.size() == whole.items.size() - 1);
+    CHECK(std::ranges::none_of(seen.paths, [](const auto& entry) { return entry.second == "marker"; }));
+    CHECK(whole.controls.size() > 1);
+    CHECK((seen.controls.size() == 1 && seen.controls.at(0).sets == "lab/valve:turns"));
+}
+
 TEST_CASE("an instructor starts from a snapshot, and the report has each trainee's actions beside the alarms") {
     ServedRun run;
     REQUIRE(shell(run, "vtb run '" + exercise() + "' --until 20 --save points/warm.vtbsnap").status == 0);
