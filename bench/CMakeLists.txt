@@ -14,7 +14,7 @@ set_source_files_properties(hydraulics_cases.cpp spacecraft_cases.cpp
     PROPERTIES COMPILE_DEFINITIONS VTB_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_link_libraries(vtb_bench PRIVATE
     vtb bench_systemc ${VTB_SYSTEMC} ${VTB_NS3_CORE} Boost::serialization fmt::fmt pugixml::pugixml ${CMAKE_DL_LIBS})
-target_link_libraries(vtb_bench PRIVATE vtb_plugin_entities CycloneDDS::ddsc)
+target_link_libraries(vtb_bench PRIVATE vtb_plugin_entities vtb_plugin_scene CycloneDDS::ddsc)
 
 if(TARGET vtb_gui)
     target_sources(vtb_bench PRIVATE gui_cases.cpp)

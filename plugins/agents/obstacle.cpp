@@ -49,7 +49,8 @@ Barrier Obstacle::barrier() const {
 }
 
 void Obstacle::draw(scene::Stage& stage) const {
-    stage.items.push_back({.subject = id(),
+    stage.items.push_back({.look = id(),
+                           .subject = id(),
                            .form = *form_,
                            .size = *size_,
                            .position = *at_,

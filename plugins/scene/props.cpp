@@ -120,9 +120,14 @@ void Visitor::draw(Stage& stage) const {
     constexpr double head = 0.24;
     constexpr double trunk = 1.4;
     constexpr Colour colour{0.2, 0.75, 0.95};
-    stage.items.push_back(
-        {.subject = id(), .form = Form::Sphere, .size = {head, head, head}, .position = *position_, .colour = colour});
-    stage.items.push_back({.subject = id(),
+    stage.items.push_back({.look = id(),
+                           .subject = id(),
+                           .form = Form::Sphere,
+                           .size = {head, head, head},
+                           .position = *position_,
+                           .colour = colour});
+    stage.items.push_back({.look = id(),
+                           .subject = id(),
                            .form = Form::Capsule,
                            .size = {*radius_, *radius_, trunk},
                            .position = *position_ - Vector3{0, 0, (head + trunk) / 2},

@@ -1,4 +1,5 @@
 find_package(X11 REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS OpenGL)
 target_sources(test_gui PRIVATE input/input.cpp)
-target_link_libraries(test_gui PRIVATE X11::X11 X11::Xtst)
+target_link_libraries(test_gui PRIVATE X11::X11 X11::Xtst Qt6::OpenGL)
 add_dependencies(test_gui vtb_gui)

@@ -33,7 +33,6 @@ void checkRig(const Stage& stage) {
     REQUIRE(stage.items.size() == 3);
     CHECK(stage.items[0].solid);
     CHECK(stage.pathOf(stage.items[0].look) == "valve/wheel");
-    CHECK(stage.pathOf(stage.items[1].look).empty());
     CHECK(stage.pathOf(stage.items[1].subject) == "guest");
     CHECK(stage.items[1].position == Vector3{0, 0, 1.7});
 

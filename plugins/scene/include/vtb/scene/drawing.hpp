@@ -7,7 +7,8 @@ namespace vtb::scene {
 /// A second base for a node that shows many things by itself, where a look for each would be too much.
 class VTB_EXPORT Drawing {
 public:
-    /// Adds crowds, signs, or items that are placed in the world and have no `look`. It is also called before a run.
+    /// Adds crowds, signs, or items that are placed in the world. Those without a `look` also make the GUI's map. It
+    /// is called before a run too.
     virtual void draw(Stage& stage) const = 0;
 
 protected:
