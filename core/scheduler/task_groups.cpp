@@ -71,6 +71,7 @@ void TaskGroups::restore(Time now, const std::vector<Agenda::Waiting>& waiting, 
     nextTick_ = Time::never();
     for (auto& [period, group] : groups_) {
         place(group, now);
+        group.isBatched = false;
         if (std::exchange(group.lastJoined, {}) == Time()) continue;
         for (TaskStep* task : group.members) task->joined_ = {};
         group.stale = true;
@@ -130,7 +131,38 @@ void TaskGroups::rebuild(Group& group) {
     std::stable_sort(group.stepped.begin(), group.stepped.end(), [](const TaskStep* a, const TaskStep* b) {
         return &a->classInfo() != &b->classInfo() && a->classInfo().name() < b->classInfo().name();
     });
-    group.stale = false;
+    group.stale = group.isBatched = false;
+}
+
+void TaskGroups::formBatches(Group& group) {
+    group.batches.clear();
+    group.unbatched.clear();
+    for (TaskStep* task : group.stepped) {
+        auto* const batchable = dynamic_cast<Batchable*>(task);
+        if (batchable != nullptr && !group.batches.empty() && group.batches.back()->add(*task)) continue;
+        if (std::unique_ptr<TaskBatch> batch = batchable != nullptr ? batchable->startBatch() : nullptr) {
+            group.batches.push_back(std::move(batch));
+        } else {
+            group.unbatched.push_back(task);
+        }
+    }
+    group.isBatched = true;
+}
+
+void TaskGroups::calculateHere(Group& group, Duration step, Time now) {
+    if (!group.isBatched || HookTimer::isWanted()) [[unlikely]] {
+        calculateEach(group.stepped, step, now);
+        if (!group.isBatched) formBatches(group);
+        return;
+    }
+    for (const auto& batch : group.batches) {
+        try {
+            batch->calculate(step);
+        } catch (...) {
+            rethrowAt(batch->culprit(), now);
+        }
+    }
+    calculateEach(group.unbatched, step, now);
 }
 
 void TaskGroups::save(Group& group) {
@@ -162,8 +194,7 @@ void TaskGroups::calculate(Time now) {
         if (group->stale) rebuild(*group);
         stepCount_ += group->stepped.size();
         const Duration step = group->end - group->start;
-        if (!parallel_ || !parallel_->takes(group->stepped, step, group->cost, now))
-            calculateEach(group->stepped, step, now);
+        if (!parallel_ || !parallel_->takes(group->stepped, step, group->cost, now)) calculateHere(*group, step, now);
     }
     if (parallel_) parallel_->finish(now);
 }

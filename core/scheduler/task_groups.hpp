@@ -3,6 +3,7 @@
 #include "parallel_tasks.hpp"
 
 #include <vtb/scheduler.hpp>
+#include <vtb/task_batch.hpp>
 
 #include <map>
 
@@ -48,6 +49,9 @@ private:
         bool hasWaiting = false;         // some task joins at the next tick
         std::vector<TaskStep*> members;  // in model order
         std::vector<TaskStep*> stepped;  // by class, which keeps branch predictions warm
+        bool isBatched = false;          // `batches` and `unbatched` together are `stepped`
+        std::vector<std::unique_ptr<TaskBatch>> batches;
+        std::vector<TaskStep*> unbatched;
         std::vector<TaskStep*> loadHooks;
         std::vector<TaskStep*> saveHooks;
         std::vector<Property*> realLoads;
@@ -58,6 +62,8 @@ private:
 
     static void rebuild(Group& group);
     static void list(Group& group, TaskStep& task);
+    static void formBatches(Group& group);
+    static void calculateHere(Group& group, Duration step, Time now);
     static bool endsLater(const Group* a, const Group* b);
     void place(Group& group, Time now);
     void save(Group& group);

@@ -164,30 +164,21 @@ void Fmu::terminate() {
     requestStop("the FMU asks to terminate");
 }
 
-[[gnu::cold, gnu::noinline]] void Fmu::endStep(Slave::Outcome outcome) {
+void Fmu::endStep(Slave::Outcome outcome) {
     if (outcome == Slave::Outcome::Rejected) slave_->reportRejection();
     if (outcome == Slave::Outcome::Terminates) terminate();
 }
 
-[[gnu::noinline]] void Fmu::calculateInFull(Duration step) {
+void Fmu::calculate(Duration step) {
+    const Time start{now().ns - step.ns};
     // An FMU with a fixed step wants the same length each time, so the rounding of ticks to nanoseconds is kept from
     // it.
     if (std::abs(step.ns - nominalStep_.ns) > 1) {
         const bool regular = std::abs(seconds(step) - seconds(period())) <= 1e-9;
-        grid_ = {*startTime_ + seconds(Time{now().ns - step.ns}), regular ? seconds(period()) : seconds(step)};
+        grid_ = {*startTime_ + seconds(start), regular ? seconds(period()) : seconds(step), start};
         nominalStep_ = step;
     }
-    if (slave_->canStepDirectly()) directStep_ = nominalStep_;
-    const Slave::Outcome outcome = slave_->step(grid_.take(), grid_.length);
-    if (outcome != Slave::Outcome::Done) endStep(outcome);
-}
-
-void Fmu::calculate(Duration step) {
-    if (step != directStep_) [[unlikely]]
-        return calculateInFull(step);
-    const Slave::Outcome outcome = slave_->stepDirectly(grid_);
-    if (outcome != Slave::Outcome::Done) [[unlikely]]
-        endStep(outcome);
+    endStep(slave_->step(grid_.startOf(start), grid_.length));
 }
 
 void Fmu::publishWatched(Property& property) {
@@ -215,7 +206,7 @@ void Fmu::demand(Property& property) {
 
 void Fmu::finish() {
     started_ = isAhead_ = false;
-    directStep_ = nominalStep_ = {-2};
+    nominalStep_ = {-2};
     slave_.reset();
     loaded_.reset();
 }
@@ -239,7 +230,6 @@ void Fmu::restoreState(const PrivateState& state) {
         throw Error(fmt::format("its state belongs to {}, but {} is {}", state.program, *file_, identity()));
     Packet packet(state.bytes);
     grid_ = packet.take<Grid>();
-    directStep_ = {-2};
     nominalStep_ = packet.take<Duration>();
     isAhead_ = packet.take<bool>();
     arrival_ = {packet.take<std::uint32_t>(), packet.take<std::int64_t>()};

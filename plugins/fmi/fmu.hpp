@@ -2,7 +2,7 @@
 
 #include "slave.hpp"
 
-#include <vtb/component.hpp>
+#include <vtb/task_batch.hpp>
 
 namespace vtb::fmi {
 
@@ -10,7 +10,7 @@ class Group;
 
 /// An FMU as a node. Without events it is a plain task. With them it runs ahead to its next tick or event, and
 /// publishes when the model gets there. In a Group, the group steps it.
-class Fmu : public TaskStep {
+class Fmu : public TaskStep, public Batchable {
 public:
     static void describe(Class<Fmu>& c);
 
@@ -18,6 +18,7 @@ public:
     void initialize() override;
     void start() override;
     void calculate(Duration step) override;
+    std::unique_ptr<TaskBatch> startBatch() override;
     void settle() override;
     void finish() override;
     bool saveState(PrivateState& state) override;
@@ -45,6 +46,7 @@ protected:
     virtual const Variable* bind(const Member& member) { return member.hidden ? nullptr : variableOf(member); }
 
 private:
+    friend class DirectBatch;
     friend class Group;
 
     void save() override;
@@ -53,7 +55,7 @@ private:
     std::unique_ptr<Instance> makeInstance();
     std::string identity() const;
     void passInitialValues();
-    void calculateInFull(Duration step);
+    bool canStepDirectly() const;
     void endStep(Slave::Outcome outcome);
     void terminate();
     void publishWatched();
@@ -67,7 +69,6 @@ private:
     void publishAll();
     double ownTime(Time time) const;
 
-    Duration directStep_{-2};  // the step that needs no more checks
     Grid grid_;
     std::shared_ptr<Loaded> loaded_;  // outlives the instance
     std::optional<Slave> slave_;

@@ -39,9 +39,9 @@ Slave::Slave(Node& node, std::span<const Member> members, std::span<const Variab
     progress_.clocks.resize(clocks_.size());
     if (package.hasEvents || !settables_.empty() || !otherOutputs_.empty()) return;
     if (inputs_.places.size() != 1 || outputs_.places.size() != 1) return;
-    direct_ = instance_->directCalls();
-    input_ = {inputs_.places.front(), inputs_.references.front()};
-    output_ = {outputs_.places.front(), outputs_.references.front()};
+    direct_ = {instance_->directCalls(),
+               {inputs_.places.front(), inputs_.references.front()},
+               {outputs_.places.front(), outputs_.references.front()}};
 }
 
 void Slave::sort(Binding& binding) {

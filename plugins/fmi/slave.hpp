@@ -6,16 +6,19 @@
 
 #include <vtb/node.hpp>
 
+#include <cmath>
+
 namespace vtb::fmi {
 
 /// Steps of one length. Each starts at a product, which does not drift as a sum would.
 struct Grid {
-    /// The start of the next.
-    double take() { return origin + (std::exchange(taken, taken + 1) * length); }
+    /// In the FMU's time, of the step that starts then.
+    double startOf(Time time) const { return origin + (std::round(seconds(time - from) / length) * length); }
+    friend bool operator==(const Grid&, const Grid&) = default;
 
     double origin = 0;
     double length = 0;
-    double taken = 0;
+    Time from;  ///< The model's time at `origin`.
 };
 
 /// An instance, joined to the private copies of a node's properties. It knows the order of FMI's calls, and nothing of
@@ -23,6 +26,17 @@ struct Grid {
 class Slave {
 public:
     enum class Outcome : std::uint8_t { Done, Rejected, Terminates };
+    /// A lone real needs no gathering: the FMU reads or writes the property itself.
+    struct Lone {
+        double* place = nullptr;
+        std::uint32_t reference = 0;
+    };
+    /// Of an FMU of FMI 2 in this process that passes one real each way.
+    struct Direct {
+        DirectCalls calls;
+        Lone input;
+        Lone output;
+    };
 
     /// `variables` has the package's variable for each of `members`, or null.
     Slave(Node& node, std::span<const Member> members, std::span<const Variable* const> variables,
@@ -39,21 +53,10 @@ public:
 
     /// A whole step with its inputs, events and outputs.
     Outcome step(double start, double length) { return outcomeOf(stepInFull(start, length)); }
-    bool canStepDirectly() const { return direct_.doStep != nullptr; }
-    /// The same, for the next step of the grid, at little more than the cost of the FMU's three calls.
-    [[gnu::always_inline]] Outcome stepDirectly(Grid& grid) {
-        using fmi2::Status;
-        Status status = direct_.setReal(direct_.handle, &input_.reference, 1, input_.place);
-        if (status != Status::Ok) [[unlikely]]
-            judgeTransfer(status, "SetReal");
-        status = direct_.doStep(direct_.handle, grid.take(), grid.length, direct_.neverRestored);
-        if (status != Status::Ok) [[unlikely]]
-            return endOddStep(status);
-        status = direct_.getReal(direct_.handle, &output_.reference, 1, output_.place);
-        if (status != Status::Ok) [[unlikely]]
-            judgeTransfer(status, "GetReal");
-        return Outcome::Done;
-    }
+    /// For a caller that makes the FMU's three calls itself, and has any status but Ok judged here.
+    const Direct& direct() const { return direct_; }
+    [[gnu::cold]] void judgeTransfer(fmi2::Status status, const char* call);
+    [[gnu::cold]] Outcome endOddStep(fmi2::Status status);
     [[noreturn]] void reportRejection();
     /// From now on, a rejected step is taken back and tried in halves.
     void retryRejectedSteps();
@@ -94,11 +97,6 @@ private:
         std::vector<std::uint32_t> references;
         Array values;
     };
-    /// A lone real needs no gathering: the FMU reads or writes the property itself.
-    struct Lone {
-        double* place = nullptr;
-        std::uint32_t reference = 0;
-    };
     struct ClockState {
         double next = std::numeric_limits<double>::infinity();
         double origin = 0;  // a periodic one ticks at origin + periods * interval, which does not drift
@@ -132,8 +130,6 @@ private:
     void sendChanged();
     void reconfigure();
     bool judge(Stop stop);
-    [[gnu::cold]] void judgeTransfer(fmi2::Status status, const char* call);
-    [[gnu::cold]] Outcome endOddStep(fmi2::Status status);
     bool stepInFull(double start, double length);
     bool stepOrRetry(double start, double length, int halvings);
 
@@ -147,10 +143,7 @@ private:
     bool isDue(double time) const;
     bool triggers(std::size_t clock) const;
 
-    // For an FMU of FMI 2 in this process that passes one real each way.
-    DirectCalls direct_;
-    Lone input_;
-    Lone output_;
+    Direct direct_;
     std::unique_ptr<Instance> instance_;
     bool retries_ = false;
     bool started_ = false;

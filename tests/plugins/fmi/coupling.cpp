@@ -167,6 +167,17 @@ TEST_CASE("an FMU with one real each way takes a shorter path to the same result
     checkTimeTravel(modelOf(alone), {255_ms});
 }
 
+TEST_CASE("such FMUs step in one batch, at an uneven period too, and the one that fails is named") {
+    const auto masses = [](const std::string& more, const std::string& failsAfter = "9") {
+        const std::string each = R"( period="60 Hz" )" + more;
+        return fmu("Mass", R"(name="a" x="1")" + each) +
+               fmu("Mass", R"(name="b" failsAfter=")" + failsAfter + '"' + each) + wire("a:x", "b:other") +
+               wire("b:x", "a:other");
+    };
+    CHECK(sample(masses(""), "b:x", 250_ms, 1_s) == sample(masses(R"(fmi.isolate="true")"), "b:x", 250_ms, 1_s));
+    CHECK_ERROR(sample(masses("", "0.49"), "b:x", 1_s, 1_s), "b at 0.516666667 s: fmi2DoStep returned fmi2Error");
+}
+
 TEST_CASE("a group refuses FMUs that cannot do what its method needs") {
     const auto findings = [](const char* attributes, const std::string& body) {
         return findingsIn(modelOf(group(attributes, body)));

@@ -7,19 +7,20 @@
 namespace fmu {
 namespace {
 
-enum Number : unsigned char { X, V, Other, Spring, Damper, Coupling, LongestStep };
+enum Number : unsigned char { X, V, Other, Spring, Damper, Coupling, LongestStep, FailsAfter };
 
 }  // namespace
 
 void setStartValues(Variables& variables) {
-    variables.numbers = {0, 0, 0, 1, 0, 1, 1e9};
+    variables.numbers = {0, 0, 0, 1, 0, 1, 1e9, 1e9};
 }
 
 void initialize(Variables& /*variables*/) {}
 
 // Exact while `other` is held, so that all error is the coupling's.
-Outcome step(Variables& variables, double /*time*/, double length) {
+Outcome step(Variables& variables, double time, double length) {
     std::vector<double>& v = variables.numbers;
+    if (time > v[FailsAfter]) return Outcome::Failed;
     const double stiffness = v[Spring] + v[Coupling];
     const double rest = v[Coupling] * v[Other] / stiffness;
     const std::complex<double> root(-v[Damper] / 2, std::sqrt(stiffness - (v[Damper] * v[Damper] / 4)));

@@ -10,6 +10,7 @@
     <ScalarVariable name="d" valueReference="4" causality="parameter" variability="fixed"><Real start="0"/></ScalarVariable>
     <ScalarVariable name="k" valueReference="5" causality="parameter" variability="fixed"><Real start="1"/></ScalarVariable>
     <ScalarVariable name="longestStep" valueReference="6" causality="parameter" variability="fixed"><Real start="1e9"/></ScalarVariable>
+    <ScalarVariable name="failsAfter" valueReference="7" causality="parameter" variability="fixed"><Real start="1e9"/></ScalarVariable>
   </ModelVariables>
   <ModelStructure><Outputs><Unknown index="1" dependencies=""/></Outputs></ModelStructure>
 </fmiModelDescription>
