@@ -157,7 +157,8 @@ void Program::begin(Time now, std::uint64_t key) {
     for (Scalar& output : outputs_) output.value = output.start;
 }
 
-double Program::valueOf(const Operand& operand, const Rows& rows, std::size_t row, std::uint32_t& draws) const {
+[[gnu::always_inline]] inline double Program::valueOf(const Operand& operand, const Rows& rows, std::size_t row,
+                                                      std::uint32_t& draws) const {
     switch (operand.source) {
         case Source::Column: return operand.place.get(row);
         case Source::Input: return inputs_[operand.input].value;
@@ -198,7 +199,8 @@ void Program::pointAt(const Rows& rows) {
     }
 }
 
-double Program::valueOf(Statement& statement, const Rows& rows, std::size_t row, std::uint32_t& draws) const {
+[[gnu::always_inline]] inline double Program::valueOf(Statement& statement, const Rows& rows, std::size_t row,
+                                                      std::uint32_t& draws) const {
     const std::span<double> values = statement.formula.values();
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = valueOf(statement.operands[i], rows, row, draws);
     return statement.formula.evaluate();
