@@ -1,7 +1,7 @@
 // From a client's command to its effect at that client, on loopback, with the server in a process of its own.
+#include "../plugins/live/network.hpp"
 #include "bench.hpp"
 
-#include <network.hpp>
 #include <vtb/atomic_file.hpp>
 #include <vtb/child_process.hpp>
 #include <vtb/live/client.hpp>
@@ -184,11 +184,12 @@ Measurement batchOverNgsi() {
 /// Milliseconds from one stage to the next at a client, at full speed, once the flocks have formed.
 Measurement streamOfBirds() {
     constexpr std::size_t birds = 100'000;
+    const std::string scattered =
+        "sky/birds:values=Position.at.x = 300 * random - 150; Position.at.y = 300 * random - 150; "
+        "Position.at.z = 3 + 9 * random; Velocity.of.x = 8 * random - 4; Velocity.of.y = 8 * random - 4";
     const Twin twin({VTB_SOURCE_FOLDER "/models/boids.xml", "--paused", "--set",
                      fmt::format("sky/birds:initial={}", birds), "--set", "sky/flock:low=-150 -150 3", "--set",
-                     "sky/flock:high=150 150 12", "--set",
-                     "sky/birds:values=Position.at.x = 300 * random - 150; Position.at.y = 300 * random - 150; "
-                     "Position.at.z = 3 + 9 * random; Velocity.of.x = 8 * random - 4; Velocity.of.y = 8 * random - 4"});
+                     "sky/flock:high=150 150 12", "--set", scattered});
     live::Client client(twin.url);
     client.followStages(120);
     client.setSpeed(0);

@@ -206,15 +206,14 @@ private:
         if (failure) return respond({400, {}, "this is no HTTP request\n"}, false);
         timer_.cancel();
         auto& message = request_->get();
-        Request request{std::string(message.method_string()), std::string(message.target()), headersOf(message),
-                        std::move(message.body())};
+        const Request request{std::string(message.method_string()), std::string(message.target()), headersOf(message),
+                              std::move(message.body())};
         if (websocket::is_upgrade(message)) return upgrade(request);
-        listening_->onRequest(
-            std::move(request), [self = shared_from_this(), stays = message.keep_alive()](Response response) {
-                self->onOwnThread([self, stays, held = std::make_shared<Response>(std::move(response))] {
-                    self->respond(std::move(*held), stays);
-                });
+        listening_->onRequest(request, [self = shared_from_this(), stays = message.keep_alive()](Response response) {
+            self->onOwnThread([self, stays, held = std::make_shared<Response>(std::move(response))] {
+                self->respond(std::move(*held), stays);
             });
+        });
     }
 
     void respond(Response response, bool stays) {

@@ -78,7 +78,7 @@ struct Listening {
     std::string certificate;  ///< With `key`, PEM files; empty for plain HTTP.
     std::string key;
     /// Any thread may call `respond`, once.
-    std::function<void(Request request, Respond respond)> onRequest;
+    std::function<void(const Request& request, const Respond& respond)> onRequest;
     /// Fills `events` and returns the status 101, or else refuses.
     std::function<Response(const Request& request, SocketEvents& events)> onUpgrade;
 };

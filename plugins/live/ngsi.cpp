@@ -74,7 +74,10 @@ struct Paging {
           counts(target.value("count") == "true") {}
 
     /// Counts one more, and says whether it is on the page.
-    bool takes() { return ++count > offset && count <= offset + limit; }
+    bool takes() {
+        ++count;
+        return count > offset && count <= offset + limit;
+    }
     Headers headers() const { return counts ? Headers{{"NGSILD-Results-Count", std::to_string(count)}} : Headers(); }
 
     std::size_t offset;
@@ -99,7 +102,7 @@ Response Ngsi::asProblem(const Response& refusal) {
     return response;
 }
 
-void Ngsi::take(const Caller& caller, Request request, const Respond& respond) {
+void Ngsi::take(const Caller& caller, const Request& request, const Respond& respond) {
     const auto call = std::make_shared<Call>(Call{caller, request.method, {}, Target::parse(request.target)});
     try {
         const std::string_view path = std::string_view(request.target).substr(0, request.target.find('?'));

@@ -10,7 +10,7 @@ public:
     Ngsi(Served& served, Entities& entities) : served_(served), entities_(entities), subscriptions_(served, entities) {}
 
     /// On the network's thread.
-    void take(const Caller& caller, Request request, const Respond& respond);
+    void take(const Caller& caller, const Request& request, const Respond& respond);
     /// A plain refusal, as NGSI-LD words it.
     static Response asProblem(const Response& refusal);
 

@@ -23,7 +23,7 @@ Json membersOf(const ClassInfo& type) {
 }
 
 std::string endOf(Node& connector, std::string_view end) {
-    const auto text = connector.get(end).as<std::string>();
+    auto text = connector.get(end).as<std::string>();
     try {
         return connector.database().resolveEndpoint(text, *connector.parent()).path();
     } catch (const Error&) {

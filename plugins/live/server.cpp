@@ -62,7 +62,7 @@ public:
         try {
             const Authority bound = network_.listen(
                 {settings_.address, settings_.certificate, settings_.key,
-                 [this](Request asked, const Respond& respond) { route(std::move(asked), respond); },
+                 [this](const Request& asked, const Respond& respond) { route(asked, respond); },
                  [this](const Request& asked, SocketEvents& events) { return upgrade(asked, events); }});
             const std::string& host = settings_.address.host;
             url_ = {!settings_.certificate.empty(), {host, bound.port}, "/"};
@@ -154,7 +154,7 @@ private:
         return {101};
     }
 
-    void route(Request request, const Respond& send) {
+    void route(const Request& request, const Respond& send) {
         if (const auto refusal = checkSender(settings_, request)) return send(*refusal);
         const Respond respond = [send, sharing = sharingHeaders(request)](Response response) {
             response.headers.insert(sharing.begin(), sharing.end());
@@ -168,7 +168,7 @@ private:
         std::optional<Caller> caller = identify(settings_, request, refusal);
         if (!caller) return respond(path == "/report" ? refusal : Ngsi::asProblem(refusal));
         if (caller->name.empty()) caller->name = "NGSI-LD";
-        if (path != "/report") return ngsi_.take(*caller, std::move(request), respond);
+        if (path != "/report") return ngsi_.take(*caller, request, respond);
         if (caller->rank != Rank::Instructor) return respond({403, {}, "only an instructor may read the report\n"});
         served_.driver.post([this, respond] {
             respond({200,

@@ -1,4 +1,3 @@
-target_include_directories(test_plugins_live PRIVATE ${PROJECT_SOURCE_DIR}/plugins/live)
 target_link_libraries(test_plugins_live PRIVATE nlohmann_json::nlohmann_json)
 
 # ngsijs is under the AGPL, so it is installed only here. Without it, its test says so.

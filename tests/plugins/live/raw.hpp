@@ -1,8 +1,7 @@
 #pragma once
 
+#include "../../../plugins/live/network.hpp"
 #include "served_run.hpp"
-
-#include <network.hpp>
 
 #include <nlohmann/json.hpp>
 

@@ -132,7 +132,6 @@ TEST_CASE("an instructor starts from a snapshot, and the report has each trainee
     instructor.request(R"({"type":"end"})");
     CHECK(run.finish() == 1);
     CHECK_CONTAINS(run.read("report.html"), "<th>Ann &#60;b&#62; (trainee)</th>");
-    if (const char* const keep = std::getenv("VTB_KEEP_REPORT")) writeFileAtomically(keep, run.read("report.html"));
 }
 
 TEST_CASE("the rules of a training are checked with the model") {
