@@ -104,27 +104,44 @@ Json Board::standing(Rank rank) {
     json["branchedAt"] = toJson(driver.branchedAt());
     json["failure"] =
         served.guard.restricts(rank) && !driver.failure().empty() ? "the run has failed" : driver.failure();
-    if (rank != Rank::Instructor) return json;
-    Json& names = json["snapshots"] = Json::array();
-    for (const auto& [name, snapshot] : snapshots_) names.push_back(name);
-    for (const auto& peer : peers) {
-        Json& entry = json["clients"].emplace_back();
-        entry["name"] = peer->caller().name;
-        entry["role"] = nameOf(peer->caller().rank);
-    }
+    if (rank == Rank::Instructor) json["roster"] = rosters_;
     return json;
 }
 
-void Board::addMoment(Json& standing, Rank rank) {
+void Board::renewRoster() {
+    Json json{{"snapshots", Json::array()}, {"clients", Json::array()}};
+    for (const auto& [name, snapshot] : snapshots_) json["snapshots"].push_back(name);
+    for (const auto& peer : peers_)
+        json["clients"].push_back({{"name", peer->caller().name}, {"role", nameOf(peer->caller().rank)}});
+    roster_ = textOf(json);
+    ++rosters_;
+}
+
+void Board::add(std::shared_ptr<Peer> peer) {
+    peers_.push_back(std::move(peer));
+    renewRoster();
+}
+
+void Board::remove(const std::shared_ptr<Peer>& peer) {
+    std::erase(peers_, peer);
+    renewRoster();
+}
+
+std::string Board::status(Json standing, Rank rank) {
     standing["time"] = toJson(served.driver.shownTime());
     standing["frontier"] = toJson(served.simulation.frontier());
     standing["checks"] = checks(rank);
-    if (rank != Rank::Instructor) return;
+    if (rank != Rank::Instructor) return textOf(standing);
+    standing.erase("roster");
     standing["events"] = served.simulation.scheduler().eventCount();
-    if (served.driver.phase() != Phase::Paused && served.driver.phase() != Phase::Finished) return;
-    if (std::exchange(hashed_, served.revision()) != served.revision())
-        hash_ = fmt::format("{:016x}", served.simulation.hash());
-    standing["hash"] = hash_;
+    if (served.driver.phase() == Phase::Paused || served.driver.phase() == Phase::Finished) {
+        if (std::exchange(hashed_, served.revision()) != served.revision())
+            hash_ = fmt::format("{:016x}", served.simulation.hash());
+        standing["hash"] = hash_;
+    }
+    std::string text = textOf(standing);
+    text.back() = ',';
+    return text.append(roster_, 1);
 }
 
 const std::shared_ptr<const Outline>& Board::outline(Rank rank) {
@@ -182,6 +199,7 @@ void Board::save(const std::string& name) {
     if (served.driver.phase() == Phase::Failed) throw Error("this run has failed; rewind it first");
     served.driver.catchUpWithDisplay();
     snapshots_.insert_or_assign(name, served.simulation.snapshot());
+    renewRoster();
 }
 
 const Snapshot& Board::snapshot(const std::string& name) {

@@ -15,9 +15,9 @@ public:
     Board(Served& run, Shelf& shelf);
 
     std::string hello(const Caller& caller);
-    /// Without the time, and whatever else changes all the while.
+    /// The part of the status whose change is told at once.
     Json standing(Rank rank);
-    void addMoment(Json& standing, Rank rank);
+    std::string status(Json standing, Rank rank);
     const std::shared_ptr<const Outline>& outline(Rank rank);
     const StageFrame& stage(Rank rank);
     /// The `log` message with what has come after that line, whose number it moves on. Empty if there is nothing.
@@ -32,8 +32,11 @@ public:
     std::string claimVisitor();
     void releaseVisitor(const std::string& path) { visitors_[path] = false; }
 
+    void add(std::shared_ptr<Peer> peer);
+    void remove(const std::shared_ptr<Peer>& peer);
+    const std::vector<std::shared_ptr<Peer>>& peers() const { return peers_; }
+
     Served& served;
-    std::vector<std::shared_ptr<Peer>> peers;
 
 private:
     /// For those who see all, and for those who do not.
@@ -46,8 +49,12 @@ private:
 
     std::vector<Node*> nodesOf(std::string_view className) const;
     Json checks(Rank rank);
+    void renewRoster();
 
     Shelf& shelf_;
+    std::vector<std::shared_ptr<Peer>> peers_;
+    std::string roster_;  // the clients and snapshots as JSON, since every instructor gets them all the while
+    std::uint64_t rosters_ = 0;
     std::string runKey_ = randomKey();
     std::array<Shared, 2> shared_;
     std::vector<const Judge*> judges_;

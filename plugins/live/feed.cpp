@@ -192,8 +192,7 @@ void Feed::publishStatus(Wishes& wishes, bool isReady) {
         standing_ = standing;
         stood_ = present;
         statusCadence_.tick(wallSeconds());
-        board_.addMoment(standing, rank_);
-        socket_->sendText(textOf(standing));
+        socket_->sendText(board_.status(std::move(standing), rank_));
     }
     if (runs) wishes.wall = std::min(wishes.wall, statusCadence_.due());
 }

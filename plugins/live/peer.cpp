@@ -68,7 +68,7 @@ bool Peer::receive(std::string_view text, bool binary) {
 void Peer::join() {
     served_.refresh();
     socket_->sendText(board_.hello(caller_));
-    board_.peers.push_back(shared_from_this());
+    board_.add(shared_from_this());
     Wishes unheard;
     feed_.publish(unheard, true);
 }
@@ -76,7 +76,7 @@ void Peer::join() {
 void Peer::leave() {
     flush(Wishes::never);
     notePresence({});
-    std::erase(board_.peers, shared_from_this());
+    board_.remove(shared_from_this());
 }
 
 void Peer::drain() {

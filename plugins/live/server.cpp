@@ -97,8 +97,8 @@ private:
     Wishes publish() {
         Wishes wishes;
         served_.refresh();
-        for (const auto& peer : board_.peers) peer->applyDue(wishes);
-        for (const auto& peer : board_.peers) peer->feed().publish(wishes);
+        for (const auto& peer : board_.peers()) peer->applyDue(wishes);
+        for (const auto& peer : board_.peers()) peer->feed().publish(wishes);
         if (served_.driver.phase() == Phase::Failed) return wishes;
         ngsi_.publish(wishes);
         if (mirror_) mirror_->publish(wishes);
@@ -110,13 +110,13 @@ private:
         served_.report.forgetAlarmsAfter(served_.simulation.now());
         served_.refresh(true);
         board_.forgetFuture();
-        for (const auto& peer : board_.peers) peer->feed().forgetFuture();
+        for (const auto& peer : board_.peers()) peer->feed().forgetFuture();
     }
 
     /// Everybody gets the last state, whatever their rates.
     void sayFarewell() {
         served_.refresh();
-        for (const auto& peer : board_.peers) {
+        for (const auto& peer : board_.peers()) {
             Wishes unheard;
             peer->feed().forgetFuture();
             peer->feed().publish(unheard, true);
