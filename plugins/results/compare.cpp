@@ -1,12 +1,12 @@
 // vtb compare
 #include "comparison.hpp"
-#include "markup.hpp"
-#include "page.hpp"
 #include "results.hpp"
 
 #include <vtb/atomic_file.hpp>
 #include <vtb/command_line.hpp>
 #include <vtb/path.hpp>
+#include <vtb/results/markup.hpp>
+#include <vtb/results/page.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>

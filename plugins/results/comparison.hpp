@@ -1,7 +1,8 @@
 #pragma once
 
 #include "alignment.hpp"
-#include "trace.hpp"
+
+#include <vtb/results/trace.hpp>
 
 #include <optional>
 

@@ -1,9 +1,8 @@
 #include "diagram.hpp"
 
-#include "markup.hpp"
-
 #include <vtb/connector.hpp>
 #include <vtb/database.hpp>
+#include <vtb/results/markup.hpp>
 
 #include <fmt/core.h>
 

@@ -1,5 +1,6 @@
 #include "diagram.hpp"
-#include "markup.hpp"
+
+#include <vtb/results/markup.hpp>
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #include "hdf5_handle.hpp"
-#include "markup.hpp"
 #include "results.hpp"
 
 #include <vtb/atomic_file.hpp>
+#include <vtb/results/markup.hpp>
 
 #include <algorithm>
 #include <cstring>

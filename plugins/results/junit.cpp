@@ -1,77 +1,91 @@
-#include "markup.hpp"
 #include "results.hpp"
 
 #include <vtb/atomic_file.hpp>
+#include <vtb/results/junit.hpp>
+#include <vtb/results/markup.hpp>
 
 #include <fmt/core.h>
 
 namespace vtb::results {
 namespace {
 
+std::vector<JunitCase> casesOf(const RunSummary& summary) {
+    using enum JunitCase::Outcome;
+    std::vector<JunitCase> cases;
+    for (const Verdict& check : summary.checks) {
+        if (!check.passed) {
+            cases.push_back({check.name, Skipped, "undecided at " + toString(summary.simulated), check.claim});
+        } else if (!*check.passed) {
+            cases.push_back(
+                {check.name, Failure, fmt::format("at {}: {}", toString(check.time), check.reason), check.claim});
+        } else {
+            cases.push_back({check.name});
+        }
+    }
+    // A run that ends badly must not look green, and CI servers refuse a suite without a case.
+    if (summary.status != "completed") {
+        cases.push_back(
+            {"run", Error,
+             summary.message.empty() ? summary.status + " at " + toString(summary.simulated) : summary.message,
+             summary.status});
+    } else if (cases.empty()) {
+        cases.push_back({"run"});
+    }
+    return cases;
+}
+
 class Junit final : public RunAttachment {
 public:
-    Junit(const std::string& file, const std::string& model) : file_(file), model_(escape(model)) {}
+    Junit(const std::string& file, const std::string& model) : file_(file), suite_(model) {}
 
     void finish(const RunSummary& summary) override {
-        for (const Verdict& check : summary.checks) {
-            if (!check.passed) {
-                addCase(check.name, &skipped_, "skipped", "undecided at " + toString(summary.simulated), check.claim);
-            } else if (!*check.passed) {
-                addCase(check.name, &failures_, "failure", fmt::format("at {}: {}", toString(check.time), check.reason),
-                        check.claim);
-            } else {
-                addCase(check.name);
-            }
-        }
-        // A run that ends badly must not look green, and CI servers refuse a suite without a case.
-        if (summary.status != "completed") {
-            addCase("run", &errors_, "error",
-                    summary.message.empty() ? summary.status + " at " + toString(summary.simulated) : summary.message,
-                    summary.status);
-        } else if (summary.checks.empty()) {
-            addCase("run");
-        }
-        const std::string counts =
-            fmt::format(R"(name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}")", model_, tests_,
-                        failures_, errors_, skipped_, summary.wallSeconds);
-        file_.write(fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
-<testsuites {0}>
-  <testsuite {0}>
-    <properties>
-      <property name="hash" value="{1}"/>
-      <property name="simulated" value="{2}"/>
-    </properties>
-{3}  </testsuite>
-</testsuites>
-)",
-                                counts, summary.hash, toString(summary.simulated), cases_));
+        const std::vector<JunitCase> cases = casesOf(summary);
+        for (const JunitCase& each : cases) suite_.count(each.outcome);
+        std::string text =
+            suite_.head(summary.wallSeconds, {{"hash", summary.hash}, {"simulated", toString(summary.simulated)}});
+        for (const JunitCase& each : cases) text += suite_.text(each);
+        file_.write(text + JunitSuite::tail());
         file_.commit();
     }
 
 private:
-    void addCase(const std::string& name, int* count = nullptr, std::string_view element = {},
-                 const std::string& message = {}, const std::string& claim = {}) {
-        ++tests_;
-        cases_ += fmt::format(R"(    <testcase name="{}" classname="{}" time="0")", escape(name), model_);
-        if (count == nullptr) {
-            cases_ += "/>\n";
-            return;
-        }
-        ++*count;
-        cases_ += fmt::format(">\n      <{0} message=\"{1}\">{2}\n{1}</{0}>\n    </testcase>\n", element,
-                              escape(message), escape(claim));
-    }
-
     AtomicFile file_;
-    std::string model_;
-    std::string cases_;
-    int tests_ = 0;
-    int failures_ = 0;
-    int errors_ = 0;
-    int skipped_ = 0;
+    JunitSuite suite_;
 };
 
 }  // namespace
+
+JunitSuite::JunitSuite(const std::string& name) : name_(escape(name)) {}
+
+std::string JunitSuite::head(double seconds, const std::vector<Attribute>& properties) const {
+    const auto [passed, failures, errors, skipped] = counts_;
+    const std::string counts =
+        fmt::format(R"(name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}")", name_,
+                    passed + failures + errors + skipped, failures, errors, skipped, seconds);
+    std::string head = fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<testsuites {0}>
+  <testsuite {0}>
+    <properties>
+)",
+                                   counts);
+    for (const Attribute& each : properties)
+        head += fmt::format("      <property name=\"{}\" value=\"{}\"/>\n", escape(each.name), escape(each.text));
+    return head + "    </properties>\n";
+}
+
+std::string JunitSuite::text(const JunitCase& each) const {
+    constexpr std::array elements{"", "failure", "error", "skipped"};
+    const std::string start =
+        fmt::format(R"(    <testcase name="{}" classname="{}" time="{:.3f}")", escape(each.name), name_, each.seconds);
+    if (each.outcome == JunitCase::Outcome::Passed) return start + "/>\n";
+    return start + fmt::format(">\n      <{0} message=\"{1}\">{2}\n{1}</{0}>\n    </testcase>\n",
+                               elements.at(static_cast<std::size_t>(each.outcome)), escape(each.message),
+                               escape(each.detail));
+}
+
+std::string JunitSuite::tail() {
+    return "  </testsuite>\n</testsuites>\n";
+}
 
 std::unique_ptr<RunAttachment> attachJunit(Simulation& simulation, const RunRequest& /*request*/,
                                            const std::string& file) {

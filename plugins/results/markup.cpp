@@ -1,11 +1,25 @@
-#include "markup.hpp"
+#include <vtb/results/markup.hpp>
+#include <vtb/text.hpp>
 
 #include <boost/locale/utf.hpp>
+
+#include <algorithm>
 
 namespace vtb::results {
 namespace {
 
 constexpr std::string_view replacement = "\ufffd";
+
+std::string shellWord(const std::string& word) {
+    const auto isPlain = [](char c) {
+        return isDigit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
+               std::string_view("-_./:=,+@%").find(c) != std::string_view::npos;
+    };
+    if (!word.empty() && std::all_of(word.begin(), word.end(), isPlain)) return word;
+    std::string quoted = "'";
+    for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+    return quoted + "'";
+}
 
 }  // namespace
 
@@ -40,6 +54,12 @@ std::string escape(std::string_view text) {
         }
     }
     return escaped;
+}
+
+std::string shellCommand(const std::vector<std::string>& words) {
+    std::vector<std::string> quoted;
+    std::transform(words.begin(), words.end(), std::back_inserter(quoted), shellWord);
+    return join(quoted, " ");
 }
 
 }  // namespace vtb::results

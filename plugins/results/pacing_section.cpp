@@ -1,6 +1,6 @@
 #include "pacing_section.hpp"
 
-#include "page.hpp"
+#include <vtb/results/page.hpp>
 
 #include <fmt/core.h>
 

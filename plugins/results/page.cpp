@@ -1,9 +1,7 @@
-#include "page.hpp"
-
-#include "markup.hpp"
-
 #include <vtb/files.hpp>
 #include <vtb/plugins.hpp>
+#include <vtb/results/markup.hpp>
+#include <vtb/results/page.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -30,9 +28,11 @@ std::string figureOf(const Plot& plot) {
     std::string html = fmt::format(R"(<figure class="plot" data-unit="{}"><figcaption>)", escape(plot.unit));
     if (!plot.title.empty()) html += fmt::format("<b>{}</b>", escape(plot.title));
     for (const Plot::Line& line : plot.lines) {
+        std::string more = line.passed ? fmt::format(R"( data-colour="--{}")", moodOf(line.passed)) : "";
+        if (line.upper != nullptr) more += fmt::format(R"( data-upper="{}")", encodePoints(*line.upper));
         html += fmt::format(
-            R"(<button class="line{}" aria-pressed="true" data-points="{}"><i></i><span>{}</span><output></output></button>)",
-            line.isLimit ? " limit" : "", encodePoints(*line.trace), escape(line.name));
+            R"(<button class="line{}" aria-pressed="true" data-points="{}"{}><i></i><span>{}</span><output></output></button>)",
+            line.isLimit ? " limit" : "", encodePoints(*line.trace), more, escape(line.name));
     }
     html += "</figcaption>";
     for (const std::string& level : plot.levels)
@@ -111,6 +111,15 @@ std::string Page::table(const std::vector<std::string>& heads, const std::vector
     if (!heads.empty()) text += "<tr><th>" + join(heads, "</th><th>") + "</th></tr>\n";
     for (const std::vector<std::string>& row : html) text += "<tr><td>" + join(row, "</td><td>") + "</td></tr>\n";
     return text + "</table></div>\n";
+}
+
+std::string Page::code(const std::string& text) {
+    return "<code>" + escape(text) + "</code>";
+}
+
+std::string Page::bar(double share, std::optional<bool> passed) {
+    return fmt::format(R"(<span class="gauge"><span class="bar {}" style="width:{:.1f}%"></span></span>)",
+                       passed ? moodOf(passed) : "", 100 * share);
 }
 
 std::string Page::badge(const std::string& word, std::optional<bool> passed) {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "page.hpp"
-
 #include <vtb/results.hpp>
+#include <vtb/results/page.hpp>
 
 namespace vtb::results {
 

@@ -1,11 +1,11 @@
 #include "diagram.hpp"
-#include "markup.hpp"
 #include "pacing_section.hpp"
 #include "plotted_signals.hpp"
 #include "results.hpp"
 
 #include <vtb/atomic_file.hpp>
 #include <vtb/files.hpp>
+#include <vtb/results/markup.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/chrono.h>
@@ -20,31 +20,15 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
-std::string code(const std::string& text) {
-    return "<code>" + escape(text) + "</code>";
-}
-
-/// As a shell needs it, so that it can be pasted.
-std::string shellWord(const std::string& word) {
-    const auto isPlain = [](char c) {
-        return isDigit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
-               std::string_view("-_./:=,+@%").find(c) != std::string_view::npos;
-    };
-    if (!word.empty() && std::all_of(word.begin(), word.end(), isPlain)) return word;
-    std::string quoted = "'";
-    for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-    return quoted + "'";
-}
-
 std::string describeFile(const std::string& file) {
     try {
         const std::string bytes = readFile(file);
         boost::crc_32_type crc;
         crc.process_bytes(bytes.data(), bytes.size());
-        return code(file) +
+        return Page::code(file) +
                fmt::format(R"( <span class="note">{} bytes, CRC-32 {:08x}</span>)", bytes.size(), crc.checksum());
     } catch (const Error&) {
-        return code(file);
+        return Page::code(file);
     }
 }
 
@@ -74,7 +58,7 @@ std::string checksTable(const std::vector<Verdict>& checks) {
                                                      : "failed",
                                     check->passed),
                         "<b>" + escape(check->name) + "</b>",
-                        code(check->claim) +
+                        Page::code(check->claim) +
                             (check->reason.empty() ? "" : R"(<span class="why">)" + escape(check->reason) + "</span>"),
                         check->passed ? Page::timeLink(check->time) : ""});
     }
@@ -153,8 +137,6 @@ private:
     }
 
     std::string provenance() const {
-        std::vector<std::string> words;
-        std::transform(request_.commandLine.begin(), request_.commandLine.end(), std::back_inserter(words), shellWord);
         std::vector<std::string> plugins;
         for (const PluginManifest& plugin : simulation_.runtime().manifests()) {
             if (simulation_.runtime().isLoaded(plugin.name)) plugins.push_back(plugin.name + " " + plugin.version);
@@ -162,7 +144,7 @@ private:
         utsname system{};
         uname(&system);
         return Page::table(
-            {}, {{"Command", code(join(words, " "))},
+            {}, {{"Command", Page::code(shellCommand(request_.commandLine))},
                  {"Files", inputs_},
                  {"Started", fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(started_))},
                  {"Program", escape(fmt::format("vtb {} on {} {}", libraryVersion(), system.sysname, system.machine))},

@@ -1,4 +1,4 @@
-#include "trace.hpp"
+#include <vtb/results/trace.hpp>
 
 #include <algorithm>
 #include <array>

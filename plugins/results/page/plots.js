@@ -1,7 +1,8 @@
 // Draws the plots of a report. All text reaches it through the page's attributes, and goes only to canvases and
 // textContent.
 
-/** @typedef {{button: HTMLElement, readout: HTMLElement, points: Float64Array, colour: string, isLimit: boolean}} Line */
+/** @typedef {{button: HTMLElement, readout: HTMLElement, points: Float64Array, upper: Float64Array, colour: string,
+ *     isLimit: boolean}} Line A band has `upper` points too. */
 /** @typedef {{low: number, high: number}} Range */
 
 const margin = {left: 78, right: 14, top: 10, bottom: 24};
@@ -143,13 +144,14 @@ class Plot {
         /** @type {Line[]} */
         this.lines = all(figure, ".line").map((button, index) => {
             const isLimit = button.classList.contains("limit");
-            const colour = isLimit ? "--faint" : `--line${index % 6}`;
+            const colour = button.dataset.colour ?? (isLimit ? "--faint" : `--line${index % 6}`);
             button.style.setProperty("--colour", `var(${colour})`);
             button.addEventListener("click", () => {
                 button.setAttribute("aria-pressed", String(button.getAttribute("aria-pressed") !== "true"));
                 timeline.repaint();
             });
-            return {button, readout: all(button, "output")[0], points: decode(button.dataset.points ?? ""), colour, isLimit};
+            const [points, upper] = [decode(button.dataset.points ?? ""), decode(button.dataset.upper ?? "")];
+            return {button, readout: all(button, "output")[0], points, upper, colour, isLimit};
         });
         this.listen();
     }
@@ -232,7 +234,7 @@ class Plot {
     valueRange() {
         if (this.levels.length > 0) return {low: -0.25, high: this.levels.length - 0.75};
         let [low, high] = [Infinity, -Infinity];
-        for (const points of this.lines.map((line) => this.shownPoints(line))) {
+        for (const points of this.lines.flatMap((line) => [this.shownPoints(line), this.shownPoints({...line, points: line.upper})])) {
             for (let i = 1; i < points.length; i += 2) {
                 if (!Number.isFinite(points[i])) continue;
                 low = Math.min(low, Math.max(points[i], -1e306));
@@ -303,10 +305,31 @@ class Plot {
         }
         if (!Number.isNaN(last)) pen.lineTo(margin.left + this.width, last);
         pen.strokeStyle = themeColour(line.colour);
-        pen.lineWidth = line.isLimit ? 1 : 1.5;
+        pen.lineWidth = line.isLimit || line.upper.length > 0 ? 1 : 1.5;
         pen.lineCap = "round";
         pen.setLineDash(line.isLimit ? [4, 4] : []);
         pen.stroke();
+    }
+
+    /**
+     * @param {CanvasRenderingContext2D} pen
+     * @param {Line} line
+     * @param {(value: number) => number} yOf
+     */
+    paintBand(pen, line, yOf) {
+        const [lower, upper] = [this.shownPoints(line), this.shownPoints({...line, points: line.upper})];
+        const times = [...lower, ...upper].filter((_, i) => i % 2 === 0).sort((a, b) => a - b);
+        pen.beginPath();
+        times.forEach((time, i) => {
+            const [left, right] = [time, times[i + 1] ?? this.timeline.shown.high].map((each) => Math.max(this.xOf(each), 0));
+            const [bottom, top] = [lower, upper].map((points) => yOf(points[2 * pointAt(points, time) + 1]));
+            pen.rect(left, top, right - left, bottom - top);
+        });
+        pen.fillStyle = themeColour(line.colour);
+        pen.globalAlpha = 0.2;
+        pen.fill();
+        pen.globalAlpha = 1;
+        this.paintLine(pen, {...line, points: line.upper}, yOf);
     }
 
     paint() {
@@ -323,7 +346,10 @@ class Plot {
         this.paintAxes(pen, range, yOf);
         pen.rect(margin.left - 1, 0, this.width + 3, margin.top + height + 1);
         pen.clip();
-        for (const line of this.lines) this.paintLine(pen, line, yOf);
+        for (const line of this.lines) {
+            if (line.upper.length > 0) this.paintBand(pen, line, yOf);
+            this.paintLine(pen, line, yOf);
+        }
         this.paintMarkers(pen);
     }
 
@@ -369,8 +395,9 @@ class Plot {
         pen.globalAlpha = 1;
         pen.clearRect(0, 0, this.canvas.width, this.canvas.height);
         pen.drawImage(this.picture, 0, 0);
-        for (const {points, readout} of this.lines) {
-            readout.textContent = cursor === null ? "" : this.describe(points[2 * pointAt(points, cursor) + 1]);
+        for (const {points, upper, readout} of this.lines) {
+            const ends = upper.length > 0 ? [points, upper] : [points];
+            readout.textContent = cursor === null ? "" : ends.map((end) => this.describe(end[2 * pointAt(end, cursor) + 1])).join(" to ");
         }
         if (cursor === null) return;
         pen.scale(devicePixelRatio, devicePixelRatio);

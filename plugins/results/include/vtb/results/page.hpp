@@ -1,17 +1,19 @@
 #pragma once
 
-#include "trace.hpp"
+#include <vtb/results/trace.hpp>
 
 #include <optional>
 
-/// The parts that the report and the comparison share. Arguments called `html` are markup; all others are text.
+/// The parts that all reports share. Arguments called `html` are markup; all others are text.
 namespace vtb::results {
 
 struct Plot {
     struct Line {
         std::string name;
         const Trace* trace = nullptr;
-        bool isLimit = false;  ///< Drawn dashed and grey.
+        bool isLimit = false;          ///< Drawn dashed and grey.
+        const Trace* upper = nullptr;  ///< Makes it a band, from `trace` up to this.
+        std::optional<bool> passed;    ///< Colours it as a verdict.
     };
 
     std::string title;
@@ -27,7 +29,7 @@ struct Marker {
     bool isBad = true;
 };
 
-class Page {
+class VTB_EXPORT Page {
 public:
     /// `passed` colours the head; nothing for neither.
     Page(const std::string& title, const std::string& subtitle, const std::string& verdict, std::optional<bool> passed);
@@ -41,6 +43,9 @@ public:
 
     /// A table of cells that are markup already.
     static std::string table(const std::vector<std::string>& heads, const std::vector<std::vector<std::string>>& html);
+    static std::string code(const std::string& text);
+    /// A bar for a table's cell, filled to `share` of its width.
+    static std::string bar(double share, std::optional<bool> passed);
     static std::string badge(const std::string& word, std::optional<bool> passed);
     /// A time that zooms the plots to itself when it is clicked.
     static std::string timeLink(Time time);

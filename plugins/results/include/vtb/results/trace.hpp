@@ -1,12 +1,12 @@
 #pragma once
 
-#include <vtb/type.hpp>
+#include <vtb/plugin.hpp>
 
 namespace vtb::results {
 
 /// A signal for plotting, in constant memory. It keeps every change for as long as they fit. Past that, it keeps the
 /// first, lowest, highest and last value in each stretch of time, so that no spike is lost.
-class Trace {
+class VTB_EXPORT Trace {
 public:
     struct Point {
         Time time;
