@@ -1,8 +1,8 @@
 #include "earlier_run.hpp"
 
-#include <fmt/core.h>
+#include <vtb/overrides.hpp>
 
-#include <algorithm>
+#include <fmt/core.h>
 
 namespace vtb::cli {
 
@@ -13,12 +13,8 @@ EarlierRun::EarlierRun(const RunArguments& arguments) : arguments_(arguments) {
 
 std::vector<Override> EarlierRun::overrides() const {
     if (!snapshot_ && !journal_) return arguments_.overrides();
-    std::vector<Override> list = snapshot_ ? snapshot_->overrides() : journal_->overrides();
-    std::erase_if(list, [](const Override& each) { return each.path == ":threads"; });
-    for (Override& each : list) {
-        each.origin = fmt::format("{} was made with {}={}, which does not fit this model",
-                                  snapshot_ ? arguments_.resume : arguments_.replay, each.path, each.text);
-    }
+    std::vector<Override> list = snapshot_ ? inheritedOverrides(snapshot_->overrides(), arguments_.resume)
+                                           : inheritedOverrides(journal_->overrides(), arguments_.replay);
     for (const Override& own : arguments_.overrides()) {
         if (own.path == ":threads" || (!snapshot_ && own.path != ":stop")) list.push_back(own);
     }
@@ -62,22 +58,6 @@ void EarlierRun::prepare(Simulation& simulation, const Document& model) const {
                  : "it is cut off, and is replayed up to its last whole record, at " + toString(entries.back().time)}});
 }
 
-/// A command line may be repeated with --resume added, though a fixed parameter cannot be commanded.
-bool EarlierRun::isInPlace(const Override& change, Database& database) const {
-    const std::vector<Override>& saved = snapshot_->overrides();
-    const auto last =
-        std::find_if(saved.rbegin(), saved.rend(), [&](const Override& each) { return each.path == change.path; });
-    try {
-        const Property& property = database.property(change.path);
-        const Member& member = property.member();
-        if (last != saved.rend() && last->text == change.text && (member.fixed || member.isComputed() || journal_))
-            return true;
-        return member.fixed && database.parse(member, change.text, database.root()) == property.get();
-    } catch (const Error&) {
-        return false;  // the command says what is wrong
-    }
-}
-
 bool EarlierRun::resume(Simulation& simulation) const {
     if (!snapshot_) return true;
     if (simulation.restore(*snapshot_) == RunStatus::Interrupted) return false;
@@ -87,18 +67,14 @@ bool EarlierRun::resume(Simulation& simulation) const {
             fmt::format("was saved at {}, but the run stops at {}; --until counts from the start of the first run",
                         toString(snapshot_->time()), toString(stop)));
     }
-    std::vector<Command> batch;
-    for (const Override& change : arguments_.changes()) {
-        if (!isInPlace(change, simulation.database())) batch.push_back(Command::set(change.path, change.text));
-    }
+    const std::vector<Command> batch =
+        commandsAfter(*snapshot_, arguments_.changes(), simulation.database(), journal_.has_value());
     if (batch.empty()) return true;
     if (journal_)
         throw Error(
             "with --resume, --set and --seed are commands, which would discard the rest of the journal of --replay");
-    std::string refusal;
-    simulation.post(batch, [&](const CommandResult& result) { refusal = result.error; });
-    simulation.runUntil(simulation.now());
-    if (!refusal.empty()) throw Error({"--set"}, refusal);
+    const CommandResult result = applyNow(simulation, batch);
+    if (!result.error.empty()) throw Error({"--set"}, result.error);
     return true;
 }
 

@@ -22,7 +22,6 @@ public:
 
 private:
     Time stopTime(const Simulation& simulation, const Document& model) const;
-    bool isInPlace(const Override& change, Database& database) const;
 
     const RunArguments& arguments_;
     std::optional<Snapshot> snapshot_;

@@ -5,6 +5,7 @@
 #include <vtb/exporter.hpp>
 #include <vtb/files.hpp>
 #include <vtb/joint_check.hpp>
+#include <vtb/overrides.hpp>
 #include <vtb/repair.hpp>
 #include <vtb/text.hpp>
 
@@ -15,15 +16,6 @@
 
 namespace vtb::cli {
 namespace {
-
-/// A node's name or a value may hold "=" too, so the one that counts is the first after the path's colon.
-Override parseSet(const std::string& text) {
-    std::size_t colon = 0;
-    while (colon < text.size() && text[colon] != ':') colon += text[colon] == '\\' ? 2 : 1;
-    const std::size_t equals = text.find('=', colon);
-    if (equals == std::string::npos) throw Error({"--set " + text}, "write NODE:MEMBER=VALUE, such as gain:k=3");
-    return {text.substr(0, equals), text.substr(equals + 1), "--set " + text.substr(0, equals)};
-}
 
 std::string outline(Node& root) {
     std::string text;
@@ -113,7 +105,8 @@ void ModelArguments::addTo(CommandLine& line) {
 
 std::vector<Override> ModelArguments::changes() const {
     std::vector<Override> list;
-    std::transform(sets.begin(), sets.end(), std::back_inserter(list), parseSet);
+    list.reserve(sets.size() + 1);
+    for (const std::string& set : sets) list.push_back(parseOverride("--set", set));
     if (seed) list.push_back({":seed", *seed, "--seed"});
     return list;
 }

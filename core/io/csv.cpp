@@ -1,3 +1,4 @@
+#include "csv_decimal_mark.hpp"
 #include "csv_header.hpp"
 #include "csv_number.hpp"
 
@@ -30,45 +31,6 @@ char findSeparator(std::string_view text, const std::string& file) {
     throw Error({file, 1},
                 "no table is here: it needs a header and rows of numbers, in at least two columns apart by commas, "
                 "semicolons or tabs");
-}
-
-/// Settles what "1,5" and "1.500" mean from the file as a whole.
-char findDecimalMark(const std::vector<CsvRecord>& records, char separator, const std::string& file) {
-    struct Witness {
-        int line = 0;
-        std::string cell;
-    };
-    Witness point;
-    Witness comma;
-    Witness either;
-    // Spreadsheets pair commas with decimal points and semicolons with decimal commas. Tabs and bars go with either.
-    const bool hasUsualMark = separator == ',' || separator == ';';
-    const char usual = separator == ';' ? ',' : '.';
-    for (const CsvRecord& record : records) {
-        for (const std::string& cell : record.cells) {
-            if (cell.find_first_of(".,") == std::string::npos) continue;
-            const bool asPoint = plainNumber(cell, '.').has_value();
-            const bool asComma = plainNumber(cell, ',').has_value();
-            if (asPoint && !asComma && point.line == 0) point = {record.line, cell};
-            if (asComma && !asPoint && comma.line == 0) comma = {record.line, cell};
-            if (asPoint && asComma && either.line == 0 && (!hasUsualMark || cell.find(usual) == std::string::npos))
-                either = {record.line, cell};
-        }
-    }
-    if (point.line != 0 && comma.line != 0) {
-        throw Error(
-            {file, std::max(point.line, comma.line)},
-            fmt::format(
-                "'{}' (line {}) has a decimal point and '{}' (line {}) a decimal comma; use one of them throughout",
-                point.cell, point.line, comma.cell, comma.line));
-    }
-    if (point.line != 0 || comma.line != 0) return point.line != 0 ? '.' : ',';
-    if (either.line == 0) return usual;
-    throw Error(
-        {file, either.line},
-        fmt::format("'{}' is ambiguous: it could be {} or {}; say which with decimal=\"point\" or decimal=\"comma\"",
-                    either.cell, plainNumber(either.cell, '.').value_or(""),
-                    plainNumber(either.cell, ',').value_or("")));
 }
 
 /// Leaves out the columns of remarks: those, after the first, that hold text and never a number.
@@ -165,7 +127,10 @@ CsvTable readCsvTable(const std::string& file, DecimalMark mark) {
     if (reader.openQuote() != 0) throw Error({file, reader.openQuote()}, "a quote is never closed");
     dropTextColumns(table, records);
     const char given = mark == DecimalMark::Comma ? ',' : '.';
-    const char decimalMark = mark == DecimalMark::Automatic ? findDecimalMark(records, separator, file) : given;
+    const char decimalMark =
+        mark == DecimalMark::Automatic
+            ? findDecimalMark(records, separator, file, R"(say which with decimal="point" or decimal="comma")")
+            : given;
     table.rows.reserve(records.size());
     for (CsvRecord& record : records) table.rows.push_back(toRow(table, record, decimalMark, file));
     for (std::size_t i = table.header.size(); i-- > 0;) {
