@@ -22,7 +22,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 add_compile_options(-Wno-restrict)  # GCC 12 sees overlaps in std::string that are not there
 # Fused multiply-adds would make results depend on the processor.
 add_compile_options(-ffp-contract=off -fno-plt -fno-semantic-interposition)
-set(CMAKE_COMPILE_WARNING_AS_ERROR ${PROJECT_IS_TOP_LEVEL})
+if(NOT DEFINED CMAKE_COMPILE_WARNING_AS_ERROR)
+    set(CMAKE_COMPILE_WARNING_AS_ERROR ${PROJECT_IS_TOP_LEVEL})
+endif()
 
 if(VTB_SANITIZE)
     add_compile_options(-fsanitize=${VTB_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -34,6 +36,9 @@ if(VTB_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     # With the base folder, checkouts in different places share their results.
     set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${VTB_CCACHE})
 endif()
+
+# The system's own first, for which its NumPy and pybind11 are made; PATH may start with that of a version manager.
+find_program(VTB_PYTHON_EXECUTABLE python3 HINTS /usr/bin DOC "The Python that the package and the tests are for")
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)

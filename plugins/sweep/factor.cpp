@@ -1,0 +1,93 @@
+#include "factor.hpp"
+
+#include <vtb/files.hpp>
+#include <vtb/results.hpp>
+#include <vtb/results/cells.hpp>
+#include <vtb/text.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace vtb::sweep {
+namespace {
+
+Property& settable(const std::string& path, Database& model, bool atSnapshot) {
+    if (path.find(':') == std::string::npos) throw Error(fmt::format("'{}' names no member; write NODE:MEMBER", path));
+    const std::vector<MemberRef> members = model.resolveEndpoint(path, model.root()).members();
+    if (members.empty()) throw Error(fmt::format("{} is a bundle, which has no value", path));
+    Property& property = members.front().property();
+    const Member& member = property.member();
+    const bool isGiven = atSnapshot ? member.role == Role::State : member.takesStartValue;
+    if (member.role != Role::Parameter && member.role != Role::Input && !isGiven)
+        throw Error(
+            fmt::format("only parameters and inputs can be varied, not the {} {}", roleName(member.role), path));
+    if (property.isDriven() && !atSnapshot) throw Error(fmt::format("{} is connected, so it cannot be set", path));
+    if (member.fixed && atSnapshot)
+        throw Error(fmt::format("{} is fixed, so it cannot change at a snapshot; vary it without --from", path));
+    return property;
+}
+
+/// Which component the end of the path names, if the rest is a vector or a quaternion.
+std::optional<std::size_t> componentIn(const std::string& path, Database& model) {
+    if (path.size() < 3 || path[path.size() - 2] != '.') return {};
+    try {
+        const Type& type = model.property(path.substr(0, path.size() - 2)).member().type();
+        const std::size_t index = componentsOf(type).find(path.back());
+        return index != std::string_view::npos ? std::optional(index) : std::nullopt;
+    } catch (const Error&) {
+        return {};  // the dot is part of the member's name
+    }
+}
+
+}  // namespace
+
+Factor::Factor(std::string path, Database& model, bool atSnapshot)
+    : path_(std::move(path)), component_(componentIn(path_, model)) {
+    memberPath_ = path_.substr(0, path_.size() - (component_ ? 2 : 0));
+    property_ = &settable(memberPath_, model, atSnapshot);
+    place_ = property_->path() + path_.substr(memberPath_.size());
+}
+
+std::string Factor::usual() const {
+    if (component_) return formatNumber(results::numberOf(member().type(), property_->data(), *component_));
+    return property_->owner().database().format(member(), property_->get());
+}
+
+void Factor::check(const std::string& text) const {
+    if (component_) {
+        numberOf(text);
+    } else if (member().textUse == TextUse::InputFile) {
+        findFile(text, {});
+    } else {
+        Database& model = property_->owner().database();
+        model.parse(member(), text, model.root());
+    }
+}
+
+double Factor::numberOf(const std::string& text) const {
+    const ValueFormat& format = member().format;
+    if (component_) return parseQuantity(text, format.unit, format.difference);
+    if (format.type->kind == Kind::Text) return parseNumber(text).value_or(std::nan(""));
+    if (results::numberCount(*format.type) != 1 || !format.choices.empty()) return std::nan("");
+    const Value value = format.parse(text);
+    return results::numberOf(value.type(), value.data());
+}
+
+void Factor::addTo(std::vector<Override>& changes, const std::string& text) const {
+    Override change{memberPath_, text, "--vary " + path_};
+    if (component_) {
+        const auto earlier = std::find_if(changes.rbegin(), changes.rend(),
+                                          [&](const Override& each) { return each.path == memberPath_; });
+        const Value whole = earlier != changes.rend() ? member().format.parse(earlier->text) : property_->get();
+        std::vector<std::string> numbers(results::numberCount(member().type()));
+        for (std::size_t i = 0; i < numbers.size(); ++i)
+            numbers[i] =
+                formatNumber(i == component_ ? numberOf(text) : results::numberOf(whole.type(), whole.data(), i));
+        change.text = join(numbers, " ");
+    }
+    std::erase_if(changes, [&](const Override& each) { return each.path == memberPath_; });
+    changes.push_back(std::move(change));
+}
+
+}  // namespace vtb::sweep

@@ -1,0 +1,200 @@
+#include "local_jobs.hpp"
+
+#include "interruption.hpp"
+
+#include <vtb/text.hpp>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <list>
+#include <sstream>
+
+namespace vtb::sweep {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// A run's process writes any number of heartbeats to its channel, then this mark and its record.
+constexpr char heartbeatMark = '.';
+constexpr char recordMark = '!';
+
+double secondsSince(Clock::time_point time) {
+    return std::chrono::duration<double>(Clock::now() - time).count();
+}
+
+Error startFailure() {
+    return Error(fmt::format("cannot start a process for a run: {}; try fewer --jobs", std::strerror(errno)),
+                 ErrorCode::RunFailed);
+}
+
+struct Stream {
+    Stream() {
+        if (pipe2(ends.data(), O_CLOEXEC) != 0) throw startFailure();
+        fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    }
+    ~Stream() {
+        closeEnd(0);
+        closeEnd(1);
+    }
+    Stream(const Stream&) = delete;
+    Stream& operator=(const Stream&) = delete;
+
+    void closeEnd(std::size_t end) {
+        if (ends[end] >= 0) close(std::exchange(ends[end], -1));
+    }
+    bool isOpen() const { return ends[0] >= 0; }
+    /// False if nothing has come.
+    bool collect() {
+        std::array<char, 65'536> block;
+        const ssize_t count = isOpen() ? read(ends[0], block.data(), block.size()) : -1;
+        if (count == 0) closeEnd(0);
+        if (count > 0) bytes.append(block.data(), static_cast<std::size_t>(count));
+        return count > 0;
+    }
+
+    std::array<int, 2> ends{-1, -1};
+    std::string bytes;
+};
+
+class Job {
+public:
+    Job(const LocalJobs& jobs, std::uint64_t run) : jobs_(jobs), run_(run) {
+        const pid_t parent = getpid();
+        id_ = fork();
+        if (id_ < 0) throw startFailure();
+        if (id_ == 0) becomeRun(parent);
+        channel_.closeEnd(1);
+        output_.closeEnd(1);
+    }
+    ~Job() { end(); }
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+
+    void watch(std::vector<pollfd>& watched) const {
+        for (const Stream* stream : {&channel_, &output_}) watched.push_back({stream->ends[0], POLLIN, 0});
+    }
+
+    /// Nothing while it runs.
+    std::optional<RunRecord> attend() {
+        constexpr std::size_t keptOutput = 4096;
+        while (channel_.collect()) heard_ = Clock::now();
+        channel_.bytes.erase(0, channel_.bytes.find_first_not_of(heartbeatMark));
+        output_.collect();
+        output_.bytes.erase(0, output_.bytes.size() - std::min(output_.bytes.size(), keptOutput));
+        std::string problem;
+        if (channel_.isOpen() && secondsSince(started_) > jobs_.timeout) {
+            problem = fmt::format("it took longer than the --timeout of {} s", jobs_.timeout);
+        } else if (channel_.isOpen() && secondsSince(heard_) > jobs_.patience) {
+            problem = fmt::format("it hung: its clock stood still for the --patience of {} s", jobs_.patience);
+        } else if (channel_.isOpen()) {
+            return {};
+        }
+        const std::string fate = end();
+        RunRecord record{.run = static_cast<std::int64_t>(run_)};
+        std::istringstream frame(channel_.bytes);
+        if (frame.get() != recordMark || !readFrame(frame, record))
+            record.message = (problem.empty() ? fate : problem) + lastWords();
+        record.wallSeconds = secondsSince(started_);
+        return record;
+    }
+
+private:
+    [[noreturn]] void becomeRun(pid_t parent) noexcept {
+        if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) _exit(1);
+        setpgid(0, 0);
+        releaseInterruptions();
+        (void)std::signal(SIGPIPE, SIG_IGN);
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        dup2(output_.ends[1], STDOUT_FILENO);
+        dup2(output_.ends[1], STDERR_FILENO);
+        std::FILE* const stream = fdopen(channel_.ends[1], "w");
+        const auto say = [stream](const std::string& bytes) {
+            std::fwrite(bytes.data(), 1, bytes.size(), stream);
+            std::fflush(stream);
+        };
+        say(recordMark + frameOf(jobs_.work(jobs_.campaign, run_, [&] { say({heartbeatMark}); })));
+        _exit(0);
+    }
+
+    /// Says what has become of the process. One that is dying keeps its own status, despite the kill.
+    std::string end() {
+        if (id_ <= 0) return {};
+        kill(id_, SIGKILL);
+        kill(-id_, SIGKILL);
+        int status = 0;
+        while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+        }
+        id_ = -1;
+        if (WIFEXITED(status)) return fmt::format("it exited with status {} before its end", WEXITSTATUS(status));
+        return fmt::format("it crashed with signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+    }
+
+    std::string lastWords() {
+        output_.collect();
+        const std::vector<std::string_view> lines = split(output_.bytes, "\n");
+        return lines.empty() ? "" : "; its last output: " + std::string(lines.back().substr(0, 300));
+    }
+
+    const LocalJobs& jobs_;
+    std::uint64_t run_;
+    Stream channel_;
+    Stream output_;
+    pid_t id_ = -1;
+    Clock::time_point started_ = Clock::now();
+    Clock::time_point heard_ = started_;
+};
+
+std::uint64_t coreCount() {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace
+
+LocalJobs::LocalJobs(const Campaign& owner)
+    : campaign(owner),
+      count(owner.arguments().jobs ? wholeNumberOf("--jobs", *owner.arguments().jobs, 0) : 0),
+      timeout(wallSecondsOf("--timeout", owner.arguments().timeout.value_or("never"))),
+      patience(wallSecondsOf("--patience", owner.arguments().patience)) {
+    if (count == 0) count = coreCount();
+}
+
+void LocalJobs::perform(const std::function<std::optional<std::uint64_t>()>& next,
+                        const std::function<void(const RunRecord&)>& done) const {
+    (void)std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, there would be no status to wait for
+    std::list<Job> jobs;
+    std::vector<pollfd> watched;
+    while (!isInterrupted()) {
+        for (std::optional<std::uint64_t> run; jobs.size() < count && (run = next());) jobs.emplace_back(*this, *run);
+        if (jobs.empty()) return;
+        if (meanwhile) meanwhile();
+        watched.clear();
+        for (const Job& job : jobs) job.watch(watched);
+        poll(watched.data(), watched.size(), 100);
+        jobs.remove_if([&](Job& job) {
+            const std::optional<RunRecord> record = job.attend();
+            // The signal that ends the campaign may have reached the run too, which is then no failure of its own.
+            if (record && (record->completed || !isInterrupted())) done(*record);
+            return record.has_value();
+        });
+    }
+}
+
+std::optional<RunRecord> LocalJobs::performOne(std::uint64_t run) const {
+    std::optional<std::uint64_t> next = run;
+    std::optional<RunRecord> outcome;
+    perform([&] { return std::exchange(next, std::nullopt); }, [&](const RunRecord& record) { outcome = record; });
+    return outcome;
+}
+
+}  // namespace vtb::sweep
