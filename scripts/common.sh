@@ -7,15 +7,17 @@ cache=${VTB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vtb}
 build_packages=(g++ cmake ninja-build pkgconf ccache libboost-dev libboost-serialization-dev libcli11-dev libeigen3-dev
     libfmt-dev libhdf5-dev libmujoco-dev libmuparser-dev libpugixml-dev libudunits2-dev libzip-dev nlohmann-json3-dev
     libsqlite3-dev libmongoc-dev cyclonedds-dev gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm)
-test_packages=(doctest-dev locales bsdutils can-utils chromium gdb-multiarch gtkwave python3-h5py tshark
+test_packages=(git file dpkg-dev desktop-file-utils python3-pytest python3-wheel python3-venv mypy slurmctld slurmd
+    slurm-client munge doctest-dev locales bsdutils can-utils chromium gdb-multiarch gtkwave python3-h5py tshark
     qemu-system-x86 busybox-static cpio iproute2 xvfb libgl1-mesa-dri fonts-dejavu-core libxtst-dev cyclonedds-tools nftables)
 bench_packages=(libsystemc-dev libns3-dev)
 test_tools=(fmilib omcompiler=1.26 fmpy-base pythonfmu wntr mongodb "python-can pyserial")
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+lint_packages=(clang-format-19 clang-tidy-19 shellcheck mypy)
 
 # Too large for scripts/run, which leaves out what needs them, unless it is asked for the GUI.
 gui_packages=(qt6-base-dev libqt6opengl6-dev qt6-svg-dev qt6-qpa-plugins libglm-dev libtinygltf-dev)
-optional_packages=(libsundials-dev sumo "${gui_packages[@]}")
+python_packages=(pybind11-dev python3-dev python3-numpy)
+optional_packages=(libsundials-dev sumo "${gui_packages[@]}" "${python_packages[@]}")
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
