@@ -30,6 +30,7 @@ int convertModel(Call& call);
 int inspectFile(Call& call);
 int listClasses(Call& call);
 int runDoctor(Call& call);
+int newPlugin(Call& call);
 
 /// The arguments that say which model, and how it is changed.
 struct ModelArguments {

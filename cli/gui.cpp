@@ -15,7 +15,9 @@ int startGui(Call& call) {
     arguments.push_back(nullptr);
     execv(program.c_str(), arguments.data());
     if (errno == ENOENT)
-        throw Error("the desktop program was left out of this build; install " VTB_GUI_PACKAGES ", and build again");
+        throw Error(
+            "the desktop program was left out of this build; install the package vtb-gui, or else "
+            "install " VTB_GUI_PACKAGES ", and build again");
     throw Error(fmt::format("cannot start {}: {}", program, std::strerror(errno)));
 }
 

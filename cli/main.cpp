@@ -39,6 +39,7 @@ constexpr std::array builtIns{
     BuiltIn{"inspect", "Describe a model, a snapshot, a journal, an FMU or a modelDescription.xml", &inspectFile},
     BuiltIn{"classes", "List the classes, or describe one", &listClasses},
     BuiltIn{"doctor", "Show which plugins and tools are there, and how to get the rest", &runDoctor},
+    BuiltIn{"new-plugin", "Write a plugin project with a class, a model and a test", &newPlugin},
 };
 
 std::string overview(const Runtime& runtime) {

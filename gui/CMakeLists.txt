@@ -52,15 +52,3 @@ add_dependencies(vtb_gui vtb_plugin_panels vtb_program)
 # Widgets spend their time inside Qt, and unoptimised they compile in half the time.
 target_compile_options(vtb_gui_widgets PRIVATE -O0)
 target_compile_options(vtb_plugin_panels PRIVATE -O0)
-
-# The examples' data goes into the library path, so that a copy that is saved anywhere still finds it.
-set(models ${PROJECT_SOURCE_DIR}/models)
-file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${models} ${models}/*.* ${models}/campus/*.txt ${models}/traffic/*.xml)
-list(FILTER examples EXCLUDE REGEX "CMakeLists.txt$")
-foreach(example IN LISTS examples)
-    if(example MATCHES "^[^/]*\\.xml$")
-        configure_file(${models}/${example} ${VTB_SHARE_DIRECTORY}/examples/${example} COPYONLY)
-    else()
-        configure_file(${models}/${example} ${VTB_SHARE_DIRECTORY}/${example} COPYONLY)
-    endif()
-endforeach()

@@ -1,0 +1,11 @@
+# The examples' data goes into the library path, so that a copy that is saved anywhere still finds it.
+set(models ${PROJECT_SOURCE_DIR}/models)
+file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${models} ${models}/*.* ${models}/campus/*.txt ${models}/traffic/*.xml)
+list(FILTER examples EXCLUDE REGEX "CMakeLists.txt$")
+foreach(example IN LISTS examples)
+    if(example MATCHES "^[^/]*\\.xml$")
+        configure_file(${models}/${example} ${VTB_SHARE_DIRECTORY}/examples/${example} COPYONLY)
+    else()
+        configure_file(${models}/${example} ${VTB_SHARE_DIRECTORY}/${example} COPYONLY)
+    endif()
+endforeach()
