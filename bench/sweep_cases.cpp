@@ -9,7 +9,6 @@
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <cmath>
 
@@ -79,10 +78,9 @@ Measurement campaignByXargs() {
 
 /// The peak of its largest process, in MiB.
 Measurement campaignMemory(int runs) {
-    CampaignFolder().perform(sweepScript, runs);
-    rusage usage{};
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return {static_cast<double>(usage.ru_maxrss) / 1024};
+    const CampaignFolder folder;
+    folder.perform(fmt::format("env time --format=%M --output=peak {}", sweepScript), runs);
+    return {folder.sumOf("peak", "", 0) / 1024};
 }
 
 std::vector<Case> sweepCases() {

@@ -10,7 +10,7 @@ build_packages=(g++ cmake ninja-build pkgconf ccache libboost-dev libboost-seria
 test_packages=(git file dpkg-dev desktop-file-utils python3-pytest python3-wheel python3-venv mypy slurmctld slurmd
     slurm-client munge doctest-dev locales bsdutils can-utils chromium gdb-multiarch gtkwave python3-h5py tshark
     qemu-system-x86 busybox-static cpio iproute2 xvfb libgl1-mesa-dri fonts-dejavu-core libxtst-dev cyclonedds-tools nftables)
-bench_packages=(libsystemc-dev libns3-dev)
+bench_packages=(libsystemc-dev libns3-dev time)
 test_tools=(fmilib omcompiler=1.26 fmpy-base pythonfmu wntr mongodb "python-can pyserial")
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck mypy)
 

@@ -1,12 +1,11 @@
 import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 from campaigns import numbers, product_model, starts, sweep, troubled_model
 
-from harness import need_plugins, read_rows, run, started, wait_until, write_model
+from harness import need_plugins, need_programs, read_rows, run, started, wait_until, write_model
 
 
 def is_running(process_id):
@@ -126,18 +125,14 @@ def test_each_run_writes_the_models_files_in_its_own_folder():
 
 
 def test_memory_does_not_grow_with_the_runs():
+    need_programs("time", "time")
     model = product_model('<scenario.Check always="{b:out} > 0.5"/>')
 
     def peak_kibibytes(count):
         arguments = ["--vary", "b:k=uniform(0,1)", "--samples", count, "--sampling", "lhs", "--out", f"out{count}"]
-        with started("vtb", "sweep", model, *arguments, stderr=subprocess.DEVNULL) as campaign:
-            peak = 0
-            while campaign.poll() is None:
-                status = Path(f"/proc/{campaign.pid}/status").read_text().partition("VmHWM:")[2]
-                peak = max(peak, int(status.split()[0]) if status else 0)
-                time.sleep(0.002)
+        measured = run("time", "--quiet", "--format=%M", "vtb", "sweep", model, *arguments, status=1)
         assert len(read_rows(f"out{count}/runs.csv")) == count
-        return peak
+        return int(measured.stderr.split()[-1])
 
     # Keeping the runs would take over 2 KiB for each.
     assert peak_kibibytes(3000) < peak_kibibytes(300) + 1024
