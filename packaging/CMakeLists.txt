@@ -32,6 +32,7 @@ set(CPACK_COMPONENT_GUI_DESCRIPTION "The desktop program, which builds, wires, r
 set(CPACK_DEBIAN_GUI_PACKAGE_DEPENDS qt6-qpa-plugins)
 
 set(CPACK_DEBIAN_SUMO_PACKAGE_NAME vtb-sumo)
+set(CPACK_DEBIAN_SUMO_PACKAGE_DEPENDS sumo)  # it has no shlibs file
 set(CPACK_COMPONENT_SUMO_DESCRIPTION "The plugin for road traffic.")
 
 set(CPACK_DEBIAN_DEV_PACKAGE_NAME vtb-dev)
