@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- The water lab as an exercise: keep the sink supplied while the instructor makes things go wrong. Serve it, as
      docs/training.md says. Left alone, it runs calmly. -->
-<Model format="1" name="training" stop="10 min">
+<Model format="1" name="training" stop="5 min">
   <Include name="lab" file="water-lab.xml">
     <Set path="container:filling" value="0.91"/>
     <Set path="tank:filling" value="0.4"/>

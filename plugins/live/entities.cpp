@@ -67,10 +67,10 @@ Json Problem::json() const {
 }
 
 const Json& contentOf(const Json& attribute) {
-    if (attribute.contains("value")) return attribute["value"];
-    if (attribute.contains("object")) return attribute["object"];
-    if (attribute.is_object()) throw Error("an attribute needs a 'value' or an 'object'");
-    return attribute;
+    const Json& content =
+        attribute.is_object() ? fieldOf(attribute, attribute.contains("value") ? "value" : "object") : attribute;
+    if (content.is_null()) throw Error("an attribute needs a 'value' or an 'object', which cannot be null");
+    return content;
 }
 
 bool isEntityKey(const std::string& key) {

@@ -238,7 +238,7 @@ Ngsi::Change Ngsi::changeOf(const Caller& caller, const Entities::Entity& entity
             change.commands.push_back(entities_.setting(caller.rank, entity, name, content));
         } catch (const Error& error) {
             // A client that sends an entity back whole has not asked to change what it may not.
-            if (content.is_null() || entities_.plainValue(caller.rank, entity, name) != content) {
+            if (entities_.plainValue(caller.rank, entity, name) != content) {
                 change.refused.emplace_back(name, Problem::of(error));
                 served_.noteRefusal(caller, entity.node->path() + ":" + name, error);
                 continue;

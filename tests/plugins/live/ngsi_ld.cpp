@@ -167,6 +167,7 @@ TEST_CASE("entities are patched, made and deleted by commands") {
     CHECK(twin.valueOf("Gain", "out") == 12);
     CHECK(twin.call("PATCH", gain + "/attrs", twin.call("GET", gain).body).status == 204);
     CHECK(twin.call("PATCH", gain + "/attrs", R"({"k":{"value":"much"}})").status == 400);
+    CHECK_CONTAINS(twin.call("PATCH", gain + "/attrs", R"({"k":{"value":null}})").body, "cannot be null");
     CHECK_CONTAINS(twin.call("PATCH", gain + "/attrs", "{").body, "errors/InvalidRequest");
     CHECK(twin.call("PATCH", gain + "/attrs", R"({"k":1,"@context":"x"})").status == 400);
     CHECK(twin.call("PATCH", gain + "/attrs", R"({"k":1})", {{"content-type", "application/ld+json"}}).status == 400);
