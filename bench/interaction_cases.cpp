@@ -187,7 +187,7 @@ Measurement streamOfBirds() {
     const std::string scattered =
         "sky/birds:values=Position.at.x = 300 * random - 150; Position.at.y = 300 * random - 150; "
         "Position.at.z = 3 + 9 * random; Velocity.of.x = 8 * random - 4; Velocity.of.y = 8 * random - 4";
-    const Twin twin({VTB_SOURCE_FOLDER "/models/boids.xml", "--paused", "--set",
+    const Twin twin({std::string(VTB_SOURCE_FOLDER) + "/models/boids.xml", "--paused", "--set",
                      fmt::format("sky/birds:initial={}", birds), "--set", "sky/flock:low=-150 -150 3", "--set",
                      "sky/flock:high=150 150 12", "--set", scattered});
     live::Client client(twin.url);
