@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -86,6 +87,47 @@ private:
     }
 };
 
+/// Kills a process group if this process dies. The kernel does that only for the child itself, not for its children.
+/// It is a shell that waits for the end of a pipe, since a mere fork would keep a copy of all our memory.
+class Reaper {
+public:
+    explicit Reaper(const std::string& program) : lifeline_(program) {}
+    ~Reaper() { dismiss(); }
+    Reaper(const Reaper&) = delete;
+    Reaper& operator=(const Reaper&) = delete;
+
+    /// Without a shell, the program runs unwatched.
+    void watch(pid_t group) {
+        std::vector<std::string> words{"vtb-reaper", "-c",
+                                       "trap '' HUP INT TERM; read -r _; kill -s KILL -- " + std::to_string(-group)};
+        posix_spawn_file_actions_t actions;
+        posix_spawn_file_actions_init(&actions);
+        posix_spawn_file_actions_adddup2(&actions, lifeline_.in.get(), STDIN_FILENO);
+        posix_spawn_file_actions_addclosefrom_np(&actions, STDOUT_FILENO);
+        posix_spawnattr_t attributes;
+        posix_spawnattr_init(&attributes);
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);  // so that it outlasts a kill of our own group
+        std::array<char*, 1> noEnvironment{};
+        if (posix_spawn(&id_, "/bin/sh", &actions, &attributes, pointersTo(words).data(), noEnvironment.data()) != 0)
+            id_ = -1;
+        posix_spawnattr_destroy(&attributes);
+        posix_spawn_file_actions_destroy(&actions);
+        close(lifeline_.in.release());
+    }
+
+    void dismiss() {
+        if (id_ <= 0) return;
+        kill(id_, SIGKILL);
+        while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
+        }
+        id_ = -1;
+    }
+
+private:
+    Pipe lifeline_;
+    pid_t id_ = -1;
+};
+
 }  // namespace
 
 std::string findProgram(const std::string& name) {
@@ -141,13 +183,14 @@ struct ChildProcess::State {
         return *channel;
     }
 
-    explicit State(const std::string& program) : pipe(program) {}
+    explicit State(const std::string& program) : pipe(program), reaper(program) {}
     ~State() {
         // It is reaped only here, so until now its id cannot have gone to another process.
         if (id > 0) {
             kill(id, SIGKILL);
             kill(-id, SIGKILL);
         }
+        reaper.dismiss();
         if (supervisor.joinable()) supervisor.join();
         if (id > 0) waitpid(id, nullptr, 0);
     }
@@ -155,6 +198,7 @@ struct ChildProcess::State {
     State& operator=(const State&) = delete;
 
     Pipe pipe;
+    Reaper reaper;
     std::optional<ChildChannel> channel;
     pid_t id = -1;
     std::thread supervisor;
@@ -193,6 +237,7 @@ ChildProcess::ChildProcess(const Options& options) {
     state_->supervisor =
         std::thread(&State::supervise, state_.get(), std::ref(launch), state_->pipe.in.get(), std::move(forked));
     int reason = outcome.get();
+    if (reason == 0) state_->reaper.watch(state_->id);
     close(state_->pipe.out.release());
     close(failure.out.release());
     if (state_->channel) state_->channel->closeFarEnd();

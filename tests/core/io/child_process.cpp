@@ -93,21 +93,24 @@ TEST_CASE("a child process and its own children end with their owner") {
     CHECK(endsSoon(grandchild));
 }
 
-TEST_CASE("a child process ends when its owner is killed") {
+TEST_CASE("a child process and its own children end when their owner is killed") {
     std::array<int, 2> ends{};
     REQUIRE(pipe(ends.data()) == 0);
     const pid_t owner = fork();
     if (owner == 0) {
-        const ChildProcess child({.command = {"sleep", "600"}});
-        const int id = child.id();
-        if (write(ends[1], &id, sizeof id) > 0) (void)raise(SIGKILL);
+        const ChildProcess child({.command = {"sh", "-c", "sleep 600 & echo $!; wait"}});
+        while (child.output().empty() && !child.waitFor(10ms)) {
+        }
+        const std::array ids{child.id(), std::stoi(child.output())};
+        if (write(ends[1], ids.data(), sizeof ids) > 0) (void)raise(SIGKILL);
         _exit(1);
     }
     close(ends[1]);
-    int id = 0;
-    REQUIRE(read(ends[0], &id, sizeof id) == sizeof id);
+    std::array<int, 2> ids{};
+    REQUIRE(read(ends[0], ids.data(), sizeof ids) == sizeof ids);
     waitpid(owner, nullptr, 0);
-    CHECK(endsSoon(id));
+    CHECK(endsSoon(ids[0]));
+    CHECK(endsSoon(ids[1]));
     close(ends[0]);
 }
 

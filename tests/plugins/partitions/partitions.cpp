@@ -208,7 +208,7 @@ TEST_CASE("a paced distributed run hands its options on, and reports and records
     const Outcome outcome = shell(scratch, R"(
         vtb run m.xml --until 2 --distributed --realtime --overrun slip --tolerance 5ms --priority 1 --lock-memory \
             --record pacing:maxLateness --every 2 --out late.csv &
-        until grep -sa partition=b /proc/$(cat /proc/$!/task/*/children | tr -d ' ')/cmdline >child || ! kill -0 $!; do sleep 0.05; done
+        until grep -sah partition=b $(printf '/proc/%s/cmdline ' $(cat /proc/$!/task/*/children)) >child || ! kill -0 $!; do sleep 0.05; done
         tr '\0' ' ' <child; wait $!)");
     CHECK_MESSAGE(outcome.status == 0, outcome.err);
     CHECK_CONTAINS(outcome.out, "--overrun=slip --tolerance=5000000 ns --priority=1 --lock-memory");

@@ -27,8 +27,9 @@ std::string textAt(const Simulation& simulation, const std::string& path) {
 /// The SUMO that this process has started.
 std::string hostProcess() {
     for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-        const std::string children = readFile(task.path() / "children");
-        if (!children.empty()) return children.substr(0, children.find(' '));
+        std::string child = readFile(task.path() / "children");
+        child = child.substr(0, child.find(' '));
+        if (!child.empty() && readFile("/proc/" + child + "/comm") == "sumo-host\n") return child;
     }
     return {};
 }
