@@ -10,12 +10,14 @@
 namespace vtb::python {
 namespace {
 
-/// A notebook defines a class again and again, so the newest of a name wins.
+/// Classes can share a name, as in a notebook or from a factory, so each is numbered: "python.Lag-2". Without the
+/// number, a name means the newest.
 class Host final : public Runtime {
 public:
     void define(const std::shared_ptr<const ClassInfo>& info, py::handle type) {
         const std::scoped_lock lock(mutex_);
-        newest_[info->name()] = info;
+        byName_[info->name()] = info;
+        byName_[info->name().substr(0, info->name().rfind('-'))] = info;
         types_[info] = type.inc_ref();
     }
     py::handle pythonTypeOf(const ClassInfo& info) {
@@ -27,14 +29,14 @@ public:
     std::shared_ptr<const ClassInfo> get(std::string_view name) override {
         {
             const std::scoped_lock lock(mutex_);
-            if (const auto found = newest_.find(name); found != newest_.end()) return found->second;
+            if (const auto found = byName_.find(name); found != byName_.end()) return found->second;
         }
         return Runtime::get(name);
     }
 
 private:
     std::mutex mutex_;
-    std::map<std::string, std::shared_ptr<const ClassInfo>, std::less<>> newest_;
+    std::map<std::string, std::shared_ptr<const ClassInfo>, std::less<>> byName_;
     std::map<std::shared_ptr<const ClassInfo>, py::handle> types_;
 };
 

@@ -44,11 +44,17 @@ std::unique_ptr<Session> openSession(const ModelFile& model, const py::dict& cha
                                      std::move(listener), std::move(logger));
 }
 
-std::unique_ptr<Session> branchOff(const Snapshot& snapshot, py::object listener, py::object logger) {
+std::unique_ptr<Session> branchOff(const Snapshot& snapshot, const std::string& until, py::object listener,
+                                   py::object logger) {
+    const Time stop = until.empty() ? Time::never() : Time() + parseDuration(until);
+    if (stop < snapshot.time())
+        throw Error(fmt::format("the snapshot is of {}, so it cannot stop at {}; until counts from 0",
+                                toString(snapshot.time()), toString(stop)));
     std::unique_ptr<Simulation> branch;
     {
         const py::gil_scoped_release released;
         branch = std::make_unique<Simulation>(runtime(), snapshot);
+        if (!until.empty()) branch->database().root().property("stop").publish(stop);
     }
     return std::make_unique<Session>(std::move(branch), std::move(listener), std::move(logger));
 }

@@ -5,6 +5,8 @@
 
 #include <vtb/overrides.hpp>
 
+#include <algorithm>
+
 namespace vtb::python {
 namespace {
 
@@ -147,11 +149,15 @@ RunStatus Session::travel(const std::function<RunStatus()>& step) {
 py::tuple Session::results() {
     const Time now = simulation().now();
     if (rows_ == nullptr) throw Error("this simulation records nothing");
+    // After a rewind the later rows are kept, for as long as the run repeats itself.
+    const auto past =
+        std::ranges::partition_point(rows_->times, [&](const Value& time) { return time.as<Time>() <= now; });
+    std::vector<Value> times(rows_->times.begin(), past);
     // A row is written only as its instant is left, so until then the present stands in for it.
-    const bool lacksNow = !rows_->isFinished && (rows_->times.empty() || rows_->times.back().as<Time>() < now);
+    const bool lacksNow = !rows_->isFinished && (times.empty() || times.back().as<Time>() < now);
     py::list columns;
     for (const Rows::Column& column : rows_->columns) {
-        std::vector<Value> values = column.values;
+        std::vector<Value> values(column.values.begin(), column.values.begin() + std::ssize(times));
         try {
             if (lacksNow) values.push_back(database().property(column.path).get());
         } catch (const Error&) {
@@ -160,7 +166,6 @@ py::tuple Session::results() {
         columns.append(py::make_tuple(column.path, column.member->format.unit.symbol(),
                                       toPython(values, *column.member, database())));
     }
-    std::vector<Value> times = rows_->times;
     if (lacksNow) times.emplace_back(now);
     return py::make_tuple(toPython(times, Member{.format = {&typeOf<Time>()}}, database()), columns);
 }

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import inspect
 import pickle
+import re
+from collections import Counter
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -21,6 +23,17 @@ _TYPES: tuple[tuple[Any, str], ...] = (
     (str, "text"),
     (bytes, "bytes"),
 )
+
+_definitions: Counter[str] = Counter()
+
+
+def with_plain_class_names(model_file: bytes) -> bytes:
+    """Leaves the number out wherever the name alone means the same class, so that other programs can read it."""
+
+    def plain(tag: re.Match[bytes]) -> bytes:
+        return tag[1] + tag[2] if _definitions[tag[2].decode()] == int(tag[3]) else tag[0]
+
+    return re.sub(rb"(</?python\.)(\w+)-(\d+)(?=[\s/>])", plain, model_file)
 
 
 class Field(Generic[T]):
@@ -84,7 +97,7 @@ class State(Field[T]):
 
 
 class TaskStep:
-    """The base of periodic components. A subclass `Lag` is the class `python.Lag` of every model in this process.
+    """The base of periodic components. In model files, `python.Lag` is the newest subclass that is called `Lag`.
 
     Each node has an object of its own. Attributes that are no fields go into snapshots through pickle.
     """
@@ -93,10 +106,12 @@ class TaskStep:
     _fields: _native.Fields
 
     def __init_subclass__(cls) -> None:
-        cls._class_name = f"python.{cls.__name__}"
+        number = _definitions[cls.__name__] + 1
+        cls._class_name = f"python.{cls.__name__}-{number}"
         members = {name: value for base in reversed(cls.__mro__) for name, value in vars(base).items()}
         fields = [value for value in members.values() if isinstance(value, Field)]
         _native.define_class(cls._class_name, inspect.cleandoc(cls.__doc__ or ""), fields, cls)
+        _definitions[cls.__name__] = number
 
     @property
     def now(self) -> float:

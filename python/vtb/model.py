@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 from ._native import ModelFile
+from .component import with_plain_class_names
 from .node import Node, Tree
 from .values import File, Quantity, text_of, time_of
 
@@ -33,6 +35,10 @@ class Model(Tree):
 
     def save(self, file: File) -> None:
         self._native.save(os.fspath(file))
+        if os.path.isfile(file):
+            saved = Path(file).read_bytes()
+            if (plain := with_plain_class_names(saved)) != saved:
+                Path(file).write_bytes(plain)
 
     def check(self) -> list[str]:
         """Every error and warning, as `vtb check` lists them."""

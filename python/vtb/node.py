@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from . import _native
@@ -62,6 +64,9 @@ class Node:
 
     def __setitem__(self, member: str, value: object) -> None:
         self._tree.set(f"{self.path}:{member}", value)
+
+    def __contains__(self, member: str) -> bool:
+        return member in self.members
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -164,6 +169,32 @@ class Tree(ABC):
 
     def __setitem__(self, path: str, value: object) -> None:
         self.set(path, value)
+
+    def __contains__(self, path: object) -> bool:
+        """Whether there is such a node, or such a member."""
+        if isinstance(path, Node):
+            return path._tree is self and self._is_alive(path)
+        if not isinstance(path, str):
+            return False
+        self._native.find("")  # raises if it cannot be read now, which is no answer
+        node, member = re.findall(r"^((?:\\.|[^:])*)(:.*)?", path)[0]
+        try:
+            members = self.node(node).members
+            if member and member[1:] not in members:
+                self.get(path)
+        except Error:
+            return False
+        return True
+
+    def __iter__(self) -> Iterator[str]:
+        """The paths of all members that have a value."""
+        waiting = [self.node()]
+        while waiting:
+            node = waiting.pop()
+            waiting.extend(reversed(node.children))
+            for member in node.members.values():
+                if member.role in ("parameter", "input", "output", "state"):
+                    yield f"{node}:{member.name}"
 
     def _path_of(self, node: Node | str) -> str:
         if isinstance(node, Node) and node._tree is not self:

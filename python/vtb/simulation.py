@@ -107,7 +107,8 @@ class Simulation(Tree):
         self._callbacks = _Callbacks()
         self._options: dict[str, Any] = {"record": record, "every": every, "history": history}
         if isinstance(model, Snapshot):
-            self._native = _native.Session.branch(model._native, self._callbacks.listener(), _log)
+            stop = text_of(changes.pop(":stop", ""))
+            self._native = _native.Session.branch(model._native, stop, self._callbacks.listener(), _log)
         else:
             document = model if isinstance(model, Model) else Model.read(model)
             texts = {path: text_of(changes.pop(path)) for path in list(changes)}

@@ -1,5 +1,6 @@
 import math
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -126,3 +127,32 @@ def test_a_component_is_kept_to_the_rules_of_a_task(vtb):
         model.add(Task, "t", period=1)
         with pytest.raises(vtb.RunError, match=words):
             vtb.run(model)
+
+
+def test_classes_of_one_name_stay_apart(vtb):
+    def constant(value):
+        class Fixed(vtb.TaskStep):
+            out = vtb.Output(0.0)
+
+            def calculate(self, step):
+                self.out = value
+
+        return Fixed
+
+    model = vtb.Model(stop=2)
+    one = constant(1)
+    model.add(one, "a", period=1)
+    two = constant(2)
+    model.add(two, "b", period=1)
+    simulation = vtb.Simulation(model)
+    simulation.add(one, "c", period=1)
+    simulation.run(1)
+    assert [simulation[f"{name}:out"] for name in "abc"] == [1, 2, 1]
+
+    model.save("both.xml")
+    assert '<python.Fixed name="b"' in Path("both.xml").read_text()
+    assert vtb.run("both.xml").select("*:out") == {"a:out": 1, "b:out": 2}
+
+    constant(3)
+    assert vtb.run(simulation.snapshot()).select("*:out") == {"a:out": 1, "b:out": 2, "c:out": 1}
+    assert vtb.run(write_model('<python.Fixed name="newest" period="1 s"/>'))["newest:out"] == 3

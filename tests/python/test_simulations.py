@@ -144,6 +144,40 @@ def test_snapshots_and_rewinding_and_branches(vtb, ramp):
     assert f"hash {whole}" in run("vtb", "run", "ramp.xml", "--resume", "four.snapshot").stderr
 
 
+def test_results_end_at_the_present_after_a_rewind(vtb, ramp):
+    simulation = vtb.Simulation(ramp)
+    simulation.run(6)
+    simulation.rewind(2)
+    assert (simulation.results.time.tolist(), simulation.results["sum:out"].tolist()) == ([0, 1, 2], [0, 2, 4])
+    simulation.run(3.5)
+    assert simulation.results["sum:out"].tolist() == [0, 2, 4, 6, 7]
+    simulation.run()
+    assert simulation.results.time.tolist() == list(range(11))
+
+
+def test_a_run_from_a_snapshot_takes_another_stop(vtb, ramp):
+    simulation = vtb.Simulation(ramp)
+    simulation.run(1)
+    snapshot = simulation.snapshot()
+    assert [vtb.run(snapshot, until=stop)["sum:out"] for stop in (2, "12 s", None)] == [4, 24, 20]
+    branch = vtb.Simulation(snapshot, until=3)
+    branch.run()
+    branch.rewind(2)
+    branch.run()
+    assert branch.time == 3
+    with pytest.raises(vtb.Error, match="snapshot is of 1 s"):
+        vtb.run(snapshot, until=0.5)
+
+
+def test_paths_are_found_and_listed(vtb, ramp):
+    for tree in (ramp, vtb.Simulation(ramp)):
+        assert all(path in tree for path in ("gain:k", "gain", ":stop", tree.node("sum")))
+        assert not any(path in tree for path in ("gain:kk", "none", "none:k", 3))
+        assert {"gain:k", "sum:out"} <= set(tree)
+        assert dict(zip(tree, map(tree.get, tree), strict=True))["two:value"] == 2
+        assert "k" in tree.node("gain")
+
+
 def test_entity_columns_are_arrays(vtb):
     need_plugins("entities")
     model = vtb.Model(stop=2)
