@@ -93,11 +93,17 @@ void Campaign::buildBase() {
                 if (set.path == ":seed") seed = value.as<std::int64_t>();
                 if (member.fixed && !commandsAfter(*snapshot_, {set}, model).empty())
                     throw Error("it is fixed, so it cannot change at a snapshot");
+                const auto isSame = [&](const Override& each) {
+                    return each.path == set.path && each.text == set.text;
+                };
+                if (!member.fixed && member.type().is(typeOf<Time>()) &&
+                    std::ranges::none_of(snapshot_->overrides(), isSame))
+                    Factor(set.path, model, true).checkNotBefore(snapshot_->time(), set.text);
             } catch (const Error& error) {
                 throw Error({set.origin}, error.what());
             }
         }
-        design_.emplace(arguments_, model, seed);
+        design_.emplace(arguments_, model, seed, snapshot_ ? std::optional(snapshot_->time()) : std::nullopt);
     } catch (const Error&) {
         // Otherwise the model's errors may wait, since a varied value can be just what it lacks.
         if (hasErrors(base_.diagnostics)) throw ModelError(base_.diagnostics);

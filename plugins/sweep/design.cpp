@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::uint64_t mostRuns = 100'000'000;
 
-enum class Purpose : std::uint8_t { Seed, Draw, Shuffle };
+enum class Purpose : std::uint8_t { Seed, Draw, Shuffle, Point };
 
 std::uint64_t randomBits(std::uint64_t seed, Purpose purpose, std::uint64_t stream, std::uint64_t index) {
     const auto low = [](std::uint64_t word) { return static_cast<std::uint32_t>(word); };
@@ -39,11 +39,39 @@ std::uint64_t shuffled(std::uint64_t seed, std::uint64_t stream, std::uint64_t i
     return index;
 }
 
-bool isRemark(const std::string& name) {
-    static const std::set<std::string> names{"case", "run",     "id",     "name",       "label",
-                                             "note", "comment", "remark", "description"};
-    const std::string word = lowerCase(name);
-    return names.contains(word) || (word.ends_with('s') && names.contains(word.substr(0, word.size() - 1)));
+bool isAmong(const std::set<std::string>& words, const std::string& text) {
+    const std::string word = lowerCase(text);
+    return words.contains(word) || (word.ends_with('s') && words.contains(word.substr(0, word.size() - 1)));
+}
+
+bool namesCase(const std::string& heading) {
+    return isAmong({"case", "id", "name", "label"}, heading);
+}
+
+bool isRemark(const std::string& heading) {
+    return namesCase(heading) || isAmong({"run", "note", "comment", "remark", "description"}, heading);
+}
+
+/// The word by which a spreadsheet marks the row as the sum of others; empty for a case.
+std::string totalIn(const CsvTexts::Row& row, const CsvTexts::Row& header) {
+    for (std::size_t column = 0; column < header.cells.size(); ++column) {
+        std::string word(trim(row.cells[column]));
+        if (word.ends_with(':')) word.pop_back();
+        if (isRemark(header.cells[column]) && isAmong({"total", "subtotal", "grand total", "sum"}, word)) return word;
+    }
+    return {};
+}
+
+/// Empty if no column names them.
+std::vector<std::string> caseNamesIn(const CsvTexts& table) {
+    std::vector<std::string> names;
+    for (std::size_t column = 0; column < table.header.cells.size(); ++column) {
+        if (!namesCase(table.header.cells[column])) continue;
+        names.resize(table.rows.size());
+        for (std::size_t row = 0; row < names.size(); ++row)
+            names[row] = std::string(trim(names[row] + " " + table.rows[row].cells[column]));
+    }
+    return names;
 }
 
 /// Not "Exported at 10:30" or "Project: heater".
@@ -53,11 +81,12 @@ bool looksLikePath(const std::string& cell) {
            !isDigit(cell[colon + 1]) && cell[colon + 1] != '/' && cell[colon + 1] != '\\';
 }
 
-/// Takes the unit off "room:mass [t]". A bracket without a space before it is part of the member's name.
+/// Takes the unit off "room:mass [t]" or "room:mass(t)". A number in brackets is an index, unless it stands apart.
 std::string takeUnit(std::string& name) {
-    const std::size_t open = name.rfind(name.ends_with(']') ? " [" : " (");
-    if (open == std::string::npos || !(name.ends_with(']') || name.ends_with(')'))) return {};
-    std::string unit = name.substr(open + 2, name.size() - open - 3);
+    const std::size_t open = name.rfind(name.ends_with(']') ? '[' : '(');
+    if (open == std::string::npos || open == 0 || !(name.ends_with(']') || name.ends_with(')'))) return {};
+    std::string unit = name.substr(open + 1, name.size() - open - 2);
+    if (!isSpace(name[open - 1]) && unit.find_first_not_of("0123456789, ") == std::string::npos) return {};
     name = std::string(trim(name.substr(0, open)));
     return unit;
 }
@@ -73,9 +102,9 @@ void blaming(const Location& location, const Step& step) {
 
 }  // namespace
 
-Design::Design(const Arguments& arguments, Database& model, std::int64_t seed) : seed_(seed) {
-    const bool atSnapshot = !arguments.from.empty();
-    if (!arguments.cases.empty()) readCases(arguments.cases, model, atSnapshot);
+Design::Design(const Arguments& arguments, Database& model, std::int64_t seed, std::optional<Time> snapshot)
+    : snapshot_(snapshot), seed_(seed) {
+    if (!arguments.cases.empty()) readCases(arguments.cases, model);
     if (arguments.samples) samples_ = wholeNumberOf("--samples", *arguments.samples, 1);
     latin_ = lowerCase(arguments.sampling) == "lhs" || lowerCase(arguments.sampling) == "latin";
     if (!latin_ && arguments.sampling != "random")
@@ -85,7 +114,7 @@ Design::Design(const Arguments& arguments, Database& model, std::int64_t seed) :
     for (const std::string& text : arguments.varied) {
         const Override given = parseOverride("--vary", text);
         blaming({given.origin}, [&] {
-            addFactor(given.path, model, atSnapshot);
+            addFactor(given.path, model);
             const Values& values = varied_.emplace_back(parseValues(given.text, factors_.back().isWhole()));
             if (values.count == 0 && !arguments.samples) throw Error("a distribution needs --samples");
             count *= static_cast<double>(std::max<std::uint64_t>(values.count, 1));
@@ -95,27 +124,46 @@ Design::Design(const Arguments& arguments, Database& model, std::int64_t seed) :
     if (count > mostRuns) throw Error(fmt::format("that would be {:.4g} runs, and the limit is {}", count, mostRuns));
     runCount_ = static_cast<std::uint64_t>(count);
     checkVaried();
-    if (atSnapshot) checkComponents(arguments.sets);
+    if (snapshot_) checkComponents(arguments.sets);
 }
 
-void Design::addFactor(const std::string& path, Database& model, bool atSnapshot) {
-    Factor factor(path, model, atSnapshot);
+void Design::addFactor(const std::string& path, Database& model) {
+    Factor factor(path, model, snapshot_.has_value());
     for (const Factor& other : factors_) {
         if (other.place() == factor.place()) throw Error(fmt::format("{} is varied twice", path));
     }
     factors_.push_back(std::move(factor));
 }
 
-void Design::readCases(const std::string& file, Database& model, bool atSnapshot) {
-    const CsvTexts table = readCsvTexts(file, &looksLikePath);
+/// Returns the heading's unit. Brackets may also belong to a member's name, which comes first.
+std::string Design::addColumn(std::string heading, Database& model) {
+    std::string unit;
+    try {
+        model.property(heading);
+    } catch (const Error&) {
+        unit = takeUnit(heading);
+    }
+    addFactor(heading, model);
+    return unit;
+}
+
+void Design::readCases(const std::string& file, Database& model) {
+    CsvTexts table = readCsvTexts(file, &looksLikePath);
     if (table.header.cells.empty()) throw Error({file}, "has no header with paths, such as gain:k");
+    std::erase_if(table.rows, [&](const CsvTexts::Row& row) {
+        const std::string word = totalIn(row, table.header);
+        if (word.empty()) return false;
+        warnings_.push_back(fmt::format(
+            "{}:{}: warning: the row '{}' is left out; if it is a case, give it another name", file, row.line, word));
+        return true;
+    });
+    caseNames_ = caseNamesIn(table);
     if (table.rows.empty()) throw Error({file, table.header.line}, "there are no cases under this header");
     cases_.assign(table.rows.size(), {});
     for (std::size_t column = 0; column < table.header.cells.size(); ++column) {
-        std::string path = table.header.cells[column];
-        if (isRemark(path)) continue;
-        const std::string unit = takeUnit(path);
-        blaming({file, table.header.line}, [&] { addFactor(path, model, atSnapshot); });
+        if (isRemark(table.header.cells[column])) continue;
+        std::string unit;
+        blaming({file, table.header.line}, [&] { unit = addColumn(table.header.cells[column], model); });
         for (std::size_t row = 0; row < cases_.size(); ++row) {
             std::string& text = cases_[row].emplace_back(table.rows[row].cells[column]);
             if (text.empty()) continue;
@@ -124,7 +172,7 @@ void Design::readCases(const std::string& file, Database& model, bool atSnapshot
             try {
                 checkValue(factors_.back(), text);
             } catch (const Error& error) {
-                throw Error({file, table.rows[row].line}, path + ": " + error.what());
+                throw Error({file, table.rows[row].line}, factors_.back().path() + ": " + error.what());
             }
         }
     }
@@ -132,6 +180,7 @@ void Design::readCases(const std::string& file, Database& model, bool atSnapshot
 
 void Design::checkValue(const Factor& factor, const std::string& text) {
     factor.check(text);
+    if (snapshot_) factor.checkNotBefore(*snapshot_, text);
     if (factor.member().textUse != TextUse::InputFile) return;
     const std::string file = findFile(text, {});
     if (std::find(inputFiles_.begin(), inputFiles_.end(), file) == inputFiles_.end()) inputFiles_.push_back(file);
@@ -144,9 +193,9 @@ void Design::checkVaried() {
         blaming({"--vary " + factor.path()}, [&] {
             for (std::uint64_t index = 0; index < values.count; ++index) checkValue(factor, values.at(index));
         });
-        for (std::uint64_t sample = 0; values.count == 0 && sample < samples_; ++sample) {
-            blaming({fmt::format("--vary {}, as drawn for run {}", factor.path(), sample)},
-                    [&] { checkValue(factor, values.quantile(shareOf(i, sample))); });
+        for (std::uint64_t run = 0; values.count == 0 && run < runCount_; ++run) {
+            blaming({fmt::format("--vary {}, as drawn for run {}", factor.path(), run)},
+                    [&] { checkValue(factor, values.quantile(shareOf(i, run))); });
         }
     }
 }
@@ -164,12 +213,17 @@ void Design::checkComponents(const std::vector<std::string>& sets) const {
     }
 }
 
-double Design::shareOf(std::size_t varied, std::uint64_t sample) const {
+/// Each point of the grid has draws of its own. Shared ones would repeat every coincidence between a value and a
+/// failure, until it looked like a cause.
+double Design::shareOf(std::size_t varied, std::uint64_t run) const {
+    const std::uint64_t sample = run % samples_;
+    const std::uint64_t point = run / samples_;
+    const std::uint64_t seed = point == 0 ? seed_ : randomBits(seed_, Purpose::Point, 0, point);
     // Few enough bits that rounding leaves a share inside its stratum, and below 1.
-    const auto bits = randomBits(seed_, Purpose::Draw, varied, sample) >> (latin_ ? 40U : 12U);
+    const auto bits = randomBits(seed, Purpose::Draw, varied, sample) >> (latin_ ? 40U : 12U);
     const double draw = (static_cast<double>(bits) + 0.5) * (latin_ ? 0x1p-24 : 0x1p-52);
     if (!latin_) return draw;
-    return (static_cast<double>(shuffled(seed_, varied, sample, samples_)) + draw) / static_cast<double>(samples_);
+    return (static_cast<double>(shuffled(seed, varied, sample, samples_)) + draw) / static_cast<double>(samples_);
 }
 
 std::vector<std::optional<std::string>> Design::valuesOf(std::uint64_t run) const {
@@ -178,7 +232,7 @@ std::vector<std::optional<std::string>> Design::valuesOf(std::uint64_t run) cons
     std::uint64_t rest = run / samples_;
     for (std::size_t i = varied_.size(); i-- > 0;) {
         const Values& each = varied_[i];
-        values[columns + i] = each.count == 0 ? each.quantile(shareOf(i, run % samples_)) : each.at(rest % each.count);
+        values[columns + i] = each.count == 0 ? each.quantile(shareOf(i, run)) : each.at(rest % each.count);
         rest /= std::max<std::uint64_t>(each.count, 1);
     }
     for (std::size_t i = 0; i < columns; ++i) {
@@ -192,6 +246,10 @@ std::vector<std::string> Design::textsOf(std::uint64_t run) const {
     for (const std::optional<std::string>& value : valuesOf(run))
         texts.push_back(value ? *value : factors_[texts.size()].usual());
     return texts;
+}
+
+std::string Design::caseOf(std::uint64_t run) const {
+    return namesCases() ? caseNames_[run / (runCount_ / cases_.size())] : "";
 }
 
 std::int64_t Design::seedOf(std::uint64_t run) const {

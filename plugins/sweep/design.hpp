@@ -12,8 +12,8 @@ namespace vtb::sweep {
 /// of these changes fastest.
 class Design {
 public:
-    /// Checks every path and value against the model, which must outlive it.
-    Design(const Arguments& arguments, Database& model, std::int64_t seed);
+    /// Checks every path and value against the model, which must outlive it. `snapshot` is the time of --from.
+    Design(const Arguments& arguments, Database& model, std::int64_t seed, std::optional<Time> snapshot);
 
     std::uint64_t runCount() const { return runCount_; }
     const std::vector<Factor>& factors() const { return factors_; }
@@ -22,19 +22,28 @@ public:
     /// The same, with the model's own filled in.
     std::vector<std::string> textsOf(std::uint64_t run) const;
     std::int64_t seedOf(std::uint64_t run) const;
+    bool namesCases() const { return !caseNames_.empty(); }
+    /// What the file of cases calls the run's case, if anything.
+    std::string caseOf(std::uint64_t run) const;
+    /// About rows of that file that are no cases.
+    const std::vector<std::string>& warnings() const { return warnings_; }
     /// Those that the values name.
     const std::vector<std::string>& inputFiles() const { return inputFiles_; }
 
 private:
-    void addFactor(const std::string& path, Database& model, bool atSnapshot);
-    void readCases(const std::string& file, Database& model, bool atSnapshot);
+    void addFactor(const std::string& path, Database& model);
+    std::string addColumn(std::string heading, Database& model);
+    void readCases(const std::string& file, Database& model);
     void checkValue(const Factor& factor, const std::string& text);
     void checkVaried();
     void checkComponents(const std::vector<std::string>& sets) const;
-    double shareOf(std::size_t varied, std::uint64_t sample) const;
+    double shareOf(std::size_t varied, std::uint64_t run) const;
 
     std::vector<Factor> factors_;                     // the columns of the cases, then those of `varied_`
     std::vector<std::vector<std::string>> cases_{1};  // without a file, one case that changes nothing
+    std::vector<std::string> caseNames_;
+    std::vector<std::string> warnings_;
+    std::optional<Time> snapshot_;
     std::vector<Values> varied_;
     std::vector<std::string> inputFiles_;
     std::uint64_t seed_;

@@ -69,9 +69,9 @@ void Driver::makeGroups() {
     };
     const double narrowness = bins_ != 0 ? std::max(std::abs(low), std::abs(high)) / (high - low) : 1;
     const int digits = 3 + static_cast<int>(std::log10(std::clamp(narrowness, 1.0, 1e13)));
-    for (std::size_t bin = 0; bin < bins_; ++bin) {
-        groups_.push_back({fmt::format("{:.{}g} to {:.{}g} {}", edge(bin), digits, edge(bin + 1), digits, unit)});
-    }
+    const auto rounded = [&](double x) { return parseNumber(fmt::format("{:.{}g}", x, digits)).value_or(x); };
+    for (std::size_t bin = 0; bin < bins_; ++bin)
+        groups_.push_back({fmt::format("{} to {} {}", rounded(edge(bin)), rounded(edge(bin + 1)), unit)});
     groups_.push_back({"other values"});
 }
 

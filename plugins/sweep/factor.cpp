@@ -65,6 +65,15 @@ void Factor::check(const std::string& text) const {
     }
 }
 
+void Factor::checkNotBefore(Time snapshot, const std::string& text) const {
+    if (member().role == Role::State || !member().type().is(typeOf<Time>())) return;
+    const double instant = numberOf(text);
+    if (std::isnan(instant) || instant >= seconds(snapshot)) return;  // "never" is no number
+    throw Error(
+        fmt::format("{} s is before the snapshot's time, {}; give later times, or start from an earlier snapshot",
+                    formatNumber(instant), toString(snapshot)));
+}
+
 double Factor::numberOf(const std::string& text) const {
     const ValueFormat& format = member().format;
     if (component_) return parseQuantity(text, format.unit, format.difference);

@@ -23,6 +23,8 @@ public:
 
     /// Throws if the member cannot take it.
     void check(const std::string& text) const;
+    /// Throws if it is an instant before the snapshot's, at which nothing can happen any more. A duration is none.
+    void checkNotBefore(Time snapshot, const std::string& text) const;
     /// In the member's own unit; NaN for what is no number.
     double numberOf(const std::string& text) const;
     /// A component joins the override that another component of its member has added.

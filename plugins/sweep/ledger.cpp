@@ -24,6 +24,16 @@ Error writeFailure(const std::string& file, ErrorCode code = ErrorCode::RunFaile
     return {{file}, fmt::format("cannot be written: {}", std::strerror(errno)), code};
 }
 
+template <class Lines, class Others>
+std::string linesOnlyIn(const Lines& lines, const Others& others, const char* label) {
+    std::string text;
+    for (const auto& line : lines) {
+        if (std::find(others.begin(), others.end(), line) == others.end())
+            text += fmt::format("\n  {} {}", label, line);
+    }
+    return text;
+}
+
 }  // namespace
 
 bool checkFolder(const Campaign& campaign) {
@@ -38,12 +48,12 @@ bool checkFolder(const Campaign& campaign) {
     const std::string text = readFile(file);
     const std::vector<std::string_view> theirs = split(text, "\n");
     const std::vector<std::string> ours = campaign.identity();
-    const auto [their, our] = std::mismatch(theirs.begin(), theirs.end(), ours.begin(), ours.end());
-    if (their == theirs.end() && our == ours.end()) return true;
-    throw Error(
-        {campaign.arguments().out},
-        fmt::format("holds a different campaign; choose another --out, or delete it\n  it has:  {}\n  this has: {}",
-                    their != theirs.end() ? *their : "nothing more", our != ours.end() ? *our : "nothing more"));
+    if (std::ranges::equal(theirs, ours)) return true;
+    const std::string differences =
+        linesOnlyIn(theirs, ours, "only it has:  ") + linesOnlyIn(ours, theirs, "only this has:");
+    throw Error({campaign.arguments().out},
+                "holds a different campaign; choose another --out, or delete it" +
+                    (differences.empty() ? "\n  it has these options in another order" : differences));
 }
 
 std::string freshName() {

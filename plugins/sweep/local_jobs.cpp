@@ -2,6 +2,7 @@
 
 #include "interruption.hpp"
 
+#include <vtb/atomic_file.hpp>
 #include <vtb/text.hpp>
 
 #include <fcntl.h>
@@ -9,6 +10,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,6 +18,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <list>
 #include <sstream>
 
@@ -68,7 +71,10 @@ struct Stream {
 
 class Job {
 public:
-    Job(const LocalJobs& jobs, std::uint64_t run) : jobs_(jobs), run_(run) {
+    Job(const LocalJobs& jobs, std::uint64_t run, const TemporaryFolder& scratch)
+        : jobs_(jobs), run_(run), folder_(fmt::format("{}/{}", scratch.path(), run)) {
+        if (mkdir(folder_.c_str(), 0700) != 0)
+            throw Error({folder_}, fmt::format("cannot be made: {}", std::strerror(errno)), ErrorCode::RunFailed);
         const pid_t parent = getpid();
         id_ = fork();
         if (id_ < 0) throw startFailure();
@@ -76,7 +82,11 @@ public:
         channel_.closeEnd(1);
         output_.closeEnd(1);
     }
-    ~Job() { end(); }
+    ~Job() {
+        end();
+        std::error_code ignored;  // what is left goes with the folder around it
+        std::filesystem::remove_all(folder_, ignored);
+    }
     Job(const Job&) = delete;
     Job& operator=(const Job&) = delete;
 
@@ -112,6 +122,7 @@ private:
     [[noreturn]] void becomeRun(pid_t parent) noexcept {
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) _exit(1);
         setpgid(0, 0);
+        setenv("TMPDIR", folder_.c_str(), 1);
         releaseInterruptions();
         (void)std::signal(SIGPIPE, SIG_IGN);
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -147,6 +158,7 @@ private:
 
     const LocalJobs& jobs_;
     std::uint64_t run_;
+    std::string folder_;  // its TMPDIR, since a run that is killed cannot tidy up
     Stream channel_;
     Stream output_;
     pid_t id_ = -1;
@@ -172,10 +184,12 @@ LocalJobs::LocalJobs(const Campaign& owner)
 void LocalJobs::perform(const std::function<std::optional<std::uint64_t>()>& next,
                         const std::function<void(const RunRecord&)>& done) const {
     (void)std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, there would be no status to wait for
+    const TemporaryFolder scratch;
     std::list<Job> jobs;
     std::vector<pollfd> watched;
     while (!isInterrupted()) {
-        for (std::optional<std::uint64_t> run; jobs.size() < count && (run = next());) jobs.emplace_back(*this, *run);
+        for (std::optional<std::uint64_t> run; jobs.size() < count && (run = next());)
+            jobs.emplace_back(*this, *run, scratch);
         if (jobs.empty()) return;
         if (meanwhile) meanwhile();
         watched.clear();

@@ -115,6 +115,7 @@ int sweep(Runtime& runtime, const std::vector<std::string>& words) {
         return isInterrupted() ? exitInterrupted : 0;
     }
     for (const Diagnostic& warning : campaign.warnings()) fmt::print(stderr, "{}\n", warning.text());
+    for (const std::string& warning : campaign.design().warnings()) fmt::print(stderr, "{}\n", warning);
     if (!arguments.from.empty() && !checkFolder(campaign)) checkSnapshot(jobs);
     Ledger ledger(campaign);
     {

@@ -38,13 +38,14 @@ results::JunitCase junitCaseOf(const RunRecord& record, const std::string& value
 std::string describeValues(const Campaign& campaign, std::uint64_t run) {
     std::vector<std::string> texts = campaign.design().textsOf(run);
     for (std::size_t i = 0; i < texts.size(); ++i) texts[i].insert(0, campaign.design().factors()[i].path() + "=");
+    if (std::string name = campaign.design().caseOf(run); !name.empty()) texts.insert(texts.begin(), std::move(name));
     return join(texts, ", ");
 }
 
 void writeRunsCsv(const Campaign& campaign, Ledger& ledger) {
     const std::vector<Factor>& factors = campaign.design().factors();
     AtomicFile file(campaign.arguments().out + "/runs.csv");
-    std::string row = "run,status,hash";
+    std::string row = campaign.design().namesCases() ? "run,status,hash,case" : "run,status,hash";
     for (const Factor& factor : factors) appendCell(row, factor.path());
     for (const Column& column : campaign.columns()) {
         const bool isVaried = std::ranges::find(factors, column.name, &Factor::path) != factors.end();
@@ -53,6 +54,7 @@ void writeRunsCsv(const Campaign& campaign, Ledger& ledger) {
     file.write(row + ",seed,passed,failed_checks,message\n");
     ledger.forEach([&](const RunRecord& record) {
         row = fmt::format("{},{},{}", record.run, record.completed ? "completed" : "failed", record.hash);
+        if (campaign.design().namesCases()) appendCell(row, campaign.design().caseOf(record.run));
         const std::vector<std::string> texts = campaign.design().textsOf(record.run);
         for (std::size_t i = 0; i < factors.size(); ++i) appendVaried(row, factors[i], texts[i]);
         for (std::size_t i = 0; i < campaign.columns().size(); ++i)

@@ -34,6 +34,24 @@ std::optional<std::string> unitOf(std::string_view item) {
     return std::string(trim(item));
 }
 
+bool isBare(const std::string& item) {
+    return parseNumber(item).has_value();
+}
+
+bool hasUnit(const std::string& item) {
+    const std::string unit = unitOf(item).value_or("");
+    return !unit.empty() && Unit(unit).definition();
+}
+
+/// Such a number is most likely the rest of "1,000" or "0,05".
+void refuseLeadingZeros(const std::string& item) {
+    if (item.size() < 2 || item[0] != '0' || !isDigit(item[1]) || !(isBare(item) || hasUnit(item))) return;
+    throw Error(
+        fmt::format("'{}' has leading zeros, and a comma separates values; write numbers as 1000 or 0.05, "
+                    "and put text in double quotes",
+                    item));
+}
+
 /// Cuts at the commas outside brackets and double quotes.
 Items itemsOf(std::string_view text) {
     Items items(1);
@@ -51,6 +69,7 @@ Items itemsOf(std::string_view text) {
     if (quoted || depth > 0) throw Error(fmt::format("a {} is never closed", quoted ? "quote" : "bracket"));
     for (std::string& item : items) item = std::string(trim(item));
     if (std::find(items.begin(), items.end(), "") != items.end()) throw Error("a value is missing");
+    if (items.size() > 1) std::ranges::for_each(items, &refuseLeadingZeros);
     return items;
 }
 
@@ -58,9 +77,12 @@ Items itemsOf(std::string_view text) {
 Items listOf(std::string_view text) {
     Items items = itemsOf(text);
     const std::string unit = unitOf(items.back()).value_or("");
-    const auto isBare = [](const std::string& item) { return parseNumber(item).has_value(); };
-    if (!unit.empty() && Unit(unit).definition() && std::all_of(items.begin(), items.end() - 1, isBare))
+    if (hasUnit(items.back()) && std::all_of(items.begin(), items.end() - 1, isBare))
         std::for_each(items.begin(), items.end() - 1, [&](std::string& item) { item = withUnit(item, unit); });
+    if (const auto bare = std::ranges::find_if(items, &isBare);
+        bare != items.end() && std::ranges::any_of(items, &hasUnit))
+        throw Error(
+            fmt::format("'{}' has no unit, but others have; give one to each number, or only to the last", *bare));
     for (std::string& item : items) {
         if (item.size() > 1 && item.front() == '"' && item.back() == '"') item = item.substr(1, item.size() - 2);
     }
@@ -106,6 +128,13 @@ Values rangeOf(std::string_view text) {
     require(step != 0 && span / step < mostValues, usage);
     if (parts.size() == 2 && span != std::trunc(span) && std::abs(span - std::round(span)) > 1e-9)
         throw Error("steps of 1 do not lead to its end; give the step too, as in 0..0.5..0.1");
+    if (span != 0 && span / step < 1 - 1e-9) {
+        const auto shown = [&](std::size_t i) { return withUnit(formatNumber(given.numbers[i]), given.unit); };
+        throw Error(
+            fmt::format("that is read as from {} to {} in steps of {}, which is more than the span; write "
+                        "FROM..TO..STEP, with a unit on each if they differ",
+                        shown(0), shown(1), parts.size() == 3 ? shown(2) : "1"));
+    }
     return {static_cast<std::uint64_t>((span / step * (1 + 1e-13)) + 1e-9) + 1, [=](std::uint64_t index) {
                 return withUnit(tidyNumber(from + (static_cast<double>(index) * step), std::abs(from)), given.unit);
             }};
@@ -183,7 +212,14 @@ Values functionValues(const std::string& name, std::string_view inside, std::str
         throw Error(fmt::format("there is no distribution or range '{}'{}", name,
                                 nearest.best().empty() ? "; put text in double quotes" : nearest.hint()));
     }
-    const Quantities given(itemsOf(inside), unit, name == "normal" ? 1 : -1);
+    const Items items = itemsOf(inside);
+    if (name == "normal" && unit.empty() && items.size() > 1 && isBare(items[0]) &&
+        !unitOf(items[1]).value_or("").empty()) {
+        throw Error(
+            fmt::format("the sigma '{}' has a unit, so the mean '{}' needs one too; a sigma is no share of the mean",
+                        items[1], items[0]));
+    }
+    const Quantities given(items, unit, name == "normal" ? 1 : -1);
     return {.quantile = [=, curve = curveOf(name, given.numbers, whole)](double share) {
         return withUnit(formatNumber(whole ? std::round(curve(share)) + 0.0 : curve(share)), given.unit);
     }};

@@ -10,6 +10,7 @@ PRODUCT = """
 """
 
 # Each start leaves a line in `starts`. With a file `crash-X`, `hang-X` or `fail-X`, the run with that x does so.
+# With `spawn-X` it first makes a temporary folder and a process of its own.
 TROUBLE = r"""#!/bin/sh
 while read -r verb name value; do
     case $verb$name in
@@ -20,6 +21,7 @@ while read -r verb name value; do
         echo "$x" >>starts
         [ ! -e "crash-$x" ] || kill -SEGV $PPID
         [ ! -e "fail-$x" ] || echo "error it does not like $x"
+        [ ! -e "spawn-$x" ] || { mktemp -d >"made-$x"; sleep 600 & echo $! >"spawned-$x"; }
         [ ! -e "hang-$x" ] || echo $$ >"hanging-$x"
         while [ -e "hang-$x" ]; do sleep 0.05; done
         printf 'set y %s\ndone\n' "$x" ;;

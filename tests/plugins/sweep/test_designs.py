@@ -1,6 +1,7 @@
 import math
 import re
 import statistics
+import xml.etree.ElementTree as xml
 from pathlib import Path
 
 import pytest
@@ -31,7 +32,7 @@ def test_ranges_and_units():
             "linspace(0, 1, 5)": [0, 0.25, 0.5, 0.75, 1],
             "geomspace(1,1000,4) km": [1e3, 1e4, 1e5, 1e6],
             "1, 2 km": [1000, 2000],
-            "5 m,2 km,7": [5, 2000, 7],
+            "5 m,2 km,7 m": [5, 2000, 7],
         }.items()
     ):
         rows = sweep(model, "--vary", f"a:value={values}", out=f"out{number}")
@@ -112,6 +113,43 @@ def test_cases_come_from_csv_as_spreadsheets_save_it():
     assert numbers(sweep(model, "--cases", "cases.csv"), "b:out") == [4, 5]
 
 
+def test_cases_keep_their_names_and_a_total_is_no_case():
+    model = product_model('<scenario.Check name="small" always="{b:out} &lt; 5"/>')
+    Path("cases.csv").write_text("id,Name,a:value[cm],b:k,note\nA1,calm,100,2,x\nA2,=<storm>,300,4,y\n,Total,400,6,\n")
+    said = run("vtb", "sweep", model, "--cases", "cases.csv", "--samples", 2, "--out", "out", status=1).stderr
+    assert "cases.csv:4: warning: the row 'Total' is left out" in said
+    rows = read_rows("out/runs.csv")
+    assert [(row["case"], row["b:out"]) for row in rows] == [("A1 calm", "2")] * 2 + [("A2 =<storm>", "12")] * 2
+    assert xml.parse("out/junit.xml").find("*/testcase").get("name") == "run 0: A1 calm, a:value=100 cm, b:k=2"
+    assert "A2 =&lt;storm&gt;" in Path("out/report.html").read_text()
+
+
+def test_each_point_of_a_grid_has_its_own_latin_hypercube():
+    varied = ["--vary", "a:value=1,2,3", "--vary", "b:k=uniform(0,5)"]
+    draws = numbers(sweep(product_model(), *varied, "--samples", 5, "--sampling", "lhs"), "b:k")
+    assert len(set(draws)) == 15
+    assert [sorted(map(int, draws[first : first + 5])) for first in (0, 5, 10)] == [[0, 1, 2, 3, 4]] * 3
+
+
+def test_instants_before_the_snapshot_are_refused_and_durations_are_not():
+    model = product_model(
+        """<scenario.Fault name="f" port="b:in" kind="offset" value="2" start="0.8"/>
+        <scenario.Action name="act" at="0.6" set="idle:value" value="1"/>"""
+    )
+    run("vtb", "run", model, "--until", "0.4", "--set", "f:start=0.3", "--save", "s.snapshot")
+    Path("cases.csv").write_text("act:at\n0.5\n0.1\n")
+    for arguments in (
+        "--vary act:at=0.2,0.5",
+        "--vary f:start=500,100ms",
+        "--vary act:at=uniform(0,0.5) --samples 20",
+        "--cases cases.csv",
+        "--set act:at=0.1 --samples 1",
+    ):
+        assert "before the snapshot's time, 0.4 s" in refusal(model, "--from", "s.snapshot", *arguments.split())
+    varied = ["--vary", "act:at=0.4,never", "--vary", "act:delay=0.1", "--set", "f:start=0.3"]
+    assert numbers(sweep(model, "--from", "s.snapshot", *varied, "--record", "idle:out"), "idle:out") == [1, 0]
+
+
 def test_the_time_of_a_fault_can_be_varied():
     fault = """<scenario.Fault name="f" port="sum:in" kind="offset" value="2"/>
         <signal.Integrator name="sum" period="10 ms"/>"""
@@ -177,6 +215,12 @@ def test_mistakes_are_refused_before_anything_starts():
         "--vary a:value=1 --vary a:value=2": "varied twice",
         "--vary a:value=0..1..0": "step that is not 0",
         "--vary a:value=0.1..0.5": "give the step too",
+        "--vary a:value=0..1..100mm": "read as from 0 mm to 1 mm in steps of 100 mm",
+        "--vary b:k=normal(10,5%) --samples 2": "the mean '10' needs one too",
+        "--vary a:value=normal(0.5,100mm) --samples 2": "the mean '0.5' needs one too",
+        "--vary a:value=100mm,200,300mm": "'200' has no unit",
+        "--vary a:value=1,000": "'000' has leading zeros.*1000",
+        "--vary a:value=0,05mm": "'05mm' has leading zeros",
         "--vary a:value=uniform(0,1)": "needs --samples",
         "--vary a:value=unifrom(0,1) --samples 2": "did you mean 'uniform'",
         "--vary a:value=uniform(1,0) --samples 2": "LOW below HIGH",

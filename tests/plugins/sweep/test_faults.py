@@ -66,6 +66,23 @@ def test_a_killed_campaign_continues_where_it_stopped():
     assert read_rows("out/runs.csv") == sweep("model.xml", "--vary", "p:x=1..6", out="whole")
 
 
+def test_a_run_that_is_ended_leaves_no_folder_and_no_process():
+    arguments = [troubled_model(), "--vary", "p:x=1"]
+    Path("hang-1").touch()
+    Path("spawn-1").touch()
+    with started("vtb", "sweep", *arguments, "--out", "killed") as campaign:
+        wait_for_hang(1)
+        campaign.kill()
+    wait_until(
+        lambda: not is_running(int(Path("spawned-1").read_text())), "the script's child to end with the campaign"
+    )
+
+    Path("made-1").unlink()
+    assert "--timeout" in sweep(*arguments, "--timeout", "3 s", status=3)[0]["message"]
+    assert not Path(Path("made-1").read_text().strip()).parent.parent.exists()
+    wait_until(lambda: not is_running(int(Path("spawned-1").read_text())), "the script's child to end with its run")
+
+
 def test_ctrl_c_keeps_the_runs_so_far():
     command = ["vtb", "sweep", troubled_model(), "--vary", "p:x=1..4", "--jobs", 1, "--out", "out"]
     Path("hang-3").touch()
@@ -89,7 +106,7 @@ def test_the_folder_of_a_different_campaign_is_refused():
         return message
 
     assert "b:k=1,3" in refused("--vary", "b:k=1,3")
-    assert "--seed 5" in refused("--vary", "b:k=1,2", "--seed", 5)
+    assert refused("--vary", "b:k=1,2", "--seed", 5).splitlines()[1:] == ["  only this has: --seed 5"]
     assert sweep(model, "--jobs", 1, "--vary", "b:k=1,2") == rows
     write_model("<Node/>", name="part.xml")
     assert "part.xml" in refused("--vary", "b:k=1,2")

@@ -49,6 +49,22 @@ def test_drivers_are_found_among_samples_and_envelopes_keep_spikes():
     assert list(struct.iter_unpack("<2d", upper)) == [(0, 0), (0.5, 99), (0.505, 0)]
 
 
+def test_a_grid_does_not_make_an_idle_distribution_a_driver():
+    model = product_model(CHECKS)
+    varied = ["--vary", "b:k=uniform(0,15)", "--vary", "idle:value=uniform(0,1)", "--vary", "a:value=1..1.009..0.001"]
+    for seed in range(5):
+        sweep(model, *varied, "--samples", 12, "--seed", seed, out=f"out{seed}", status=1)
+        shares = dict(re.findall(r"(\S+) explains (\d+) %", words_of(Path(f"out{seed}/report.html").read_text())))
+        assert int(shares["b:k"]) > 75
+        # By chance, 10 groups of 120 runs explain more than 16 % once in a thousand times: F(9, 110) > 3.4.
+        assert max(int(shares["idle:value"]), int(shares["a:value"])) <= 16
+
+
+def test_ranges_of_values_are_written_without_exponents():
+    sweep(product_model(CHECKS), "--vary", "b:k=0..8000..500", status=1)
+    assert "1000 to 2000 2 of 2" in words_of(Path("out/report.html").read_text())
+
+
 def test_junit_has_a_case_for_each_run():
     model = product_model(CHECKS + '<signal.Pid name="p" period="1 s" max="5"/>')
     rows = sweep(model, "--vary", "p:min=0,9", "--vary", "b:k=1,8", status=3)

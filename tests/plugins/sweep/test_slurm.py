@@ -1,4 +1,5 @@
 import signal
+import subprocess
 from pathlib import Path
 
 from campaigns import numbers, starts, sweep, troubled_model
@@ -71,3 +72,31 @@ def test_slurm_is_rejoined_after_a_kill_and_cancelled_by_ctrl_c():
         run(*command)
     assert starts() == list("12344")
     assert read_rows("out/runs.csv") == sweep(*arguments, out="local")
+
+
+def test_the_runs_of_a_task_that_slurm_ends_are_missing_until_the_command_is_given_again():
+    Path("hang-2").touch()
+    with slurm() as login:
+        command = [
+            *login,
+            "vtb",
+            "sweep",
+            troubled_model(),
+            "--vary",
+            "p:x=1..3",
+            "--slurm",
+            "--batch",
+            3,
+            "--out",
+            "out",
+        ]
+        with started(*command, stderr=subprocess.PIPE) as campaign:
+            wait_until(Path("hanging-2").exists, "the second run")
+            run(*login, "scancel", "--partition=p")
+            assert "ended without 2 of the runs" in campaign.communicate()[1]
+        assert campaign.returncode == 3
+        assert numbers(read_rows("out/runs.csv"), "p:y") == [1]
+        Path("hang-2").unlink()
+        run(*command)
+    assert numbers(read_rows("out/runs.csv"), "p:y") == [1, 2, 3]
+    assert starts() == list("1223")
