@@ -49,6 +49,18 @@ std::string withName(std::string text, const std::string& name) {
     return text;
 }
 
+std::string howToBuild() {
+    const bool canBuild = fs::exists(installationFolder() + "/lib/cmake/vtb/vtbConfig.cmake");
+    return fmt::format(
+        "\n{}, build and test it with\n  cmake -S . -B build -DCMAKE_PREFIX_PATH={}\n"
+        "  cmake --build build && ctest --test-dir build --output-on-failure\n",
+        canBuild ? "In that folder"
+                 : "It cannot be built yet: this vtb lacks the headers and the CMake package. They are in the Debian\n"
+                   "package vtb-dev and in the component 'dev' of cmake --install, and not in the wheel.\n"
+                   "Install them under some PREFIX (/usr for vtb-dev). Then, in that folder",
+        canBuild ? '"' + installationFolder() + '"' : "PREFIX");
+}
+
 }  // namespace
 
 int newPlugin(Call& call) {
@@ -72,10 +84,7 @@ int newPlugin(Call& call) {
         writeFileAtomically(file, content);
         text += fmt::format("wrote {}\n", file);
     }
-    print(text +
-          fmt::format("\nIn that folder, build and test it with\n  cmake -S . -B build -DCMAKE_PREFIX_PATH=\"{}\"\n"
-                      "  cmake --build build && ctest --test-dir build --output-on-failure\n",
-                      installationFolder()));
+    print(text + howToBuild());
     return exitDone;
 }
 

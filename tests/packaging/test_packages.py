@@ -92,6 +92,10 @@ def test_the_debian_packages_install_and_run_the_flagship():
     assert not re.search("libQt|not found", Path("linked").read_text())
 
 
+def test_the_shared_data_does_not_name_the_build_folder():
+    assert run("grep", "-rIlF", BUILD, BUILD / "share/vtb", status=None).stdout == ""
+
+
 def test_the_wheel_runs_a_model_from_python():
     need_flagship()
     need_python_package()
@@ -108,9 +112,11 @@ done = vtb.run(vtb.examples / "spacecraft.xml")
 print(sum(check.passed for check in done.checks.values()), "passed in", len(done.results.time), "rows")'
         venv/bin/vtb run venv/lib/*/site-packages/vtb/_runtime/share/vtb/examples/heater.xml
         test -s venv/lib/*/site-packages/vtb/classes.pyi
+        venv/bin/vtb new-plugin mine
         """
     )
     assert "12 passed in 601 rows" in outcome.stdout
+    assert "this vtb lacks the headers and the CMake package" in outcome.stdout
     assert "3 of 3 checks passed" in outcome.stderr
 
 
