@@ -7,6 +7,15 @@ function(vtb_add_plugin_folder name)
     endif()
 endfunction()
 
+# Adds the target vtb_render, unless that has been done or its libraries are absent.
+function(vtb_add_renderer)
+    get_property(added GLOBAL PROPERTY VTB_RENDERER_ADDED)
+    if(NOT added)
+        set_property(GLOBAL PROPERTY VTB_RENDERER_ADDED ON)
+        add_subdirectory(${PROJECT_SOURCE_DIR}/gui/render ${PROJECT_BINARY_DIR}/gui/render)
+    endif()
+endfunction()
+
 # vtb_add_bundled_plugin(NAME [LIBRARIES target...] [PLUGINS name...] [PACKAGES debian-package...])
 #
 # Builds the sources of the current folder as one of the product's own plugins. If a library is absent, the plugin is

@@ -1,11 +1,8 @@
 find_package(Qt6 6.4 QUIET COMPONENTS Widgets OpenGL Svg)
-find_package(OpenGL QUIET COMPONENTS OpenGL)
-find_path(VTB_GLM glm/glm.hpp)
-find_library(VTB_TINYGLTF tinygltf)
-vtb_add_plugin_folder(scene)
+vtb_add_renderer()
 vtb_add_plugin_folder(catalog)
 
-if(NOT (Qt6_FOUND AND TARGET OpenGL::OpenGL AND VTB_GLM AND VTB_TINYGLTF AND TARGET vtb_plugin_catalog))
+if(NOT (Qt6_FOUND AND TARGET vtb_render AND TARGET vtb_plugin_catalog))
     if(VTB_REQUIRE_ALL_PLUGINS OR (VTB_TESTS AND "$ENV{CI}" STREQUAL "true"))
         message(FATAL_ERROR "The desktop program lacks a library; install ${VTB_GUI_PACKAGES}")
     endif()
@@ -13,21 +10,13 @@ if(NOT (Qt6_FOUND AND TARGET OpenGL::OpenGL AND VTB_GLM AND VTB_TINYGLTF AND TAR
     return()
 endif()
 
-# The renderer knows no Qt, so that other front ends can share it.
-file(GLOB sources CONFIGURE_DEPENDS render/*.cpp)
-add_library(vtb_render SHARED ${sources})
-set_target_properties(vtb_render PROPERTIES OUTPUT_NAME vtb-render EXPORT_NAME render CXX_VISIBILITY_PRESET hidden)
-target_include_directories(vtb_render PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/render/include>)
-target_compile_definitions(vtb_render PRIVATE GL_GLEXT_PROTOTYPES)
-target_link_libraries(vtb_render PUBLIC vtb vtb_plugin_scene PRIVATE OpenGL::OpenGL ${VTB_TINYGLTF})
-
 # All that a GUI plugin sees. Qt's keywords would take names that the library uses.
 add_library(vtb_gui_api INTERFACE)
 add_library(vtb::gui ALIAS vtb_gui_api)
 set_target_properties(vtb_gui_api PROPERTIES EXPORT_NAME gui)
 target_include_directories(vtb_gui_api INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_definitions(vtb_gui_api INTERFACE QT_NO_KEYWORDS)
-set_property(GLOBAL APPEND PROPERTY VTB_PUBLIC_PLUGINS vtb_render vtb_gui_api)
+set_property(GLOBAL APPEND PROPERTY VTB_PUBLIC_PLUGINS vtb_gui_api)
 
 # Nor does what lies behind the widgets.
 file(GLOB sources CONFIGURE_DEPENDS editing/*.cpp diagram/*.cpp running/*.cpp)

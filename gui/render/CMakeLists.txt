@@ -1,0 +1,16 @@
+find_package(OpenGL QUIET COMPONENTS OpenGL)
+find_path(VTB_GLM glm/glm.hpp)
+find_library(VTB_TINYGLTF tinygltf)
+vtb_add_plugin_folder(scene)
+if(NOT (TARGET OpenGL::OpenGL AND VTB_GLM AND VTB_TINYGLTF AND TARGET vtb_plugin_scene))
+    return()
+endif()
+
+# The renderer knows no Qt, so that other front ends can share it.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(vtb_render SHARED ${sources})
+set_target_properties(vtb_render PROPERTIES OUTPUT_NAME vtb-render EXPORT_NAME render CXX_VISIBILITY_PRESET hidden)
+target_include_directories(vtb_render PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_compile_definitions(vtb_render PRIVATE GL_GLEXT_PROTOTYPES)
+target_link_libraries(vtb_render PUBLIC vtb vtb_plugin_scene PRIVATE OpenGL::OpenGL ${VTB_TINYGLTF})
+set_property(GLOBAL APPEND PROPERTY VTB_PUBLIC_PLUGINS vtb_render)
