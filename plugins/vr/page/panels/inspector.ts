@@ -1,0 +1,73 @@
+// Finds a node, and shows and sets its values.
+
+import {splitPath} from "../run/protocol.js";
+import type {Member} from "../run/protocol.js";
+import type {Run} from "../run/run.js";
+import {byId, fill, make, setText} from "./dom.js";
+import type {Plots} from "./plots.js";
+
+const mostFound = 200;
+
+/** Sets the member when the user presses Enter, with text as in a model file. */
+export function editorOf(run: Run, path: string, member: Member): HTMLElement {
+    const choices = member.choices ?? (member.type.toLowerCase().startsWith("bool") ? ["false", "true"] : null);
+    const editor = choices ? make("select", {}, ...choices.map((choice) => make("option", {value: choice}, choice))) : make("input", {spellcheck: false});
+    editor.ariaLabel = path;
+    editor.dataset.path = path;
+    editor.onchange = () => {
+        run.command("set", path, editor.value);
+        editor.blur();
+    };
+    return editor;
+}
+
+/** Brings the cells and editors inside an element up to date, except one that is being typed in. */
+export function showValues(run: Run, element: HTMLElement): void {
+    for (const cell of element.querySelectorAll<HTMLElement>("[data-path]")) {
+        const path = cell.dataset.path ?? "";
+        if (!(cell instanceof HTMLInputElement || cell instanceof HTMLSelectElement)) setText(cell, run.reading(path));
+        else if (cell !== document.activeElement) cell.value = run.reading(path);
+    }
+}
+
+export class Inspector {
+    /** Null before any is chosen; "" is the model itself. */
+    selected: string | null = null;
+    private readonly filter = byId<HTMLInputElement>("filter");
+    private readonly rows = byId("members");
+
+    constructor(private readonly run: Run, private readonly plots: Plots) {
+        this.filter.oninput = () => this.listNodes();
+        run.on("structure", () => this.listNodes());
+        run.on("watching", () => this.listMembers());
+        run.on("values", () => showValues(run, this.rows));
+    }
+
+    select(node: string): void {
+        this.selected = node;
+        setText(byId("part"), node || (this.run.hello?.model ?? ""));
+        this.run.follow("inspector", [`${node}:*`]);
+        this.listMembers();
+    }
+
+    /** Without a filter, the model's own children. */
+    private listNodes(): void {
+        const words = this.filter.value.toLowerCase();
+        const isListed = ([path, type]: [string, string]): boolean =>
+            path !== "" && type !== "Connector" && (words ? `${path} ${type}`.toLowerCase().includes(words) : !/^(?:\\.|[^\\])*\//.test(path) && !type.startsWith("scene."));
+        fill(byId("nodes"), [...this.run.nodes].filter(isListed).slice(0, mostFound), ([path, type]) =>
+            make("button", {title: type, onclick: () => this.select(path)}, path));
+    }
+
+    private listMembers(): void {
+        const {run} = this;
+        fill(this.rows, this.selected === null ? [] : run.membersOf(this.selected), ([path, member]) => {
+            const value = member.writable ? editorOf(run, path, member) : make("span");
+            value.dataset.path = path;
+            const plot = make("button", {ariaLabel: `Plot ${path}`, onclick: () => this.plots.add(path)}, "Plot");
+            plot.hidden = /text|string|ref|period/i.test(member.type) || member.choices !== undefined;
+            return make("tr", {}, make("th", {title: member.role}, splitPath(path)[1]), make("td", {}, value), make("td", {}, plot));
+        });
+        showValues(run, this.rows);
+    }
+}
