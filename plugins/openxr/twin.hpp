@@ -1,0 +1,62 @@
+#pragma once
+
+#include "space.hpp"
+
+#include <vtb/live/client.hpp>
+
+#include <set>
+
+namespace vtb::openxr {
+
+/// What the headset knows of a served run, and what it asks of that.
+class Twin {
+public:
+    Twin(const std::string& address, const live::Client::Options& options);
+
+    /// Throws if the server has not greeted it within a few seconds.
+    void awaitGreeting();
+    /// Takes in the news, and moves the display's clock on by so many real seconds.
+    const scene::Picture& advance(double elapsed);
+    /// Real seconds, as the frames have added up.
+    double now() const { return now_; }
+    const live::Present& present() const { return present_; }
+    /// The newest stage, without its crowds. It is ahead of the picture.
+    const scene::Stage& newest() const { return newest_; }
+
+    /// Has the values of these nodes sent. Call it for each frame.
+    void follow(const std::set<std::string>& nodes);
+    /// A line for each value that a node gives out or takes in: its name, a tab, and the value with its unit.
+    std::string readingsOf(const std::string& node) const;
+    bool maySet(const std::string& path) const;
+    void drag(const std::string& path, double value);
+    /// Where the head is in the world; nothing while the headset is not worn. Call it for each frame.
+    void presence(const std::optional<Point>& head);
+
+    void complain(const std::string& text);
+    /// What went wrong a moment ago, or nothing.
+    std::string problem() const;
+    /// What keeps the run from moving, or nothing.
+    std::string notice() const;
+
+private:
+    double speed(double elapsed);
+
+    live::Client client_;
+    live::Present present_;
+    std::optional<scene::Playback> playback_{std::in_place};
+    scene::Stage newest_;
+    std::string run_;
+    double now_ = 0;
+    double shown_ = 0;
+    Time told_;  // the last status's time, and when that came
+    double toldAt_ = 0;
+    double measuredSpeed_ = 1;
+    std::set<std::string> followed_;
+    double followedAt_ = -1;
+    std::optional<Point> head_;
+    double headAt_ = 0;
+    std::string complaint_;
+    double complainedAt_ = 0;
+};
+
+}  // namespace vtb::openxr
