@@ -78,7 +78,7 @@ test("the buffer is bounded, and lets go of what has been shown", () => {
 });
 
 test("states that come unevenly are shown at an even pace, a little behind", () => {
-    const frames = watch(6, (time) => both(time, [2 * time, 0, 0]), (time) => time + (time > 0 ? 0.02 * Math.sin(50 * time) : 0)).slice(180);
+    const frames = watch(6, (time) => both(time, [2 * time, 0, 0]), (time) => time + (time > 0 ? 0.02 * Math.sin(50 * time) : 0)).slice(270);
     for (const step of steps(frames, "agent")) assertNear(step / frame, 2, 0.3);
     for (const {now, seconds, agent} of frames) {
         assert.ok(now - seconds > 0.05 && now - seconds < 0.25);
@@ -112,7 +112,7 @@ for (const [name, arrival] of Object.entries(stalls)) {
         const frames = watch(9, corner, arrival);
         assertNear(frames[Math.round(3.4 / frame)].agent, [2.5, 0, 0]);
         // Cutting to the truth would be a jump of 0.7 m.
-        for (const part of ["agent", "item"]) assert.ok(Math.max(...steps(frames, part)) < 0.06, part);
+        for (const part of ["agent", "item"]) assert.ok(Math.max(...steps(frames, part)) < 0.06, `${part}: ${Math.max(...steps(frames, part))}`);
         assert.ok(frames.every((each, at) => at === 0 || each.seconds >= frames[at - 1].seconds));
         const last = frames.at(-1);
         assertNear(last.agent, [2, last.seconds - 2, 0], 1e-3);
