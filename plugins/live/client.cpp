@@ -151,7 +151,7 @@ struct Client::State {
         } else if (type == "watching") {
             present.values.clear();
             for (const auto& [path, member] : fieldOf(message, "members").items())
-                present.values[path] = {{}, textIn(member, "unit"), flagIn(member, "writable")};
+                present.values[path] = {{}, textIn(member, "unit"), flagIn(member, "writable"), textIn(member, "role")};
         } else if (type == "structure") {
             takeStructure(message);
         } else if (type == "visitor") {

@@ -45,6 +45,7 @@ struct Reading {
     Value value;
     std::string unit;
     bool writable = false;
+    std::string role;  ///< Such as "output" or "parameter".
 };
 
 /// The watched values that have changed at one time.
