@@ -146,7 +146,7 @@ std::string Twin::problem() const {
 }
 
 std::string Twin::notice() const {
-    if (!present_.connected) return "Connecting again…";
+    if (!present_.connected) return (run_.empty() ? "Connecting… " : "Connecting again… ") + present_.problem;
     switch (present_.status.phase) {
         case live::Phase::Paused: return "Paused";
         case live::Phase::Finished: return "Finished";

@@ -4,7 +4,7 @@
 
 namespace vtb::openxr {
 
-Visit::Visit(Twin& twin, std::function<void(const std::string&)> echo)
+Visit::Visit(Twin& twin, Echo echo)
     : twin_(twin), echo_(std::move(echo)), hands_{{{twin, stance_, renderer_}, {twin, stance_, renderer_}}} {}
 
 void Visit::update(const Frame& frame, Controllers& controllers) {
@@ -121,6 +121,13 @@ void Visit::draw(const Eye& eye) {
                     .gridStep = gridIsOnFloor ? stance_.scale : 0},
                    picture_, lit_);
     painter_.draw(eye, head_, cards_);
+}
+
+void showUntilLeft(Headset& headset, Twin& twin, const Visit::Echo& echo, const std::atomic<bool>& isEnding) {
+    Visit visit(twin, echo);
+    while (headset.step(visit)) {
+        if (isEnding) headset.leave();
+    }
 }
 
 }  // namespace vtb::openxr

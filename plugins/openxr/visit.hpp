@@ -2,13 +2,17 @@
 
 #include "hand.hpp"
 
+#include <atomic>
+
 namespace vtb::openxr {
 
 /// A served run, as it is seen and touched in a headset. The headset's context must outlive it.
 class Visit final : public Show {
 public:
-    /// `echo` hears the words of all cards whenever they change, and may be empty.
-    Visit(Twin& twin, std::function<void(const std::string&)> echo);
+    /// Hears the words of all cards whenever they change. It may be empty.
+    using Echo = std::function<void(const std::string&)>;
+
+    Visit(Twin& twin, Echo echo);
 
     void update(const Frame& frame, Controllers& controllers) override;
     void draw(const Eye& eye) override;
@@ -20,7 +24,7 @@ private:
     void writeCards(const Pose& head);
 
     Twin& twin_;
-    std::function<void(const std::string&)> echo_;
+    Echo echo_;
     render::Renderer renderer_;
     CardPainter painter_;
     Stance stance_;
@@ -38,5 +42,8 @@ private:
     std::string echoed_;
     Point head_{0};
 };
+
+/// Returns once the headset's runtime has ended the session: at its user's wish, or after `isEnding` is set.
+void showUntilLeft(Headset& headset, Twin& twin, const Visit::Echo& echo, const std::atomic<bool>& isEnding);
 
 }  // namespace vtb::openxr

@@ -1,6 +1,7 @@
 #include "rig.hpp"
 
 #include <vtb/files.hpp>
+#include <vtb/text.hpp>
 
 #include <fmt/core.h>
 
@@ -46,7 +47,7 @@ ServedRun::ServedRun(const std::string& model, const Texts& options) {
     awaitTrue([&] { return process->output().find("/\n") != std::string::npos || !process->isRunning(); });
     REQUIRE_MESSAGE(process->isRunning(), process->output());
     std::istringstream(process->output().substr(process->output().find("http"))) >> address;
-    client = std::make_unique<live::Client>(address, live::Client::Options{.token = "teach"});
+    client = std::make_unique<live::Client>(address, live::Client::Options{.token = std::ranges::count(options, "teach") != 0 ? "teach" : ""});
 }
 
 Array ServedRun::values(const std::string& path) {
@@ -55,8 +56,8 @@ Array ServedRun::values(const std::string& path) {
         client->watch(watched_);
     }
     client->take();
-    awaitTrue([&] { return client->present().values.contains(path); });
-    const Value value = client->present().values.at(path).value;
+    Value value;
+    awaitTrue([&] { return !(value = client->present().values[path].value).empty(); });
     if (value.kind() == Kind::Boolean) return {value.as<bool>() ? 1.0 : 0.0};
     return value.kind() == Kind::Array ? value.as<Array>() : Array{value.as<double>()};
 }
@@ -126,7 +127,9 @@ void Wearer::press(const std::string& input, double value) {
 
 double Wearer::reads(const std::string& name) const {
     const std::size_t at = words.find("\n" + name + "\t");
-    return at == std::string::npos ? NAN : std::strtod(words.c_str() + at + name.size() + 2, nullptr);
+    if (at == std::string::npos) return NAN;
+    std::string_view rest = std::string_view(words).substr(at + name.size() + 2);
+    return takeNumber(rest).value_or(NAN);
 }
 
 std::array<int, 2> Wearer::look(const std::string& name, const std::function<bool(int, int, int)>& isWanted) {

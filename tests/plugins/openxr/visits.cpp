@@ -2,6 +2,7 @@
 
 #include <vtb/files.hpp>
 
+#include <algorithm>
 #include <csignal>
 #include <numbers>
 

@@ -1,0 +1,112 @@
+#include "own_headset.hpp"
+
+#include "visit.hpp"
+
+#include <vtb/runtime.hpp>
+
+#include <algorithm>
+#include <csignal>
+#include <future>
+#include <thread>
+
+namespace vtb::openxr {
+namespace {
+
+constexpr const char* serveUsage = "--serve HOST:PORT";
+
+/// With the strongest token that the run has, and trust in its certificate.
+live::Client::Options credentialsOf(const RunRequest& request) {
+    const auto given = [&](std::string_view usage, const char* variable = "") {
+        const auto found = std::ranges::find(request.options, usage, &Attribute::name);
+        const char* const set = std::getenv(variable);
+        return found != request.options.end() ? found->text : set != nullptr ? set : "";
+    };
+    live::Client::Options options{.name = "headset", .certificate = given("--tls-cert PEM")};
+    for (const auto& [usage, variable] : {std::pair("--token TEXT", "VTB_TOKEN"),
+                                          {"--trainee-token TEXT", "VTB_TRAINEE_TOKEN"},
+                                          {"--viewer-token TEXT", "VTB_VIEWER_TOKEN"}}) {
+        if (options.token.empty()) options.token = given(usage, variable);
+    }
+    return options;
+}
+
+class OwnHeadset final : public RunAttachment {
+public:
+    OwnHeadset(Simulation& simulation, RunRequest request) : options_(credentialsOf(request)) {
+        if (std::ranges::count(request.options, serveUsage, &Attribute::name) == 0) {
+            request.options.push_back({serveUsage, "127.0.0.1:0"});
+            const auto* const serve = simulation.runtime().extension<RunOption>(serveUsage);
+            server_ = serve->attach(simulation, request, request.options.back().text);
+        }
+        log_ = simulation.onLog([this](const Diagnostic& line) {
+            constexpr std::string_view start = "serving at ";
+            if (line.message.starts_with(start)) tell(line.message.substr(start.size()));
+        });
+        std::future<void> opened = opened_.get_future();
+        thread_ = std::jthread([this, address = address_.get_future()]() mutable { show(address); });
+        opened.get();
+    }
+    ~OwnHeadset() override { leave(); }
+    OwnHeadset(const OwnHeadset&) = delete;
+    OwnHeadset& operator=(const OwnHeadset&) = delete;
+
+    std::optional<RunStatus> run() override { return server_ ? server_->run() : std::nullopt; }
+    void amend(RunSummary& summary) override {
+        isEnding_ = true;
+        if (server_) server_->amend(summary);
+    }
+    void finish(const RunSummary& summary) override {
+        leave();
+        if (server_) server_->finish(summary);
+        if (failure_) std::rethrow_exception(failure_);
+    }
+
+private:
+    void tell(const std::string& address) {
+        if (!std::exchange(hasTold_, true)) address_.set_value(address);
+    }
+
+    void leave() {
+        isEnding_ = true;
+        tell("");
+        if (thread_.joinable()) thread_.join();
+    }
+
+    void show(std::future<std::string>& served) {
+        std::optional<Headset> headset;
+        try {
+            headset.emplace();
+        } catch (const std::exception& error) {
+            opened_.set_exception(std::make_exception_ptr(Error({"--vr"}, error.what())));
+            return;
+        }
+        opened_.set_value();
+        const std::string address = served.get();
+        if (address.empty()) return;
+        try {
+            Twin twin(address, options_);
+            showUntilLeft(*headset, twin, {}, isEnding_);
+        } catch (const std::exception&) {
+            failure_ = std::current_exception();
+        }
+        if (!isEnding_) (void)std::raise(SIGINT);
+    }
+
+    live::Client::Options options_;
+    std::unique_ptr<RunAttachment> server_;
+    Listener log_;
+    std::promise<void> opened_;
+    std::promise<std::string> address_;
+    bool hasTold_ = false;
+    std::atomic<bool> isEnding_ = false;
+    std::exception_ptr failure_;
+    std::jthread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<RunAttachment> attachHeadset(Simulation& simulation, const RunRequest& request, const std::string&) {
+    return std::make_unique<OwnHeadset>(simulation, request);
+}
+
+}  // namespace vtb::openxr
