@@ -17,6 +17,8 @@
   <catalog.Component name="drain" type="Drain" blockage="$(drainBlockage)"/>
   <Connector from="tap:outlet" to="basin:inlet"/>
   <catalog.Route name="trap" type="Pipe" bore="25 mm" runsDry="true" from="basin:outlet" to="drain:inlet"/>
+  <!-- The tap's own control would be overruled by the next change of this input. -->
+  <scene.Control name="grip" look="tap/lever" sets=":opening" kind="lever" by="0 -0.8 0"/>
   <Port name="flow" of="tap:flow"/>
   <Port name="volume" of="basin:volume"/>
 </Type>
