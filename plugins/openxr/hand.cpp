@@ -57,10 +57,11 @@ bool Hand::update(const HandState& state, const scene::Picture& picture, const P
 }
 
 const scene::Control* Hand::control() const {
+    const scene::Control* last = nullptr;  // of several for one look, that counts
     for (const scene::Control& control : twin_.newest().controls) {
-        if (aim_ && twin_.newest().pathOf(control.look) == aim_->look) return &control;
+        if (aim_ && twin_.newest().pathOf(control.look) == aim_->look) last = &control;
     }
-    return nullptr;
+    return last;
 }
 
 std::optional<Hand::Aim> Hand::find(const scene::Picture& picture) const {

@@ -101,9 +101,11 @@ std::string Twin::readingsOf(const std::string& node) const {
     const std::string start = node + ":";
     std::string lines;
     int count = 0;
-    for (const std::string_view role : {"output", "state", "input"}) {
+    for (const bool onlyOutputs : {true, false}) {
+        if (count > 0) break;
         for (const auto& [path, reading] : present_.values) {
-            if (!path.starts_with(start) || reading.role != role || ++count > mostReadings) continue;
+            const bool isRead = onlyOutputs ? reading.role == "output" : reading.role != "parameter";
+            if (!path.starts_with(start) || !isRead || ++count > mostReadings) continue;
             lines += fmt::format("\n{}\t{} {}", path.substr(start.size()), textOf(reading.value), reading.unit);
         }
     }

@@ -25,7 +25,7 @@ public:
 
     /// Has the values of these nodes sent. Call it for each frame.
     void follow(const std::set<std::string>& nodes);
-    /// A line for each value that a node gives out or takes in: its name, a tab, and the value with its unit.
+    /// A line for each output of a node, or else for its state: the name, a tab, and the value with its unit.
     std::string readingsOf(const std::string& node) const;
     bool maySet(const std::string& path) const;
     void drag(const std::string& path, double value);

@@ -70,9 +70,9 @@ void Visit::showHolds() {
         const std::optional<Hand::Hold> hold = hand.hold();
         if (!hold || picture_.stage == nullptr) continue;
         const auto isHeld = [&](const scene::Control& control) { return newest.pathOf(control.look) == hold->look; };
-        const auto control = std::ranges::find_if(newest.controls, isHeld);
+        const auto control = std::find_if(newest.controls.rbegin(), newest.controls.rend(), isHeld);
         for (scene::Item& item : picture_.items) {
-            if (control == newest.controls.end() || !isPartOf(item, *picture_.stage, hold->look)) continue;
+            if (control == newest.controls.rend() || !isPartOf(item, *picture_.stage, hold->look)) continue;
             const std::string& path = picture_.stage->pathOf(item.look);
             const auto part =
                 std::ranges::find_if(newest.items, [&](const auto& each) { return newest.pathOf(each.look) == path; });

@@ -13,7 +13,7 @@
 namespace vtb::test {
 namespace {
 
-constexpr std::chrono::minutes patience(2);
+constexpr std::chrono::minutes patience(1);
 
 Texts vtbWith(Texts words, const Texts& more = {}) {
     words.insert(words.begin(), buildFolder() + "/bin/vtb");

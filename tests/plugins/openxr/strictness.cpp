@@ -77,6 +77,7 @@ TEST_CASE("the test runtime refuses wrong orders and values, and the validation 
     CHECK(xrCreateReferenceSpace(session, &room, &space) == XR_ERROR_VALIDATION_FAILURE);
     CHECK(xrDestroySession(session) == XR_SUCCESS);
     CHECK(xrDestroyInstance(instance) == XR_SUCCESS);
+    unsetenv("XR_CORE_VALIDATION_FILE_NAME");
     CHECK_CONTAINS(scratch.read("layer.txt"), "VALID_ERROR");
 }
 

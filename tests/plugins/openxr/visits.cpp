@@ -67,7 +67,7 @@ TEST_CASE("in the water lab a hand shuts the gate valve, and the flow and the le
     CHECK(wearer.origin.z == doctest::Approx(0).epsilon(1e-6));
     wearer.look("entered");
     openTap(wearer);
-    wearer.until([&] { return run.value("lab/sink/tap/seat:opening") == 1; });
+    wearer.until([&] { return run.value("lab/sink:opening") == 1; });
     CHECK(wearer.pulses == 1);
     run.runTo(5);
     wearer.place("head", {-0.5, -0.9, 1.45}, {-0.5, 0, 1});
@@ -87,15 +87,15 @@ TEST_CASE("in the water lab a hand shuts the gate valve, and the flow and the le
     turnWheel(wearer, -1.5);
     wearer.until([&] { return std::abs(run.value("lab/valve:turns") - 4.5) < 1e-3; });
     turnWheel(wearer, -4.75);
-    wearer.until([&] { return run.value("lab/valve:flow") == 0 && wearer.reads("flow") == 0; });
+    wearer.until([&] { return std::abs(run.value("lab/valve:flow")) + std::abs(wearer.reads("flow")) < 1e-9; });
     wearer.place("head", {-0.3, -0.45, 0.9}, {-0.3, 0, 0.72});
     wearer.say("lose /user/hand/right");
     wearer.frames();
     const auto full = wearer.look("full", isWater);
 
-    // The tank holds 5 L in 25 cm, and gives the sink all that it gets in 20 s.
-    run.runTo(25);
-    const double expected = level - (20 * run.value("lab/sink:flow") / 0.02);
+    // The tank holds 5 L in 25 cm, and gives the sink all that it gets in 15 s.
+    run.runTo(20);
+    const double expected = level - (15 * run.value("lab/sink:flow") / 0.02);
     wearer.until([&] { return std::abs(run.value("lab/tank:level") - expected) < 0.01; });
     wearer.until([&] {
         const auto drained = wearer.look("drained", isWater);

@@ -92,7 +92,10 @@ export async function until(page, expression) {
 }
 
 export async function frames(page, count = 2) {
-    await until(page, `viewer.renderer.info.render.frame >= ${count + (await page.evaluate("viewer.renderer.info.render.frame"))}`);
+    await page.evaluate(async (count) => {
+        const clock = window.viewer.renderer.xr.getSession() ?? window;
+        for (let frame = 0; frame < count; ++frame) await new Promise((resolve) => clock.requestAnimationFrame(resolve));
+    }, count);
 }
 
 /** The number that the page's panel shows for a member of the selected node. */

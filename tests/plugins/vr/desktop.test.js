@@ -41,12 +41,12 @@ test("the mouse reads a part and turns its wheel, and the buttons drive the run"
     const page = await browser.open(t, (await serve(t, lab, ["--paused"])).url);
     await dragWheel(page, -2);
     await until(page, `Math.abs(${shown("lab/valve:turns")} - 4) < 0.02`);
-    await moveMouse(page, [-0.3, 0, 0.7]);
-    await page.locator("#pointed", {hasText: /lab\/tank[^]*level\t0.25 m/}).waitFor();
+    await moveMouse(page, [-0.3, 0, 0.65]);
+    await page.locator("#pointed", {hasText: /lab\/tank[^]*level\t0.1 m/}).waitFor();
 
     await page.click("#step");
     await until(page, "run.status.time > 0");
-    await page.getByLabel("lab/sink/tap:opening").or(page.getByLabel("lab/sink:opening")).first().fill("1");
+    await page.locator("#sliders").getByLabel("lab/sink:opening").fill("1");
     await select(page, "lab/sink");
     await page.getByLabel("Plot lab/sink:volume").click();
     await page.selectOption("#speed", "10");

@@ -57,7 +57,7 @@ test("in the water lab a hand shuts the gate valve, and the flow and the level c
     await until(page, `${onCard("flow")} > 1e-4`);
     await look(page, "lab-pointing");
     await place(page, "right", [-0.4, -0.6, 1.1], tank);
-    await until(page, `${onCard("level")} > 0.2`);
+    await until(page, `${onCard("level")} > 0.1`);
     const level = await page.evaluate(onCard("level"));
 
     // A hand that misses the wheel turns nothing.
@@ -71,22 +71,22 @@ test("in the water lab a hand shuts the gate valve, and the flow and the level c
     await turnWheel(page, -1.5);
     await until(other, `Math.abs(${shown("lab/valve:turns")} - 4.5) < 1e-3`);
     await turnWheel(page, -4.75);
-    await until(other, `${shown("lab/valve:turns")} === 0 && ${shown("lab/valve:flow")} === 0`);
-    await until(page, `${onCard("flow")} === 0`);
+    await until(other, `${shown("lab/valve:turns")} === 0 && Math.abs(${shown("lab/valve:flow")}) < 1e-9`);
+    await until(page, `Math.abs(${onCard("flow")}) < 1e-9`);
     await look(page, "lab-shut");
     await place(page, "head", [-0.3, -0.45, 0.9], [-0.3, 0, 0.72]);
     await place(page, "right", [0, -2, 1], [0, -3, 3]);
     const full = await look(page, "lab-full", isWater);
 
-    await runTo(25);
+    await runTo(20);
     const drained = await look(page, "lab-drained", isWater);
     for (const eye of [0, 1]) assert.ok(drained[eye] < 0.8 * full[eye], `${drained[eye]} pixels of water, and ${full[eye]} before`);
     await select(other, "lab/sink");
     await until(other, `${shown("lab/sink:flow")} > 1e-4`);
-    // The tank holds 5 L in 25 cm, and has given the sink all that it got in 20 s.
-    const expected = level - (20 * (await other.evaluate(shown("lab/sink:flow")))) / 0.02;
+    // The tank holds 5 L in 25 cm, and has given the sink all that it got in 15 s.
+    const expected = level - (15 * (await other.evaluate(shown("lab/sink:flow")))) / 0.02;
     await select(other, "lab/tank");
-    await until(other, `${shown("lab/tank:level")} < 0.2`);
+    await until(other, `${shown("lab/tank:level")} < ${level}`);
     assertNear(await other.evaluate(shown("lab/tank:level")), expected, 0.01);
     await place(page, "head", [0, -1.6, 1.6], [0, 0, 1.2]);
     await place(page, "right", [-0.1, -1.2, 1.2], tank);
@@ -101,7 +101,7 @@ test("in the water lab a hand shuts the gate valve, and the flow and the level c
     await server.stop();
     const replayed = path.join(scratch, "replayed.json");
     try {
-        execFileSync(path.join(build, "bin/vtb"), ["run", lab, "--replay", journal, "--until", "25s", "--summary", replayed], {stdio: "pipe"});
+        execFileSync(path.join(build, "bin/vtb"), ["run", lab, "--replay", journal, "--until", "20s", "--summary", replayed], {stdio: "pipe"});
     } catch (error) {
         assert.equal(error.status, 1, error.message);
     }

@@ -77,8 +77,10 @@ export class Pointer {
     describe(): string {
         const {aim, run} = this;
         if (!aim) return "";
+        // A part that gives nothing out, such as a body, is told by its state.
         const members = run.membersOf(aim.subject).filter(([, member]) => member.role !== "parameter");
-        const lines = members.slice(0, mostReadings).map(([path]) => `${splitPath(path)[1]}\t${run.reading(path)}`);
+        const outputs = members.filter(([, member]) => member.role === "output");
+        const lines = (outputs.length > 0 ? outputs : members).slice(0, mostReadings).map(([path]) => `${splitPath(path)[1]}\t${run.reading(path)}`);
         const {control} = aim;
         const setting = control ? [`${control.label}\t${formatValue(this.grip?.drag.value ?? control.value)} of ${formatValue(control.high)}`] : [];
         return [aim.subject || (run.hello?.model ?? ""), ...setting, ...lines].join("\n");

@@ -19,7 +19,7 @@ const stagesAhead = 48;
 const presenceInterval = 0.1;
 const leastHeadMove = 0.02;
 const complaintSeconds = 6;
-const readRoles = ["output", "state", "input"];
+const readRoles = ["output", "input", "state"];
 
 export const realSeconds = (): number => performance.now() / 1000;
 

@@ -177,7 +177,8 @@ export function decodeStage(block: ArrayBuffer, offset = 0): Stage {
         seconds: Number(head.time) / 1e9,
         items: readItems(head, new Float64Array(block, start + head.items[0], head.items[1])),
         crowds,
-        controls: head.controls.map((control) => ({...control, look: pathOf(control.look)})),
+        // Of several for one look, the last counts.
+        controls: [...new Map(head.controls.map((control) => [control.look, {...control, look: pathOf(control.look)}])).values()],
         signs: head.signs.map((sign) => ({...sign, subject: pathOf(sign.subject)})),
         scales: head.scales,
         ambience: head.ambience,

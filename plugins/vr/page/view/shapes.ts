@@ -122,6 +122,8 @@ export function bakeClips(file: GLTF, part: Part, names: readonly string[]): THR
 }
 
 export class Shapes {
+    /** Counts the files that have come. */
+    arrivals = 0;
     private readonly shapes = new Map<string, Shape | null>();
 
     constructor(private readonly complain: (text: string) => void) {}
@@ -144,6 +146,7 @@ export class Shapes {
             this.complain(`Cannot show ${name.split("/").at(-1)}: ${error instanceof Error ? error.message : String(error)}`);
             this.shapes.set(key, this.of({form: "box", file: ""}));
         }
+        ++this.arrivals;
     }
 }
 

@@ -19,6 +19,8 @@ import {Shapes} from "./shapes.js";
 
 /** Real seconds for which a control stays where a hand has left it, while the display catches up. */
 const holdSeconds = 1;
+/** Real seconds after a change in which all fades are over. */
+const settleSeconds = 3;
 const mostSigns = 32;
 
 export class Viewer {
@@ -35,6 +37,7 @@ export class Viewer {
     onFramed: () => void = () => undefined;
 
     private readonly world = new THREE.Group();
+    private readonly shapes: Shapes;
     private readonly crowds: CrowdsView;
     private readonly atmosphere = new Atmosphere(this.room);
     private readonly cards: Card[] = [];
@@ -42,12 +45,13 @@ export class Viewer {
     private readonly held = new Map<string, {value: number; until: number}>();
     private home = zero;
     private framedRun = "";
+    private drawn = {sight: "", stage: {}, changedAt: 0};
 
     /** Throws if the browser has no WebGL 2. */
     constructor(canvas: HTMLCanvasElement, private readonly run: Run) {
         this.renderer = new THREE.WebGLRenderer({canvas, antialias: true});
         this.renderer.xr.enabled = true;
-        const shapes = new Shapes((text) => run.complain(text));
+        const shapes = this.shapes = new Shapes((text) => run.complain(text));
         this.items = new ItemsView(shapes);
         this.crowds = new CrowdsView(shapes);
         this.room.add(this.world.add(this.items, this.crowds));
@@ -103,6 +107,7 @@ export class Viewer {
     }
 
     draw(): void {
+        if (!this.renderer.xr.isPresenting && this.isSettled()) return;
         const {stance, picture} = this;
         const [w, x, y, z] = inverse(stance.rotation);
         this.world.position.set(...stance.toRoom(zero));
@@ -115,6 +120,19 @@ export class Viewer {
         this.showSigns();
         for (const card of this.cards.slice(this.cardsInUse)) card.visible = false;
         this.renderer.render(this.room, this.camera);
+    }
+
+    /** A screen keeps its picture, so one that rests need not be drawn again. */
+    private isSettled(): boolean {
+        const {picture, camera, stance, drawn} = this;
+        const stage = this.run.playback.newest ?? drawn.stage;
+        const {width, height} = this.renderer.domElement;
+        const held = this.controls.map((control) => this.heldValue(control));
+        const sight = JSON.stringify([picture?.seconds, camera.matrixWorld.elements, stance, width, height, [...this.lit], held, this.shapes.arrivals]);
+        const flashes = (picture?.ambience.alarm ?? 0) > 0.01;
+        if (sight === drawn.sight && stage === drawn.stage && !flashes) return realSeconds() - drawn.changedAt > settleSeconds;
+        this.drawn = {sight, stage, changedAt: realSeconds()};
+        return false;
     }
 
     private withoutVisitors(items: Item[]): Item[] {
