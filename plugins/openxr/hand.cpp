@@ -140,7 +140,7 @@ std::optional<Card> Hand::card(const Point& head) const {
         text += fmt::format("\n{}\t{:.4g} of {:.4g}", held->label, drag_ ? drag_->value() : held->value, held->high);
     const Point way = stance_.toRoom(held != nullptr ? toPoint(held->pivot) : aim_->point) - head;
     const double far = std::min(glm::length(way), cardDistance);
-    return Card{text + twin_.readingsOf(aim_->subject), false, head + (glm::normalize(way) + Point(0, 0.12, 0)) * far};
+    return Card{text + twin_.readingsOf(aim_->subject), false, head + (glm::normalize(way) + Point(0, 0.18, 0)) * far};
 }
 
 void Hand::draw(std::vector<scene::Item>& items) const {

@@ -8,18 +8,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <sstream>
-#include <thread>
 
 namespace vtb::test {
 namespace {
 
-constexpr std::chrono::minutes patience(1);
-
-Texts vtbWith(Texts words, const Texts& more = {}) {
-    words.insert(words.begin(), buildFolder() + "/bin/vtb");
-    words.insert(words.end(), more.begin(), more.end());
-    return words;
-}
+constexpr std::chrono::minutes patience(2);
 
 }  // namespace
 
@@ -34,51 +27,32 @@ bool hasOpenXrTools() {
     return hasAll;
 }
 
-void awaitTrue(const std::function<bool()>& holds) {
-    for (const auto deadline = std::chrono::steady_clock::now() + patience; !holds();) {
-        REQUIRE(std::chrono::steady_clock::now() < deadline);
-        std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    }
+WatchedRun::WatchedRun(const std::string& model, Texts options) {
+    options.emplace_back("--stay");
+    start(sourceFolder() + "/" + model, options);
+    client.emplace(url, live::Client::Options{.token = std::ranges::count(options, "teach") != 0 ? "teach" : ""});
 }
 
-ServedRun::ServedRun(const std::string& model, const Texts& options) {
-    const Texts command = vtbWith({"run", sourceFolder() + "/" + model, "--serve", "127.0.0.1:0", "--stay"}, options);
-    process = std::make_unique<ChildProcess>(ChildProcess::Options{command});
-    awaitTrue([&] { return process->output().find("/\n") != std::string::npos || !process->isRunning(); });
-    REQUIRE_MESSAGE(process->isRunning(), process->output());
-    std::istringstream(process->output().substr(process->output().find("http"))) >> address;
-    client = std::make_unique<live::Client>(address, live::Client::Options{.token = std::ranges::count(options, "teach") != 0 ? "teach" : ""});
-}
-
-Array ServedRun::values(const std::string& path) {
+Array WatchedRun::values(const std::string& path) {
     if (std::ranges::count(watched_, path) == 0) {
         watched_.push_back(path);
         client->watch(watched_);
     }
     client->take();
     Value value;
-    awaitTrue([&] { return !(value = client->present().values[path].value).empty(); });
+    await([&] { return !(value = client->present().values[path].value).empty(); });
     if (value.kind() == Kind::Boolean) return {value.as<bool>() ? 1.0 : 0.0};
     return value.kind() == Kind::Array ? value.as<Array>() : Array{value.as<double>()};
 }
 
-void ServedRun::runTo(double seconds) {
-    const Time until{std::llround(seconds * 1e9)};
-    awaitTrue([&] { return client->present().connected; });
-    client->setSpeed(0);
-    client->run(until);
-    awaitTrue([&] {
-        const live::Status status = client->present().status;
-        return status.time == until && status.phase == live::Phase::Paused;
-    });
-}
-
 Wearer::Wearer(const Texts& arguments, const Texts& environment) {
+    Texts command{buildFolder() + "/bin/vtb"};
+    command.insert(command.end(), arguments.begin(), arguments.end());
     Texts all = openXrEnvironment(x);
     all.emplace_back("TEST_XR_SCRIPTED=1");
     all.insert(all.end(), environment.begin(), environment.end());
     process = std::make_unique<ChildProcess>(ChildProcess::Options{
-        .command = vtbWith(arguments), .environment = all, .channel = ChildProcess::Channel::StandardStreams});
+        .command = command, .environment = all, .channel = ChildProcess::Channel::StandardStreams});
 }
 
 void Wearer::say(const std::string& command) {
@@ -106,7 +80,7 @@ void Wearer::frames(int count) {
 
 void Wearer::until(const std::function<bool()>& holds) {
     INFO(words);
-    awaitTrue([&] {
+    await([&] {
         frames(1);
         return holds();
     });

@@ -1,10 +1,8 @@
 #pragma once
 
 #include "plugins/openxr/space.hpp"
-#include "support.hpp"
 #include "tests/gui/xvfb.hpp"
-
-#include <vtb/live/client.hpp>
+#include "tests/plugins/live/served_run.hpp"
 
 namespace vtb::test {
 
@@ -14,22 +12,17 @@ using openxr::Point;
 Texts openXrEnvironment(const Xvfb& x);
 /// False, after `skip`, if the X server or the validation layer is absent.
 bool hasOpenXrTools();
-/// Fails after two minutes.
-void awaitTrue(const std::function<bool()>& holds);
 
-/// A served run, with a client of its own.
-class ServedRun {
+/// A served run of one of the project's models, with a client of its own.
+class WatchedRun : public ServedRun {
 public:
-    ServedRun(const std::string& model, const Texts& options);
+    WatchedRun(const std::string& model, Texts options);
 
     /// The value of a member, once it has come. A Boolean is 0 or 1.
     Array values(const std::string& path);
     double value(const std::string& path) { return values(path).at(0); }
-    void runTo(double seconds);
 
-    std::unique_ptr<ChildProcess> process;
-    std::string address;
-    std::unique_ptr<live::Client> client;
+    std::optional<Visitor> client;
 
 private:
     Texts watched_;

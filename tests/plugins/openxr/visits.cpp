@@ -27,13 +27,13 @@ Point rim(double turns) {
     return wheel + Point(0.05 * std::cos(2 * std::numbers::pi * turns), 0.05 * std::sin(2 * std::numbers::pi * turns), 0.02);
 }
 
-Point headIn(ServedRun& run) {
+Point headIn(WatchedRun& run) {
     const Array at = run.values("visitor:position");
     return {at.at(0), at.at(1), at.at(2)};
 }
 
 /// The visitor tells where the viewer has been placed. The scripted head starts 1.6 m above the middle of the room.
-void findOrigin(Wearer& wearer, ServedRun& run) {
+void findOrigin(Wearer& wearer, WatchedRun& run) {
     wearer.until([&] { return run.value("visitor:present") == 1; });
     wearer.origin = headIn(run) - Point(0, 0, 1.6);
 }
@@ -61,15 +61,15 @@ void openTap(Wearer& wearer) {
 
 TEST_CASE("in the water lab a hand shuts the gate valve, and the flow and the level change there and in a second client") {
     if (!hasOpenXrTools()) return;
-    ServedRun run(lab, {"--paused"});
-    Wearer wearer({"vr", run.address, "--echo"});
+    WatchedRun run(lab, {"--paused"});
+    Wearer wearer({"vr", run.url, "--echo"});
     findOrigin(wearer, run);
     CHECK(wearer.origin.z == doctest::Approx(0).epsilon(1e-6));
     wearer.look("entered");
     openTap(wearer);
     wearer.until([&] { return run.value("lab/sink:opening") == 1; });
     CHECK(wearer.pulses == 1);
-    run.runTo(5);
+    run.client->runTo(parseDuration("5 s"));
     wearer.place("head", {-0.5, -0.9, 1.45}, {-0.5, 0, 1});
     wearer.place("hand/right", {-0.4, -0.6, 1.1}, {-0.75, 0, 1.03});
     wearer.until([&] { return wearer.reads("flow") > 1e-4; });
@@ -94,7 +94,7 @@ TEST_CASE("in the water lab a hand shuts the gate valve, and the flow and the le
     const auto full = wearer.look("full", isWater);
 
     // The tank holds 5 L in 25 cm, and gives the sink all that it gets in 15 s.
-    run.runTo(20);
+    run.client->runTo(parseDuration("20 s"));
     const double expected = level - (15 * run.value("lab/sink:flow") / 0.02);
     wearer.until([&] { return std::abs(run.value("lab/tank:level") - expected) < 0.01; });
     wearer.until([&] {
@@ -108,7 +108,7 @@ TEST_CASE("in the water lab a hand shuts the gate valve, and the flow and the le
     CHECK(std::ranges::min(wearer.look("warned", isWarning)) > 200);
     wearer.say("quit");
     CHECK(wearer.finish() == 0);
-    awaitTrue([&] { return run.value("visitor:present") == 0; });
+    await([&] { return run.value("visitor:present") == 0; });
 }
 
 TEST_CASE("each eye sees a thing where its own pose and field of view put it, also far from the origin") {
@@ -131,8 +131,8 @@ TEST_CASE("each eye sees a thing where its own pose and field of view put it, al
 
 TEST_CASE("a teleport moves the visitor, and a flick of the stick turns them once") {
     if (!hasOpenXrTools()) return;
-    ServedRun run(lab, {});
-    Wearer wearer({"vr", run.address}, {"TEST_XR_CONTROLLERS=valve/index_controller"});
+    WatchedRun run(lab, {});
+    Wearer wearer({"vr", run.url}, {"TEST_XR_CONTROLLERS=valve/index_controller"});
     findOrigin(wearer, run);
     wearer.place("head", {0, -2, 1.7}, {1, -1, 0.5});
     wearer.place("hand/right", {0.2, -1.9, 1.2}, {1.5, -0.5, 0});
@@ -150,8 +150,8 @@ TEST_CASE("a teleport moves the visitor, and a flick of the stick turns them onc
 
 TEST_CASE("a session survives lost tracking, lost focus and being taken off, and ends when the headset is lost") {
     if (!hasOpenXrTools()) return;
-    ServedRun run(lab, {});
-    Wearer wearer({"vr", run.address, "--echo"}, {"TEST_XR_CONTROLLERS=khr/simple_controller"});
+    WatchedRun run(lab, {});
+    Wearer wearer({"vr", run.url, "--echo"}, {"TEST_XR_CONTROLLERS=khr/simple_controller"});
     findOrigin(wearer, run);
     wearer.say("lose /user/head");
     wearer.until([&] { return wearer.eyes == 0 && run.value("visitor:present") == 0; });
@@ -169,7 +169,7 @@ TEST_CASE("a session survives lost tracking, lost focus and being taken off, and
     turnWheel(wearer, -1, "select/click");
     wearer.until([&] { return std::abs(run.value("lab/valve:turns") - 4.75) < 1e-3; });
 
-    run.process.reset();
+    run.program.reset();
     wearer.until([&] { return wearer.words.find("Connecting again") != std::string::npos; });
     wearer.say("unplug");
     CHECK(wearer.finish() == 3);
@@ -178,8 +178,8 @@ TEST_CASE("a session survives lost tracking, lost focus and being taken off, and
 
 TEST_CASE("a viewer is told that they may not work a wheel") {
     if (!hasOpenXrTools()) return;
-    ServedRun run(lab, {"--token", "teach", "--viewer-token", "watch"});
-    Wearer wearer({"vr", run.address, "--echo", "--token", "watch"});
+    WatchedRun run(lab, {"--token", "teach", "--viewer-token", "watch"});
+    Wearer wearer({"vr", run.url, "--echo", "--token", "watch"});
     // The rig is before the viewer; sweep along the wheel's height until the ray finds it.
     double x = -1;
     wearer.until([&] {
@@ -196,14 +196,14 @@ TEST_CASE("a viewer is told that they may not work a wheel") {
 
 TEST_CASE("crowds, signs and the alarm are shown") {
     if (!hasOpenXrTools()) return;
-    ServedRun run("models/evacuation.xml", {"--paused"});
-    run.runTo(12);
-    Wearer wearer({"vr", run.address, "--echo"});
+    WatchedRun run("models/evacuation.xml", {"--paused"});
+    run.client->runTo(parseDuration("12 s"));
+    Wearer wearer({"vr", run.url, "--echo"});
     findOrigin(wearer, run);
     wearer.place("head", {-2, -4.5, 1.7}, {4, 0, 1.2});
     const auto isColoured = [](int r, int g, int b) { return std::max({r, g, b}) - std::min({r, g, b}) > 45; };
     CHECK(std::ranges::min(wearer.look("evacuation", isColoured)) > 1000);
-    run.runTo(33);
+    run.client->runTo(parseDuration("33 s"));
     wearer.until([&] { return wearer.words.find("Fire alarm") != std::string::npos; });
     wearer.until([&] { return wearer.look("alarm", [](int r, int g, int) { return r > 1.25 * g; })[0] > 50'000; });
     wearer.say("quit");
@@ -235,8 +235,8 @@ TEST_CASE("what is missing is named") {
         CHECK(outcome.status == 2);
         CHECK_CONTAINS(outcome.err, words);
     }
-    const ServedRun run(lab, {"--token", "teach"});
-    const Outcome refused = shell(scratch, runtime + "vtb vr --token wrong " + run.address);
+    const WatchedRun run(lab, {"--token", "teach"});
+    const Outcome refused = shell(scratch, runtime + "vtb vr --token wrong " + run.url);
     CHECK(refused.status == 2);
     CHECK_CONTAINS(refused.err, "token");
 }

@@ -115,7 +115,9 @@ test("names from the model stay text", async (t) => {
         <scene.Sign text="${escaped}" warns="true"/><scenario.Check name="${escaped}2" always="0"/>`);
     const page = await browser.open(t, `${(await serve(t, file)).url}?name=${encodeURIComponent(markup)}`, small);
     await page.locator("#nodes button").first().click();
-    await page.locator("#members button").first().waitFor({state: "attached"});
+    await page.locator("#members").getByLabel(/:value$/).first().fill("3");
+    await page.keyboard.press("Enter");
+    await page.locator("#members tr", {hasText: /^out3/}).waitFor();
     for (const id of ["warnings", "verdicts", "role", "clients"]) await page.locator(`#${id}`, {hasText: markup}).waitFor();
     assert.match(await page.textContent("#part"), /^<img/);
     assert.equal(await page.locator("img").count(), 0);

@@ -38,7 +38,7 @@ async function turnWheel(page, turns) {
 test("in the water lab a hand shuts the gate valve, and the flow and the level change there and in a second client", async (t) => {
     const [journal, summary] = ["journal", "summary.json"].map((name) => path.join(scratch, name));
     const server = await serve(t, lab, ["--paused", "--journal", journal, "--summary", summary]);
-    const page = await browser.open(t, `${server.url}?name=Ann`, {hasHeadset: true, width: 1000, height: 500});
+    const page = await browser.open(t, `${server.url}?name=Ann`, {hasHeadset: true, width: 900, height: 450});
     const other = await browser.open(t, server.url);
     await select(other, "lab/valve");
     await other.getByLabel("Plot lab/valve:flow").click();
@@ -111,7 +111,7 @@ test("in the water lab a hand shuts the gate valve, and the flow and the level c
 test("a teleport moves the visitor, a flick of the stick turns them, and leaving VR sets them free", async (t) => {
     const server = await serve(t, lab);
     const page = await browser.open(t, server.url, {hasHeadset: true, width: 800, height: 400});
-    await page.evaluate('run.follow("test", ["visitor:*"])');
+    await page.evaluate('run.follow("test", ["visitor:present", "visitor:position"])');
     await enterVr(page);
     const isAt = (point) => `run.values.get("visitor:position")?.every((x, axis) => Math.abs(x - [${point}][axis]) < 0.01)`;
     await place(page, "head", [0, -2, 1.7], [1, -1, 0.5]);

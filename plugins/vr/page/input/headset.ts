@@ -151,7 +151,7 @@ export class Headset {
         const part = this.viewer.stance.toRoom(control?.pivot ?? point);
         const near = mix(head, part, Math.min(cardDistance / distance(head, part), 1));
         const words = pointer.describe();
-        this.viewer.say(words, "plain", plus(near, [0, 0.12 * distance(head, near), 0]));
+        this.viewer.say(words, "plain", plus(near, [0, 0.18 * distance(head, near), 0]));
         return words;
     }
 }

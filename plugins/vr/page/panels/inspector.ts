@@ -1,7 +1,7 @@
 // Finds a node, and shows and sets its values.
 
 import {splitPath} from "../run/protocol.js";
-import type {Member} from "../run/protocol.js";
+import type {Member, Node} from "../run/protocol.js";
 import type {Run} from "../run/run.js";
 import {byId, fill, make, setText} from "./dom.js";
 import type {Plots} from "./plots.js";
@@ -38,7 +38,10 @@ export class Inspector {
 
     constructor(private readonly run: Run, private readonly plots: Plots) {
         this.filter.oninput = () => this.listNodes();
-        run.on("structure", () => this.listNodes());
+        run.on("structure", () => {
+            this.listNodes();
+            if (this.selected !== null) this.select(this.selected);
+        });
         run.on("watching", () => this.listMembers());
         run.on("values", () => showValues(run, this.rows));
     }
@@ -46,16 +49,18 @@ export class Inspector {
     select(node: string): void {
         this.selected = node;
         setText(byId("part"), node || (this.run.hello?.model ?? ""));
-        this.run.follow("inspector", [`${node}:*`]);
+        this.run.follow("inspector", [`${node}:*`, ...this.run.parametersOf(node)]);
         this.listMembers();
     }
 
     /** Without a filter, the model's own children. */
     private listNodes(): void {
         const words = this.filter.value.toLowerCase();
-        const isListed = ([path, type]: [string, string]): boolean =>
-            path !== "" && type !== "Connector" && (words ? `${path} ${type}`.toLowerCase().includes(words) : !/^(?:\\.|[^\\])*\//.test(path) && !type.startsWith("scene."));
-        fill(byId("nodes"), [...this.run.nodes].filter(isListed).slice(0, mostFound), ([path, type]) =>
+        const isListed = ({path, class: type}: Node): boolean => {
+            if (path === "" || type === "Connector" || type === "Port") return false;
+            return words ? `${path} ${type}`.toLowerCase().includes(words) : !/^(?:\\.|[^\\])*\//.test(path) && !type.startsWith("scene.");
+        };
+        fill(byId("nodes"), [...this.run.nodes.values()].filter(isListed).slice(0, mostFound), ({path, class: type}) =>
             make("button", {title: type, onclick: () => this.select(path)}, path));
     }
 

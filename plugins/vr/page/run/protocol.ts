@@ -52,13 +52,27 @@ export interface Reply {
     value?: Value;
 }
 
+export interface Node {
+    path: string;
+    class: string;
+    shape: string;
+}
+
+export interface Structure {
+    type: "structure";
+    reset?: boolean;
+    classes?: Record<string, {name: string; role: string}[]>;
+    removed?: string[];
+    added?: Node[];
+}
+
 export type Message =
     | Hello
     | Status
     | Reply
     | {type: "watching"; members: Record<string, Member>}
     | {type: "values"; time: number; values: Record<string, Value>}
-    | {type: "structure"; reset?: boolean; removed?: string[]; added?: {path: string; class: string}[]}
+    | Structure
     | {type: "log"; lines: LogLine[]}
     | {type: "visitor"; path: string | null};
 

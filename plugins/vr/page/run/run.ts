@@ -8,7 +8,7 @@ import {decodeStage} from "../time/stage.js";
 import {Connection} from "./connection.js";
 import type {Listener} from "./connection.js";
 import {binaryHeadBytes, formatValue, splitPath, stageKind} from "./protocol.js";
-import type {Hello, LogLine, Member, Message, Request, Status, Value} from "./protocol.js";
+import type {Hello, LogLine, Member, Message, Node, Request, Status, Structure, Value} from "./protocol.js";
 
 export type Topic = "hello" | "status" | "watching" | "values" | "structure" | "log" | "rewound" | "stage";
 
@@ -33,8 +33,7 @@ export class Run implements Listener {
     members = new Map<string, Member>();
     readonly values = new Map<string, Value>();
     valuesTime = 0;
-    /** The class of each node, by its path. */
-    readonly nodes = new Map<string, string>();
+    readonly nodes = new Map<string, Node>();
     log: LogLine[] = [];
     /** The path of this client's own visitor. */
     visitor: string | null = null;
@@ -42,6 +41,7 @@ export class Run implements Listener {
     private readonly connection = new Connection(this);
     private readonly listeners: [Topic, () => void][] = [];
     private readonly interests = new Map<string, readonly string[]>();
+    private readonly shapes: NonNullable<Structure["classes"]> = {};
     private complaint = {text: "", at: 0};
     private head: {position: Vector | null; at: number} = {position: null, at: 0};
     private statusAt = 0;
@@ -80,6 +80,12 @@ export class Run implements Listener {
     membersOf(node: string): [path: string, member: Member][] {
         const rank = ({role}: Member): number => (readRoles.includes(role) ? readRoles.indexOf(role) : readRoles.length);
         return [...this.members].filter(([path]) => splitPath(path)[0] === node).sort((a, b) => rank(a[1]) - rank(b[1]));
+    }
+
+    /** Their paths. A wildcard does not find them. */
+    parametersOf(node: string): string[] {
+        const members = this.shapes[this.nodes.get(node)?.shape ?? ""] ?? [];
+        return members.filter(({role}) => role === "parameter").map(({name}) => `${node}:${name}`);
     }
 
     /** With its unit. */
@@ -150,7 +156,8 @@ export class Run implements Listener {
             case "structure":
                 if (message.reset) this.nodes.clear();
                 for (const path of message.removed ?? []) this.nodes.delete(path);
-                for (const node of message.added ?? []) this.nodes.set(node.path, node.class);
+                for (const node of message.added ?? []) this.nodes.set(node.path, node);
+                Object.assign(this.shapes, message.classes);
                 break;
             case "log": this.log = [...this.log, ...message.lines].slice(-mostLogLines); break;
             case "visitor": this.visitor = message.path; return;

@@ -31,7 +31,7 @@ function place(node: THREE.Object3D, item: Item, anchor: Vector): THREE.Object3D
 }
 
 function colourOf(item: Item, isLit: boolean): THREE.Color {
-    return scratch.colour.setRGB(...item.colour, THREE.SRGBColorSpace).lerp(highlight, isLit ? 0.3 : 0);
+    return scratch.colour.setRGB(...item.colour, THREE.SRGBColorSpace).lerp(highlight, isLit ? 0.15 : 0);
 }
 
 export class ItemsView extends THREE.Group {

@@ -136,7 +136,7 @@ export class Viewer {
     }
 
     private withoutVisitors(items: Item[]): Item[] {
-        return items.filter((item) => item.look !== "" || this.run.nodes.get(item.subject) !== "scene.Visitor");
+        return items.filter((item) => item.look !== "" || this.run.nodes.get(item.subject)?.class !== "scene.Visitor");
     }
 
     private shownItems(): Item[] {
