@@ -12,9 +12,8 @@ constexpr int samplesPerPixel = 4;
 
 /// The renderer writes sRGB, and a runtime takes any other format for linear light.
 GLenum chooseFormat(XrSession session) {
-    const auto formats = listOf("list its image formats", std::int64_t(), [&](auto... list) {
-        return xrEnumerateSwapchainFormats(session, list...);
-    });
+    const auto formats = listOf("list its image formats", std::int64_t(),
+                                [&](auto... list) { return xrEnumerateSwapchainFormats(session, list...); });
     for (const GLenum format : {GL_SRGB8_ALPHA8, GL_SRGB8, GL_RGBA8}) {
         if (std::ranges::count(formats, format) != 0) return format;
     }

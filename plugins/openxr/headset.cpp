@@ -23,7 +23,8 @@ XrInstance makeInstance() {
     XrInstance instance = XR_NULL_HANDLE;
     const XrResult result = xrCreateInstance(&info, &instance);
     if (result == XR_ERROR_EXTENSION_NOT_PRESENT) throw Error("the OpenXR runtime cannot show OpenGL");
-    if (result == XR_ERROR_RUNTIME_UNAVAILABLE || result == XR_ERROR_INSTANCE_LOST || result == XR_ERROR_RUNTIME_FAILURE)
+    if (result == XR_ERROR_RUNTIME_UNAVAILABLE || result == XR_ERROR_INSTANCE_LOST ||
+        result == XR_ERROR_RUNTIME_FAILURE)
         throw Error("no OpenXR runtime answers; start SteamVR or Monado, or name its manifest in XR_RUNTIME_JSON");
     check(result, "start");
     return instance;
@@ -53,10 +54,9 @@ Headset::Headset() {
     session_.reset(session);
     makeRoom();
     controllers_.emplace(instance_.get(), session);
-    const auto views = listOf("describe the eyes", XrViewConfigurationView{XR_TYPE_VIEW_CONFIGURATION_VIEW},
-                              [&](auto... list) {
-                                  return xrEnumerateViewConfigurationViews(instance_.get(), system_, stereo, list...);
-                              });
+    const auto views = listOf(
+        "describe the eyes", XrViewConfigurationView{XR_TYPE_VIEW_CONFIGURATION_VIEW},
+        [&](auto... list) { return xrEnumerateViewConfigurationViews(instance_.get(), system_, stereo, list...); });
     for (const XrViewConfigurationView& view : views) eyes_.emplace_back(session, view);
 }
 
@@ -79,7 +79,8 @@ void Headset::requireOpenGl() {
     PFN_xrVoidFunction ask = nullptr;
     check(xrGetInstanceProcAddr(instance_.get(), "xrGetOpenGLGraphicsRequirementsKHR", &ask), "use OpenGL");
     XrGraphicsRequirementsOpenGLKHR needs{XR_TYPE_GRAPHICS_REQUIREMENTS_OPENGL_KHR};
-    check(reinterpret_cast<PFN_xrGetOpenGLGraphicsRequirementsKHR>(ask)(instance_.get(), system_, &needs), "use OpenGL");
+    check(reinterpret_cast<PFN_xrGetOpenGLGraphicsRequirementsKHR>(ask)(instance_.get(), system_, &needs),
+          "use OpenGL");
     GLint major = 0;
     GLint minor = 0;
     glGetIntegerv(GL_MAJOR_VERSION, &major);
@@ -95,7 +96,8 @@ void Headset::makeRoom() {
     constexpr float eyeHeight = 1.6F;
     const auto kinds = listOf("list its spaces", XR_REFERENCE_SPACE_TYPE_VIEW,
                               [&](auto... list) { return xrEnumerateReferenceSpaces(session_.get(), list...); });
-    XrReferenceSpaceCreateInfo info{XR_TYPE_REFERENCE_SPACE_CREATE_INFO, nullptr, XR_REFERENCE_SPACE_TYPE_STAGE, restPose};
+    XrReferenceSpaceCreateInfo info{XR_TYPE_REFERENCE_SPACE_CREATE_INFO, nullptr, XR_REFERENCE_SPACE_TYPE_STAGE,
+                                    restPose};
     if (std::ranges::count(kinds, XR_REFERENCE_SPACE_TYPE_STAGE) == 0) {
         info.referenceSpaceType = XR_REFERENCE_SPACE_TYPE_LOCAL;
         info.poseInReferenceSpace.position.y = -eyeHeight;

@@ -47,5 +47,6 @@ int joinRun(Runtime& /*runtime*/, const std::vector<std::string>& arguments) {
 
 VTB_PLUGIN(openxr, VTB_VERSION, plugin, "live") {
     plugin.provide("vr", vtb::Subcommand{"Joins a served run in an OpenXR headset", &vtb::openxr::joinRun});
-    plugin.provide("--vr", vtb::RunOption{"Serve the run, and show it in an OpenXR headset", &vtb::openxr::attachHeadset});
+    plugin.provide("--vr",
+                   vtb::RunOption{"Serve the run, and show it in an OpenXR headset", &vtb::openxr::attachHeadset});
 }

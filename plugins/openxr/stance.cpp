@@ -45,8 +45,8 @@ Stance Stance::facing(const Bounds& bounds, std::span<const scene::Item> items) 
     if (isModel) {
         feet.z = bounds.low.z - (tableHeight * stance.scale);
     } else {
-        const bool standsOnGround = bounds.low.z > -0.5 && bounds.low.z < std::max(chestHeight, width / 4);
-        feet.z = standsOnGround ? 0 : feet.z - chestHeight;
+        stance.isGrounded = bounds.low.z > -0.02 * width && bounds.low.z < std::max(chestHeight, width / 4);
+        feet.z = stance.isGrounded ? 0 : feet.z - chestHeight;
     }
     if (width / stance.scale <= widthToStandIn) {
         feet.y = bounds.low.y - std::max(0.5 * stance.scale, (isModel ? 0.2 : 0.4) * width);

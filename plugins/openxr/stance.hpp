@@ -15,9 +15,10 @@ struct Bounds {
 
 /// Where the viewer's room lies in the world.
 struct Stance {
-    Point origin{0};     ///< The point of the world at the middle of the room's floor.
-    double heading = 0;  ///< Radians about z. At 0 the viewer faces along y.
-    double scale = 1;    ///< Metres of the world in one of the room.
+    Point origin{0};          ///< The point of the world at the middle of the room's floor.
+    double heading = 0;       ///< Radians about z. At 0 the viewer faces along y.
+    double scale = 1;         ///< Metres of the world in one of the room.
+    bool isGrounded = false;  ///< The room's floor is the world's ground.
 
     /// A good place from which to begin: before a small scene, and inside a large one.
     static Stance facing(const Bounds& bounds, std::span<const scene::Item> items);

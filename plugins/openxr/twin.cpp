@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <thread>
 
 namespace vtb::openxr {
 namespace {
@@ -36,14 +37,15 @@ std::string textOf(const Value& value) {
 
 }  // namespace
 
-Twin::Twin(const std::string& address, const live::Client::Options& options) : client_(address, options) {}
+Twin::Twin(const std::string& address, const live::Client::Options& options) : client_(address, options) {
+    client_.followStages();
+}
 
 void Twin::awaitGreeting() {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
     while (!(present_ = client_.present()).connected) {
         if (std::chrono::steady_clock::now() > deadline) throw Error("cannot join the run: " + present_.problem);
-        client_.wait(std::chrono::milliseconds(50));
-        client_.take();
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
 }
 
@@ -51,11 +53,7 @@ const scene::Picture& Twin::advance(double elapsed) {
     now_ += elapsed;
     live::News news = client_.take();
     present_ = client_.present();
-    if (std::exchange(run_, present_.hello.run) != present_.hello.run) {
-        playback_.emplace();
-        // Under run-ahead, the stages that cover the lead must fit in the buffer.
-        client_.followStages(std::min(30.0, 48 / seconds(present_.hello.ahead)));
-    }
+    if (std::exchange(run_, present_.hello.run) != present_.hello.run) playback_.emplace();
     for (const live::Reply& reply : news.replies) {
         if (!reply.error.empty()) complain(reply.error);
     }

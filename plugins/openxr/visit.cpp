@@ -11,7 +11,8 @@ void Visit::update(const Frame& frame, Controllers& controllers) {
     picture_ = twin_.advance(frame.elapsed);
     const std::string& visitor = twin_.present().visitor;
     if (picture_.stage != nullptr && !visitor.empty())
-        std::erase_if(picture_.items, [&](const auto& item) { return picture_.stage->pathOf(item.subject) == visitor; });
+        std::erase_if(picture_.items,
+                      [&](const auto& item) { return picture_.stage->pathOf(item.subject) == visitor; });
     place();
     if (frame.head) head_ = frame.head->position;
 
@@ -29,7 +30,9 @@ void Visit::update(const Frame& frame, Controllers& controllers) {
     findLit();
     showHolds();
     for (const Hand& hand : hands_) hand.draw(picture_.items);
-    anchor_ = picture_.crowds.empty() ? home_ : Point(0);
+    // The grid lies round the anchor. Its lines keep their places in the world, so that a viewer who travels sees that.
+    const Point crossing = glm::round(home_ / stance_.scale) * stance_.scale;
+    anchor_ = picture_.crowds.empty() ? Point(crossing.x, crossing.y, home_.z) : Point(0);
     for (scene::Item& item : picture_.items) item.position = toVector(toPoint(item.position) - anchor_);
     picture_.ambience.fog *= stance_.scale;
 }
@@ -45,7 +48,7 @@ void Visit::place() {
     if (!bounds_ || !picture_.crowds.empty()) return;
     std::vector<scene::Item> looks = picture_.items;
     std::erase_if(looks, [&](const scene::Item& item) { return picture_.stage->pathOf(item.look).empty(); });
-    const Point drift = driftOf(formerLooks_, looks);
+    const Point drift = driftOf(formerLooks_, looks) * Point(1, 1, stance_.isGrounded ? 0 : 1);
     for (Point* const point : {&stance_.origin, &home_, &bounds_->low, &bounds_->high}) *point += drift;
     formerLooks_ = std::move(looks);
 }

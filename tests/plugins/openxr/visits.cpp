@@ -24,7 +24,8 @@ bool isWarning(int r, int g, int b) {
 }
 
 Point rim(double turns) {
-    return wheel + Point(0.05 * std::cos(2 * std::numbers::pi * turns), 0.05 * std::sin(2 * std::numbers::pi * turns), 0.02);
+    return wheel +
+           Point(0.05 * std::cos(2 * std::numbers::pi * turns), 0.05 * std::sin(2 * std::numbers::pi * turns), 0.02);
 }
 
 Point headIn(WatchedRun& run) {
@@ -49,7 +50,8 @@ void turnWheel(Wearer& wearer, double turns, const std::string& button = "trigge
 /// From half a metre away, by its ray.
 void openTap(Wearer& wearer) {
     const auto aimAtHandle = [&](double angle) {
-        wearer.place("hand/right", lever + Point(0, -0.5, 0.1), lever + (0.08 * Point(std::cos(angle), 0, std::sin(angle))));
+        wearer.place("hand/right", lever + Point(0, -0.5, 0.1),
+                     lever + (0.08 * Point(std::cos(angle), 0, std::sin(angle))));
     };
     aimAtHandle(0);
     wearer.press("squeeze/value", 1);
@@ -59,7 +61,8 @@ void openTap(Wearer& wearer) {
 
 }  // namespace
 
-TEST_CASE("in the water lab a hand shuts the gate valve, and the flow and the level change there and in a second client") {
+TEST_CASE(
+    "in the water lab a hand shuts the gate valve, and the flow and the level change there and in a second client") {
     if (!hasOpenXrTools()) return;
     WatchedRun run(lab, {"--paused"});
     Wearer wearer({"vr", run.url, "--echo"});
@@ -228,9 +231,10 @@ TEST_CASE("what is missing is named") {
     if (!hasOpenXrTools()) return;
     const Scratch scratch;
     const std::string runtime = "XR_RUNTIME_JSON=" + buildFolder() + "/tests/test_xr_runtime.json ";
-    for (const auto& [environment, words] : {std::pair<std::string, std::string>("XR_RUNTIME_JSON=none.json", "no OpenXR runtime answers"),
-                                             {runtime + "TEST_XR_UNPLUGGED=1", "the test runtime finds no headset"},
-                                             {runtime + "DISPLAY=", "is DISPLAY set?"}}) {
+    for (const auto& [environment, words] :
+         {std::pair<std::string, std::string>("XR_RUNTIME_JSON=none.json", "no OpenXR runtime answers"),
+          {runtime + "TEST_XR_UNPLUGGED=1", "the test runtime finds no headset"},
+          {runtime + "DISPLAY=", "is DISPLAY set?"}}) {
         const Outcome outcome = shell(scratch, environment + " vtb run " + sourceFolder() + "/" + lab + " --vr");
         CHECK(outcome.status == 2);
         CHECK_CONTAINS(outcome.err, words);

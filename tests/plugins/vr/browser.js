@@ -8,7 +8,7 @@ import os from "node:os";
 import path from "node:path";
 import {build, fromNpm} from "./built.js";
 
-const patience = Number(process.env.PAT ?? 180_000);
+const patience = 180_000;
 const children = new Set();
 export const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "vtb-page-"));
 process.on("exit", () => {

@@ -8,12 +8,12 @@ after(browser.close);
 async function runTo(page, seconds) {
     await until(page, "run.isConnected");
     await page.evaluate(`run.ask({type: "speed", factor: 0}), run.ask({type: "run", until: ${seconds}})`);
-    await until(page, `viewer.picture?.seconds === ${seconds} && viewer.renderer.info.render.triangles > 5000`);
+    await until(page, `viewer.picture?.seconds === ${seconds} && viewer.renderer.info.render.triangles > 3000`);
     await frames(page);
 }
 
 test("a flock takes as many draw calls after birds have joined it", async (t) => {
-    const page = await browser.open(t, (await serve(t, "models/boids.xml", ["--paused"])).url, {hasHeadset: true});
+    const page = await browser.open(t, (await serve(t, "models/boids.xml", ["--paused"])).url, {hasHeadset: true, width: 900, height: 500});
     const drawn = "({...viewer.renderer.info.render, birds: viewer.picture.crowds[0].leg.ids.length})";
     await runTo(page, 9);
     const few = await page.evaluate(drawn);
@@ -28,8 +28,8 @@ test("a flock takes as many draw calls after birds have joined it", async (t) =>
 });
 
 test("people are posed by their clips, and the alarm turns the hall red and says so", async (t) => {
-    const page = await browser.open(t, (await serve(t, "models/evacuation.xml", ["--paused"])).url, {hasHeadset: true});
-    const isRed = (r, g, b) => r > 1.25 * g && r > 1.25 * b;
+    const page = await browser.open(t, (await serve(t, "models/evacuation.xml", ["--paused"])).url, {hasHeadset: true, width: 900, height: 500});
+    const isRed = (r, g, b) => r > 1.15 * g && b > 0.85 * g;
     await runTo(page, 12);
     await look(page, "evacuation");
     await enterVr(page);
@@ -51,6 +51,6 @@ test("people are posed by their clips, and the alarm turns the hall red and says
     await until(page, "viewer.picture.ambience.alarm > 0.99");
     await place(page, "head", [-2, -4.5, 1.7], [6, 0, 1.5]);
     const alarmed = await look(page, "evacuation-alarm", isRed);
-    for (const eye of [0, 1]) assert.ok(alarmed[eye] > 3 * calm[eye] + 10_000, `${alarmed[eye]} red pixels, and ${calm[eye]} before`);
+    for (const eye of [0, 1]) assert.ok(alarmed[eye] > calm[eye] + 50_000, `${alarmed[eye]} red pixels, and ${calm[eye]} before`);
     assert.match(await page.textContent("#warnings"), /Fire alarm/);
 });

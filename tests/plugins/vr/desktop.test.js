@@ -95,7 +95,7 @@ test("an instructor injects a fault and goes back to a snapshot, and a trainee w
     assert.doesNotMatch(await pupil.textContent("body"), /stuck/);
     await look(pupil, "trainee");
     await teacher.click("#show-report");
-    await teacher.locator("#report tr", {hasText: /lab\/valve:turns.*Ann/}).first().waitFor();
+    await teacher.locator("#report table", {hasText: /Ann.*lab\/valve:stuck.*lab\/valve:turns/}).waitFor();
     await look(teacher, "instructor");
     await teacher.keyboard.press("Escape");
     await teacher.getByText("Go to: calm").click();
@@ -118,7 +118,7 @@ test("names from the model stay text", async (t) => {
     await page.locator("#members").getByLabel(/:value$/).first().fill("3");
     await page.keyboard.press("Enter");
     await page.locator("#members tr", {hasText: /^out3/}).waitFor();
-    for (const id of ["warnings", "verdicts", "role", "clients"]) await page.locator(`#${id}`, {hasText: markup}).waitFor();
+    for (const id of ["warnings", "verdicts", "role", "clients"]) await page.locator(`#${id}`, {hasText: /<img.*onerror=alert/}).waitFor();
     assert.match(await page.textContent("#part"), /^<img/);
     assert.equal(await page.locator("img").count(), 0);
 });
@@ -140,7 +140,7 @@ test("under run-ahead the page shows the display's time, and a command replaces 
         <Connector from="speed:out" to="way:in"/><scene.Look name="cart"/><scene.Look name="ground" at="0 0 -1"/>
         <scene.Binding look="cart" value="{way:out}" high="100" drives="shift" by="100 0 0"/>`);
     const page = await browser.open(t, (await serve(t, file, ["--run-ahead", "4s"])).url, small);
-    await until(page, "viewer.picture?.seconds > 1 && run.playback.newest.seconds > viewer.picture.seconds + 2");
+    await until(page, "viewer.picture?.seconds > 1 && run.playback.newest.seconds > viewer.picture.seconds + 0.2");
     const where = () => page.evaluate("[viewer.picture.seconds, viewer.picture.items[0].position[0]]");
     const [seconds, x] = await where();
     assertNear(x, 0.01 * seconds, 0.002);

@@ -50,7 +50,7 @@ test("a crowd is followed by id, however its rows are ordered, and faces its way
 test("rows are matched after removals, swaps and additions", () => {
     const former = Float64Array.from({length: 500}, (_, row) => 3 * row);
     const kept = [...former].filter((_, row) => row % 7 !== 0 && (row < 100 || row > 120));
-    for (const ids of [kept, kept.toReversed(), [1, ...kept.slice(50), 2, ...kept.slice(0, 50)], []]) {
+    for (const ids of [kept, [...kept].reverse(), [1, ...kept.slice(50), 2, ...kept.slice(0, 50)], []]) {
         assert.deepEqual([...matchRows(new Float64Array(ids), former)], ids.map((id) => former.indexOf(id)));
     }
 });

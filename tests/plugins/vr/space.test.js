@@ -60,6 +60,11 @@ test("a spacecraft far from the origin floats at chest height, and takes the vie
     assertNear(driftOf([...craft(0), item("floor")], [...craft(1), item("floor")]), [0, 0, 0]);
 });
 
+test("a scene round the origin floats too, and one on the ground is followed only along that", () => {
+    assertNear(facing(item("hull", {size: [1, 1, 0.3]})).toRoom([0, 0, 0])[1], 1.3);
+    assertNear(facing(item("ball", {position: [0, 0, 1]})).follow([1, 2, 3]), [1, 2, 0]);
+});
+
 test("the viewer stands inside a hall, and not in its pillar", () => {
     const {origin} = facing(item("floor", {size: [20, 10, 0]}), item("pillar", {solid: true, position: [0, -3.4, 1], size: [1, 1, 2]}));
     assertNear(origin, [0, -3.9, 0], 1e-3);

@@ -70,7 +70,7 @@ export class Inspector {
             const value = member.writable ? editorOf(run, path, member) : make("span");
             value.dataset.path = path;
             const plot = make("button", {ariaLabel: `Plot ${path}`, onclick: () => this.plots.add(path)}, "Plot");
-            plot.hidden = /text|string|ref|period/i.test(member.type) || member.choices !== undefined;
+            plot.hidden = /text|string|ref|period/i.test(member.type) || member.choices !== undefined || (member.role === "parameter" && !member.writable);
             return make("tr", {}, make("th", {title: member.role}, splitPath(path)[1]), make("td", {}, value), make("td", {}, plot));
         });
         showValues(run, this.rows);

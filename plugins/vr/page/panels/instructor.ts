@@ -1,26 +1,27 @@
 // Malfunctions, snapshots, rewinding, who is there, and the training report.
 
-import {formatValue} from "../run/protocol.js";
-import type {Value} from "../run/protocol.js";
 import type {Run} from "../run/run.js";
-import {byId, fill, make} from "./dom.js";
+import {byId, fill, make, secondsText} from "./dom.js";
 
-type Fields = Record<string, Value>;
-const isFields = (value: Value): value is Fields => typeof value === "object" && value !== null && !Array.isArray(value);
+/** As docs/training.md describes it. */
+type Entry = {time: number; kind: string; text: string; who?: string; refusal?: string; undone?: boolean};
 
-/** A list of objects is a table, with a column for each key. */
-function render(value: Value): Node {
-    if (isFields(value)) return make("div", {}, ...Object.entries(value).flatMap(([key, part]) => [make("h2", {}, key), render(part)]));
-    if (!Array.isArray(value) || !value.every(isFields)) return make("span", {}, formatValue(value));
-    const keys = [...new Set(value.flatMap((row) => Object.keys(row)))];
-    const rows = value.map((row) => make("tr", {}, ...keys.map((key) => make("td", {}, render(row[key] ?? "")))));
-    return make("table", {}, make("tr", {}, ...keys.map((key) => make("th", {}, key))), ...rows);
+/** Each client's actions have a column, beside one for alarms and failed checks. */
+function tableOf(entries: readonly Entry[]): HTMLElement {
+    const columns = [...new Set([undefined, ...entries.map((entry) => entry.who)])];
+    const cellOf = ({text, kind, refusal, undone}: Entry): HTMLElement => {
+        const remark = refusal ? ` (refused: ${refusal})` : undone ? " (rewound)" : "";
+        return make("td", {className: kind === "alarm" || kind === "check" ? "failed" : ""}, text + remark);
+    };
+    const head = make("tr", {}, ...["Time", ...columns.map((who) => who ?? "Alarms and failed checks")].map((title) => make("th", {}, title)));
+    return make("table", {}, head, ...entries.map((entry) =>
+        make("tr", {}, make("td", {}, secondsText(entry.time)), ...columns.map((who) => (who === entry.who ? cellOf(entry) : make("td"))))));
 }
 
 async function showReport(run: Run): Promise<void> {
     const report = await run.ask({type: "report"});
     if (report === undefined) return;
-    byId("report-body").replaceChildren(render(report));
+    byId("report-body").replaceChildren(tableOf(report as Entry[]));
     byId<HTMLDialogElement>("report").showModal();
 }
 

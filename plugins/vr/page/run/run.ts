@@ -14,8 +14,6 @@ export type Topic = "hello" | "status" | "watching" | "values" | "structure" | "
 
 const mostLogLines = 200;
 const stageRate = 30;
-/** Under run-ahead, so many stages cover the lead, and leave room in the buffer. */
-const stagesAhead = 48;
 const presenceInterval = 0.1;
 const leastHeadMove = 0.02;
 const complaintSeconds = 6;
@@ -175,8 +173,7 @@ export class Run implements Listener {
         }
         this.announce("stage");
         // It counts as seen with the next frame, so a slow or hidden page gets no more than it draws.
-        ++this.unseenStages;
-        if (this.hello?.ahead) this.acknowledge();
+        if (!this.hello?.ahead) ++this.unseenStages;
     }
 
     lost(reason: string): void {
@@ -196,7 +193,7 @@ export class Run implements Listener {
         this.log = [];
         this.visitor = this.head.position = null;
         this.unseenStages = 0;
-        this.connection.tell({type: "stages", rate: Math.min(stageRate, stagesAhead / hello.ahead), window: hello.ahead ? 0 : 2});
+        this.connection.tell({type: "stages", rate: stageRate, window: hello.ahead ? 0 : 2});
         this.connection.tell({type: "structure"});
         this.sendWatch();
     }

@@ -64,6 +64,8 @@ export class Stance {
     heading = 0;
     /** Metres of the world in one of the room. */
     scale = 1;
+    /** The room's floor is the world's ground. */
+    isGrounded = false;
 
     /** A good place from which to begin: before a small scene, and inside a large one. */
     static facing(bounds: Bounds, items: readonly Item[]): Stance {
@@ -72,11 +74,12 @@ export class Stance {
         const isModel = width < leastTrueWidth || width > mostTrueWidth;
         const scale = isModel ? width / modelWidth : 1;
         const [x, y, z] = centreOf(bounds);
-        const standsOnGround = bounds.low[2] > -0.5 && bounds.low[2] < Math.max(chestHeight, width / 4);
+        const standsOnGround = bounds.low[2] > -0.02 * width && bounds.low[2] < Math.max(chestHeight, width / 4);
         const floor = isModel ? bounds.low[2] - tableHeight * scale : standsOnGround ? 0 : z - chestHeight;
         const standsInside = width / scale > widthToStandIn;
         const front = standsInside ? y - 0.7 * (y - bounds.low[1]) : bounds.low[1] - Math.max(0.5 * scale, (isModel ? 0.2 : 0.4) * width);
         stance.scale = scale;
+        stance.isGrounded = standsOnGround && !isModel;
         stance.origin = new Solids(items).outside([x, front, floor], true);
         return stance;
     }
@@ -101,6 +104,13 @@ export class Stance {
     /** Brings the head above that point of the floor. Both are in the room. */
     teleport(head: Vector, goal: Vector): void {
         this.origin = this.toWorld([goal[0] - head[0], 0, goal[2] - head[2]]);
+    }
+
+    /** Travels with a scene, but not up or down from the ground. Returns how far. */
+    follow(drift: Vector): Vector {
+        const way: Vector = [drift[0], drift[1], this.isGrounded ? 0 : drift[2]];
+        this.origin = plus(this.origin, way);
+        return way;
     }
 
     /** Turns the viewer to the left on the spot. */

@@ -31,18 +31,18 @@ export class Atmosphere {
         scene.add(this.ambient, this.sun, this.grid);
     }
 
-    /** The sun and the grid keep their places in the world, whose origin is at `home` in the room. */
+    /** The sun and the grid keep their places in the world, whose middle is at `home` in the room. */
     update(ambience: Ambience, scale: number, heading: number, home: THREE.Vector3, realSeconds: number): void {
         const daylight = THREE.MathUtils.clamp(ambience.daylight, 0, 1);
         const flash = ambience.alarm * (0.65 + 0.35 * Math.sin(2 * Math.PI * flashesPerSecond * realSeconds));
         this.fog.density = ambience.fog * scale;
-        this.sky.copy(daySky).lerp(mist, 1 - Math.exp(-50 * this.fog.density)).lerp(nightSky, 1 - daylight ** 2).lerp(red, 0.15 * flash);
+        this.sky.copy(daySky).lerp(mist, 1 - Math.exp(-50 * this.fog.density)).lerp(nightSky, 1 - daylight ** 2).lerp(red, 0.25 * flash);
         this.fog.color.copy(this.sky);
         this.ambient.color.copy(white).lerp(red, 0.7 * flash);
         this.ambient.intensity = 0.25 + 1.45 * daylight + 0.6 * flash;
         this.sun.intensity = 0.1 + 1.5 * daylight;
         this.sun.position.set(-0.4, 0.8, 0.55).applyAxisAngle(THREE.Object3D.DEFAULT_UP, -heading);
-        this.grid.position.set(home.x, -0.005, home.z);
+        this.grid.position.set(home.x, -0.03, home.z);
         this.grid.rotation.y = -heading;
     }
 }

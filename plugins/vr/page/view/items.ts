@@ -1,7 +1,7 @@
 // Draws items: one call for the opaque ones of each shape, and one for each that can be seen through.
 
 import * as THREE from "three";
-import {distance, inverse, minus, times, turn} from "../space/vectors.js";
+import {dot, inverse, minus, turn} from "../space/vectors.js";
 import type {Ray, Vector} from "../space/vectors.js";
 import {isDrawn} from "../time/stage.js";
 import type {Item} from "../time/stage.js";
@@ -17,6 +17,7 @@ export interface Hit {
 type ClearMesh = THREE.Mesh<THREE.BufferGeometry, THREE.MeshLambertMaterial>;
 
 const thinnest = 1e-6;
+const mostFineItems = 1000;
 const highlight = new THREE.Color(0.25, 0.6, 1);
 const scratch = {colour: new THREE.Color(), node: new THREE.Object3D(), ray: new THREE.Raycaster(), mesh: new THREE.Mesh()};
 scratch.mesh.material = new THREE.MeshBasicMaterial({side: THREE.DoubleSide});
@@ -34,6 +35,12 @@ function colourOf(item: Item, isLit: boolean): THREE.Color {
     return scratch.colour.setRGB(...item.colour, THREE.SRGBColorSpace).lerp(highlight, isLit ? 0.15 : 0);
 }
 
+/** A quick test against the sphere that holds a form. */
+function passesBy({origin, direction}: Ray, {position, size}: Item): boolean {
+    const offset = minus(position, origin);
+    return dot(offset, offset) - dot(offset, direction) ** 2 > dot(size, size) / 4;
+}
+
 export class ItemsView extends THREE.Group {
     private readonly batches = new Map<Part, THREE.InstancedMesh>();
     private readonly clearMeshes = new Map<Part, ClearMesh[]>();
@@ -49,7 +56,7 @@ export class ItemsView extends THREE.Group {
         this.position.set(...anchor);
         const byPart = new Map<Part, Item[]>([...this.batches.keys()].map((part) => [part, []]));
         for (const item of this.items) {
-            for (const part of this.shapes.of(item)?.parts ?? []) {
+            for (const part of this.shapes.of(item, this.items.length > mostFineItems)?.parts ?? []) {
                 if (!byPart.has(part)) byPart.set(part, []);
                 byPart.get(part)?.push(item);
             }
@@ -64,6 +71,7 @@ export class ItemsView extends THREE.Group {
     pick(ray: Ray): Hit | null {
         const nearest: (Hit | null)[] = [null, null];
         for (const item of this.items) {
+            if (!item.file && passesBy(ray, item)) continue;
             const far = this.distanceTo(item, ray);
             const rank = item.opacity < 1 ? 1 : 0;
             if (far < (nearest[rank]?.far ?? Infinity)) nearest[rank] = {item, far};
@@ -75,12 +83,7 @@ export class ItemsView extends THREE.Group {
 
     private distanceTo(item: Item, ray: Ray): number {
         let least = Infinity;
-        for (const {geometry} of this.shapes.of(item)?.parts ?? []) {
-            if (!geometry.boundingSphere) geometry.computeBoundingSphere();
-            const {center, radius} = geometry.boundingSphere ?? new THREE.Sphere();
-            const abreast = distance(item.position, ray.origin);
-            const reach = (center.length() + radius) * Math.max(...item.size);
-            if (distance(minus(item.position, ray.origin), times(ray.direction, abreast)) > 2 * reach) continue;
+        for (const {geometry} of this.shapes.of(item, this.items.length > mostFineItems)?.parts ?? []) {
             scratch.mesh.geometry = geometry;
             scratch.mesh.matrixWorld.copy(place(scratch.node, item, ray.origin).matrix);
             scratch.ray.ray.direction.set(...ray.direction);

@@ -22,7 +22,7 @@ const framesPerSecond = 24;
 const mostTexels = textureWidth * textureWidth;
 const zUp = new THREE.Matrix4().makeRotationX(Math.PI / 2);
 
-/** Each fills the unit cube. A crowd's have fewer corners. */
+/** Each fills the unit cube. Those of a crowd or a large scene have fewer corners. */
 function geometryOf(form: Form, sectors: number): THREE.BufferGeometry {
     switch (form) {
         case "sphere": return new THREE.SphereGeometry(0.5, sectors, sectors / 2).applyMatrix4(zUp);

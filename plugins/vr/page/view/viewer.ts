@@ -43,8 +43,8 @@ export class Viewer {
     private readonly cards: Card[] = [];
     private cardsInUse = 0;
     private readonly held = new Map<string, {value: number; until: number}>();
-    private home = zero;
     private framedRun = "";
+    private placed: {source?: Item[]; manner?: string} = {};
     private drawn = {sight: "", stage: {}, changedAt: 0};
 
     /** Throws if the browser has no WebGL 2. */
@@ -63,7 +63,6 @@ export class Viewer {
         this.bounds = picture && boundsOf(this.withoutVisitors(picture.items), picture.crowds.map((crowd) => crowd.positions));
         if (!picture || !this.bounds) return;
         this.stance = Stance.facing(this.bounds, picture.items);
-        this.home = this.stance.origin;
         this.framedRun = this.run.hello?.run ?? "";
         this.onFramed();
     }
@@ -74,10 +73,8 @@ export class Viewer {
         this.lit.clear();
         this.cardsInUse = 0;
         if (!this.bounds || this.framedRun !== this.run.hello?.run) return this.frame();
-        if (!former || !this.picture || this.picture.crowds.length > 0) return;
-        const drift = driftOf(this.withoutVisitors(former.items), this.withoutVisitors(this.picture.items));
-        this.stance.origin = plus(this.stance.origin, drift);
-        this.home = plus(this.home, drift);
+        if (!former || !this.picture || former.items === this.picture.items || this.picture.crowds.length > 0) return;
+        const drift = this.stance.follow(driftOf(this.withoutVisitors(former.items), this.withoutVisitors(this.picture.items)));
         this.bounds = {low: plus(this.bounds.low, drift), high: plus(this.bounds.high, drift)};
     }
 
@@ -113,9 +110,11 @@ export class Viewer {
         this.world.position.set(...stance.toRoom(zero));
         this.world.quaternion.set(x, y, z, w);
         this.world.scale.setScalar(1 / stance.scale);
-        this.items.update(this.shownItems(), stance.origin, (item) => this.lit.has(item.subject) || this.lit.has(item.look));
+        this.updateItems();
         this.crowds.update(picture?.crowds ?? [], picture?.seconds ?? 0);
-        const home = new THREE.Vector3(...stance.toRoom(this.home));
+        // The grid's lines keep their places in the world, so that a viewer who travels sees that.
+        const middle = (this.bounds ? centreOf(this.bounds) : zero).map((at) => Math.round(at / stance.scale) * stance.scale);
+        const home = new THREE.Vector3(...stance.toRoom([middle[0], middle[1], 0]));
         this.atmosphere.update(picture?.ambience ?? {fog: 0, daylight: 1, alarm: 0}, stance.scale, stance.heading, home, realSeconds());
         this.showSigns();
         for (const card of this.cards.slice(this.cardsInUse)) card.visible = false;
@@ -137,6 +136,16 @@ export class Viewer {
 
     private withoutVisitors(items: Item[]): Item[] {
         return items.filter((item) => item.look !== "" || this.run.nodes.get(item.subject)?.class !== "scene.Visitor");
+    }
+
+    /** A large scene mostly stands still, and then costs a frame nothing. */
+    private updateItems(): void {
+        const source = this.picture?.items;
+        const held = this.controls.map((control) => this.heldValue(control));
+        const manner = JSON.stringify([this.stance.origin, [...this.lit], held, this.shapes.arrivals, this.run.visitor]);
+        if (source === this.placed.source && manner === this.placed.manner) return;
+        this.placed = {source, manner};
+        this.items.update(this.shownItems(), this.stance.origin, (item) => this.lit.has(item.subject) || this.lit.has(item.look));
     }
 
     private shownItems(): Item[] {

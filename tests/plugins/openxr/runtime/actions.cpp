@@ -13,7 +13,8 @@ const std::map<std::string, std::set<std::string>>& profiles() {
          {"a/click", "b/click", "squeeze/value", "squeeze/force", "trigger/click", "trigger/value", "thumbstick/x",
           "thumbstick/y", "thumbstick/click", "trackpad/x", "trackpad/y", "trackpad/force"}},
         {"htc/vive_controller",
-         {"squeeze/click", "menu/click", "trigger/click", "trigger/value", "trackpad/x", "trackpad/y", "trackpad/click"}},
+         {"squeeze/click", "menu/click", "trigger/click", "trigger/value", "trackpad/x", "trackpad/y",
+          "trackpad/click"}},
         {"microsoft/motion_controller",
          {"menu/click", "squeeze/click", "trigger/value", "thumbstick/x", "thumbstick/y", "trackpad/x", "trackpad/y"}},
     };
@@ -21,8 +22,8 @@ const std::map<std::string, std::set<std::string>>& profiles() {
 }
 
 bool isName(const std::string& text, const char* also = "") {
-    return !text.empty() && text.find_first_not_of(std::string("abcdefghijklmnopqrstuvwxyz0123456789-_.") + also) ==
-                                std::string::npos;
+    return !text.empty() &&
+           text.find_first_not_of(std::string("abcdefghijklmnopqrstuvwxyz0123456789-_.") + also) == std::string::npos;
 }
 
 XrResult makePath(XrInstance handle, const char* given, XrPath* path) {
@@ -81,8 +82,8 @@ XrResult suggestBindings(XrInstance handle, const XrInteractionProfileSuggestedB
     Instance& instance = find(instances, handle);
     const auto& info = typed(given, XR_TYPE_INTERACTION_PROFILE_SUGGESTED_BINDING);
     const std::string path = textOf(info.interactionProfile);
-    const auto profile =
-        std::ranges::find_if(profiles(), [&](const auto& each) { return path == "/interaction_profiles/" + each.first; });
+    const auto profile = std::ranges::find_if(
+        profiles(), [&](const auto& each) { return path == "/interaction_profiles/" + each.first; });
     require(profile != profiles().end(), XR_ERROR_PATH_UNSUPPORTED, "'" + path + "' is no profile");
     require(std::ranges::none_of(instance.actionSets, &ActionSet::isAttached), XR_ERROR_ACTIONSETS_ALREADY_ATTACHED,
             "bindings come after the sets are attached");
@@ -131,7 +132,8 @@ std::optional<double> inputOf(XrSession handle, const XrActionStateGetInfo* info
     require(action.set->isAttached, XR_ERROR_ACTIONSET_NOT_ATTACHED, "a set is not attached");
     std::optional<double> strongest;
     for (const std::string& input : action.bindings) {
-        if (!session.synced.contains(action.set) || (hand != XR_NULL_PATH && !input.starts_with(textOf(hand)))) continue;
+        if (!session.synced.contains(action.set) || (hand != XR_NULL_PATH && !input.starts_with(textOf(hand))))
+            continue;
         if (!strongest || std::abs(session.inputs[input]) > std::abs(*strongest)) strongest = session.inputs[input];
     }
     return strongest;

@@ -26,7 +26,8 @@ Session& running(XrSession handle) {
 
 XrResult listFormats(XrSession handle, std::uint32_t room, std::uint32_t* count, std::int64_t* list) {
     sessionOf(handle);
-    return giveList(formats.size(), room, count, list, [](std::int64_t& format, std::size_t i) { format = formats[i]; });
+    return giveList(formats.size(), room, count, list,
+                    [](std::int64_t& format, std::size_t i) { format = formats[i]; });
 }
 
 XrResult createSwapchain(XrSession handle, const XrSwapchainCreateInfo* given, XrSwapchain* made) {
@@ -90,7 +91,9 @@ XrResult releaseImage(XrSwapchain handle, const XrSwapchainImageReleaseInfo* /*i
 XrResult waitForFrame(XrSession handle, const XrFrameWaitInfo* /*info*/, XrFrameState* state) {
     Session& session = running(handle);
     require(session.waited.empty(), XR_ERROR_CALL_ORDER_INVALID, "a second wait with no begin would last for ever");
-    const auto now = [] { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); };
+    const auto now = [] {
+        return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+    };
     std::this_thread::sleep_for(std::chrono::nanoseconds(session.lastTime - now()));
     session.waited.push_back(session.lastTime = now() + framePeriod);
     const bool isSeen = session.state == XR_SESSION_STATE_VISIBLE || session.state == XR_SESSION_STATE_FOCUSED;

@@ -1,7 +1,8 @@
 #pragma once
 
 /// An OpenXR 1.0 runtime with no hardware. It refuses what the specification forbids, also where the validation layer
-/// does not look, and writes each refusal to standard error as "XR_VIOLATION: ...". script.cpp says how a test moves it.
+/// does not look, and writes each refusal to standard error as "XR_VIOLATION: ...". script.cpp says how a test moves
+/// it.
 
 #define XR_USE_PLATFORM_XLIB
 #define XR_USE_GRAPHICS_API_OPENGL

@@ -23,7 +23,8 @@ void capture(const std::string& file) {
     std::vector<std::string> eyes;
     for (const GLuint image : theSession().shown) {
         glBindTexture(GL_TEXTURE_2D, image);
-        glGetTexImage(GL_TEXTURE_2D, 0, GL_RGB, GL_UNSIGNED_BYTE, eyes.emplace_back(rowBytes * eyeSize.height, 0).data());
+        glGetTexImage(GL_TEXTURE_2D, 0, GL_RGB, GL_UNSIGNED_BYTE,
+                      eyes.emplace_back(rowBytes * eyeSize.height, 0).data());
     }
     std::ofstream out(file, std::ios::binary);
     out << "P6\n" << eyes.size() * eyeSize.width << ' ' << eyeSize.height << "\n255\n";

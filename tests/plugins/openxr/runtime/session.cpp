@@ -21,7 +21,8 @@ XrResult createSession(XrInstance handle, const XrSessionCreateInfo* given, XrSe
 }
 
 XrResult destroySession(XrSession handle) {
-    require(sessionOf(handle).context == glXGetCurrentContext(), XR_ERROR_RUNTIME_FAILURE, "its context has gone first");
+    require(sessionOf(handle).context == glXGetCurrentContext(), XR_ERROR_RUNTIME_FAILURE,
+            "its context has gone first");
     theInstance().events.clear();
     return destroy(theInstance().sessions, sessionOf(handle));
 }
