@@ -1,0 +1,53 @@
+# What a desktop and a shell need, and the Debian packages: `cpack` in the build folder writes them to packages/.
+install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME vtb COMPONENT runtime)
+if(TARGET vtb_gui)
+    install(FILES vtb.desktop DESTINATION share/applications COMPONENT gui)
+    install(FILES vtb.svg DESTINATION share/icons/hicolor/scalable/apps COMPONENT gui)
+endif()
+if(NOT PROJECT_IS_TOP_LEVEL)
+    return()
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The vtb project" CACHE STRING "The maintainer that the packages name")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_ENABLE_COMPONENT_DEPENDS ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} ${VTB_PLUGIN_DIRECTORY})
+
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME vtb)
+set(CPACK_COMPONENT_RUNTIME_DESCRIPTION "Co-simulation on one clock: the program, its plugins and examples, without Qt.")
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS libudunits2-data)
+if(TARGET vtb_plugin_qemu)
+    string(APPEND CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS ", qemu-system-arm")
+endif()
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "vtb-gui, vtb-dev, python3-vtb, vtb-sumo, slurm-client")
+
+set(CPACK_DEBIAN_GUI_PACKAGE_NAME vtb-gui)
+set(CPACK_COMPONENT_GUI_DESCRIPTION "The desktop program, which builds, wires, runs and rewinds a model.")
+set(CPACK_DEBIAN_GUI_PACKAGE_DEPENDS qt6-qpa-plugins)
+
+set(CPACK_DEBIAN_SUMO_PACKAGE_NAME vtb-sumo)
+set(CPACK_DEBIAN_SUMO_PACKAGE_DEPENDS sumo)  # it has no shlibs file
+set(CPACK_COMPONENT_SUMO_DESCRIPTION "The plugin for road traffic.")
+
+set(CPACK_DEBIAN_DEV_PACKAGE_NAME vtb-dev)
+set(CPACK_COMPONENT_DEV_DESCRIPTION "Headers and the CMake package, for writing plugins.")
+set(CPACK_DEBIAN_DEV_PACKAGE_RECOMMENDS "g++, cmake, make")
+
+set(CPACK_DEBIAN_PYTHON_PACKAGE_NAME python3-vtb)
+set(CPACK_COMPONENT_PYTHON_DESCRIPTION "The Python package.")
+if(TARGET vtb_python)
+    get_directory_property(minor DIRECTORY ../python DEFINITION Python_VERSION_MINOR)
+    math(EXPR next "${minor} + 1")
+    set(CPACK_DEBIAN_PYTHON_PACKAGE_DEPENDS "python3 (>= 3.${minor}), python3 (<< 3.${next}), python3-numpy")
+endif()
+
+foreach(component GUI SUMO DEV PYTHON)
+    set(CPACK_COMPONENT_${component}_DEPENDS runtime)
+endforeach()
+include(CPack)
