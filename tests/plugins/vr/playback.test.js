@@ -47,6 +47,11 @@ test("a crowd is followed by id, however its rows are ordered, and faces its way
     assertNear(member(playback.showAt(1, 0), 8).facing, [0, -1, 0]);
 });
 
+test("one who halts keeps facing their last way", () => {
+    const playback = holding(...[0, 1, 1].map((y, time) => stage(time, {crowds: [crowd({1: [0, y, 0]})]})));
+    assertNear(member(playback.showAt(1.5, 0), 1).facing, [0, 1, 0]);
+});
+
 test("rows are matched after removals, swaps and additions", () => {
     const former = Float64Array.from({length: 500}, (_, row) => 3 * row);
     const kept = [...former].filter((_, row) => row % 7 !== 0 && (row < 100 || row > 120));

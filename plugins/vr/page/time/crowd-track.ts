@@ -1,7 +1,7 @@
 // The states of one crowd, and where its members are shown between them.
 
 import {lerp} from "../space/vectors.js";
-import {Leg, matchRows} from "./leg.js";
+import {Leg, isSameColumn, matchRows} from "./leg.js";
 import type {Solids} from "./solids.js";
 import type {Crowd} from "./stage.js";
 
@@ -11,12 +11,6 @@ export interface ShownCrowd {
     share: number;
     /** Of the leg's rows. The next frame overwrites them. */
     positions: Float32Array;
-}
-
-function isSameColumn(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
-    if (a.length !== b.length) return false;
-    for (let at = 0; at < a.length; ++at) if (a[at] !== b[at]) return false;
-    return true;
 }
 
 function isUnchanged(a: Crowd, b: Crowd): boolean {
@@ -88,7 +82,8 @@ export class CrowdTrack {
         leg.place(share, positions);
         this.errorLeft = this.errorLeft > 1e-3 ? this.errorLeft * fading : 0;
         if (this.errorLeft > 0) addScaled(positions, this.errors, this.errorLeft);
-        solids.expel(positions, leg.crowd.upright);
+        const keepsItsWay = this.errorLeft === 0 && share <= 1 && solids === leg.solids;
+        solids.expel(positions, leg.crowd.upright, keepsItsWay ? leg.rowsNearSolids : undefined);
         this.shownAt = seconds;
         this.shown = {leg, share: Math.min(share, 1), positions};
         return this.shown;

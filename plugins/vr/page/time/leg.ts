@@ -48,6 +48,8 @@ export class Leg {
     readonly lastPoses: Float32Array;
     /** Four numbers for each: its clip, since when that fades in, the clip that fades out, and when that began. */
     readonly gestures: Float32Array;
+    /** Only these can be inside one of its solids, between its two states. */
+    readonly rowsNearSolids: number[];
 
     private readonly from: Float32Array;
     private readonly to: Float32Array;
@@ -55,23 +57,30 @@ export class Leg {
     private readonly formerRows: Int32Array;
     private readonly mostShare: number;
     private readonly detours: Detour[] = [];
-    private readonly stops: {row: number; share: number}[] = [];
+    /** Where solids halt those who are reckoned ahead. Most legs never need them. */
+    private stops: {row: number; share: number}[] | null = null;
 
-    constructor(readonly crowd: Crowd, readonly ends: number, former: Leg | undefined, solids: Solids, mostReckoning: number) {
+    constructor(readonly crowd: Crowd, readonly ends: number, former: Leg | undefined, readonly solids: Solids, mostReckoning: number) {
         this.begins = former?.ends ?? ends;
         this.mostShare = 1 + Math.min(mostSteps, mostReckoning / (ends - this.begins));
-        this.formerRows = rowsWithVanished(crowd.ids, former?.crowd.ids ?? new Float64Array());
-        const count = this.formerRows.length;
-        this.ids = new Float64Array(count);
-        this.from = new Float32Array(3 * count);
-        this.to = count === crowd.ids.length ? crowd.positions : new Float32Array(3 * count);
-        this.firstPoses = new Float32Array(4 * count);
-        this.lastPoses = new Float32Array(4 * count);
-        this.gestures = new Float32Array(crowd.clips.length > 0 ? 4 * count : 0);
-        this.findEnds(former);
-        this.findPoses(former);
-        if (this.gestures.length > 0) this.findGestures(former);
-        if (former && !solids.isEmpty) this.findObstacles(solids);
+        if (former && isSameColumn(crowd.ids, former.crowd.ids) && former.ids.length === crowd.ids.length) {
+            // Mostly no row has come, gone or moved, and the former leg's ends serve as they are.
+            this.formerRows = rowsInOrder(crowd.ids.length);
+            [this.ids, this.from, this.to, this.firstPoses] = [former.ids, former.to, crowd.positions, former.lastPoses];
+        } else {
+            this.formerRows = rowsWithVanished(crowd.ids, former?.crowd.ids ?? new Float64Array());
+            const count = this.formerRows.length;
+            [this.ids, this.from, this.to] = [new Float64Array(count), new Float32Array(3 * count), new Float32Array(3 * count)];
+            this.firstPoses = new Float32Array(4 * count);
+            this.findBeginning(former);
+        }
+        this.lastPoses = this.findLastPoses();
+        const actsAlike = former?.ids === this.ids && former.crowd.clips.length === crowd.clips.length &&
+            isSameColumn(crowd.states, former.crowd.states) && isSameColumn(crowd.partners, former.crowd.partners);
+        this.gestures = actsAlike ? former.gestures : new Float32Array(crowd.clips.length > 0 ? 4 * this.ids.length : 0);
+        if (!actsAlike && crowd.clips.length > 0) this.findGestures(former);
+        this.rowsNearSolids = solids.suspects(this.from, this.to);
+        this.findDetours();
     }
 
     /** 0 at its beginning, 1 at its end, and more where it is reckoned ahead. */
@@ -86,26 +95,26 @@ export class Leg {
         for (const {row, via} of share < 1 ? this.detours : []) {
             positions.set(roundabout(rowOf(from, row), via, rowOf(to, row), share), 3 * row);
         }
-        for (const stop of share > 1 ? this.stops : []) {
+        for (const stop of share > 1 ? (this.stops ??= this.findStops()) : []) {
             if (share > stop.share) positions.set(mix(rowOf(from, stop.row), rowOf(to, stop.row), stop.share), 3 * stop.row);
         }
     }
 
-    private findEnds(former: Leg | undefined): void {
-        const {crowd, from, to, formerRows} = this;
-        const earlier = former?.crowd ?? crowd;
+    /** One who appears begins where they end, with no size. One who vanishes ends where they begin. */
+    private findBeginning(former: Leg | undefined): void {
+        const {crowd, from, to, firstPoses, formerRows} = this;
         this.ids.set(crowd.ids);
-        if (to !== crowd.positions) to.set(crowd.positions);
-        for (let row = crowd.ids.length; row < formerRows.length; ++row) {
-            this.ids[row] = earlier.ids[formerRows[row]];
-            to.set(rowOf(earlier.positions, formerRows[row]), 3 * row);
-        }
+        to.set(crowd.positions);
+        from.set(crowd.positions);
         for (let row = 0; row < formerRows.length; ++row) {
-            const source = formerRows[row] < 0 ? to : earlier.positions;
-            const at = 3 * (formerRows[row] < 0 ? row : formerRows[row]);
-            from[3 * row] = source[at];
-            from[3 * row + 1] = source[at + 1];
-            from[3 * row + 2] = source[at + 2];
+            const was = formerRows[row];
+            firstPoses[4 * row] = 1;
+            if (!former || was < 0) continue;
+            for (let axis = 0; axis < 3; ++axis) from[3 * row + axis] = former.to[3 * was + axis];
+            for (let part = 0; part < 4; ++part) firstPoses[4 * row + part] = former.lastPoses[4 * was + part];
+            if (row < crowd.ids.length) continue;
+            this.ids[row] = former.ids[was];
+            to.set(rowOf(from, row), 3 * row);
         }
     }
 
@@ -114,32 +123,28 @@ export class Leg {
         return row < partners.length && partners[row] < ids.length ? partners[row] : -1;
     }
 
-    private findPoses(former: Leg | undefined): void {
-        const {crowd, from, to, firstPoses, lastPoses, formerRows} = this;
-        const earlier = former?.lastPoses ?? lastPoses;
-        const commonSize = crowd.sizes[0] ?? 1;
-        for (let row = 0; row < formerRows.length; ++row) {
-            const at = 4 * row;
-            const was = 4 * formerRows[row];
+    /** Each faces their partner, or else their way, or else as before. */
+    private findLastPoses(): Float32Array {
+        const {from, to} = this;
+        const {sizes, upright, ids} = this.crowd;
+        const poses = this.firstPoses.slice();
+        const commonSize = sizes[0] ?? 1;
+        for (let row = 0, count = ids.length; row < count; ++row) {
             const partner = this.partnerOf(row);
             const origin = partner < 0 ? from : to;
             const aim = 3 * (partner < 0 ? row : partner);
             const x = to[aim] - origin[3 * row];
             const y = to[aim + 1] - origin[3 * row + 1];
-            const z = crowd.upright ? 0 : to[aim + 2] - origin[3 * row + 2];
-            const far = Math.sqrt(x * x + y * y + z * z);
-            const moves = far > 1e-6;
-            lastPoses[at] = moves ? x / far : was < 0 ? 1 : earlier[was];
-            lastPoses[at + 1] = moves ? y / far : was < 0 ? 0 : earlier[was + 1];
-            lastPoses[at + 2] = moves ? z / far : was < 0 ? 0 : earlier[was + 2];
-            lastPoses[at + 3] = row >= crowd.ids.length ? 0 : row < crowd.sizes.length ? crowd.sizes[row] : commonSize;
-            const source = was < 0 ? lastPoses : earlier;
-            const first = was < 0 ? at : was;
-            firstPoses[at] = source[first];
-            firstPoses[at + 1] = source[first + 1];
-            firstPoses[at + 2] = source[first + 2];
-            firstPoses[at + 3] = was < 0 ? 0 : source[first + 3];
+            const z = upright ? 0 : to[aim + 2] - origin[3 * row + 2];
+            const shrink = 1 / Math.sqrt(x * x + y * y + z * z);
+            poses[4 * row + 3] = row < sizes.length ? sizes[row] : commonSize;
+            if (!(shrink < 1e6)) continue;
+            poses[4 * row] = x * shrink;
+            poses[4 * row + 1] = y * shrink;
+            poses[4 * row + 2] = z * shrink;
         }
+        for (let row = ids.length; row < this.ids.length; ++row) poses[4 * row + 3] = 0;
+        return poses;
     }
 
     private findGestures(former: Leg | undefined): void {
@@ -172,20 +177,38 @@ export class Leg {
         }
     }
 
-    private findObstacles(solids: Solids): void {
-        const {from, to, mostShare} = this;
+    private findDetours(): void {
         const {upright} = this.crowd;
-        for (let row = 0; row < this.ids.length; ++row) {
-            if (!solids.mayMeet(from, to, row, mostShare)) continue;
-            const [start, end] = [rowOf(from, row), rowOf(to, row)];
-            const blocked = solids.crossing(start, end, upright);
-            if (blocked && blocked[0] > 0 && blocked[1] < 1) {
-                this.detours.push({row, via: solids.detour(start, end, (blocked[0] + blocked[1]) / 2, upright)});
-            }
-            const ahead = solids.crossing(end, mix(start, end, mostShare), upright);
-            if (ahead) this.stops.push({row, share: 1 + 0.99 * ahead[0] * (mostShare - 1)});
+        for (const row of this.rowsNearSolids) {
+            const [start, end] = [rowOf(this.from, row), rowOf(this.to, row)];
+            const blocked = this.solids.crossing(start, end, upright);
+            if (!blocked || blocked[0] === 0 || blocked[1] === 1) continue;
+            this.detours.push({row, via: this.solids.detour(start, end, (blocked[0] + blocked[1]) / 2, upright)});
         }
     }
+
+    private findStops(): {row: number; share: number}[] {
+        const {to, solids, mostShare} = this;
+        const farthest = new Float32Array(to.length);
+        blend(this.from, to, mostShare, farthest);
+        return solids.suspects(to, farthest).flatMap((row) => {
+            const ahead = solids.crossing(rowOf(to, row), rowOf(farthest, row), this.crowd.upright);
+            return ahead ? [{row, share: 1 + 0.99 * ahead[0] * (mostShare - 1)}] : [];
+        });
+    }
+}
+
+export function isSameColumn(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
+    if (a.length !== b.length) return false;
+    for (let at = 0; at < a.length; ++at) if (a[at] !== b[at]) return false;
+    return true;
+}
+
+let ordered = new Int32Array();
+
+function rowsInOrder(count: number): Int32Array {
+    if (ordered.length < count) ordered = new Int32Array(count).map((_, row) => row);
+    return ordered.subarray(0, count);
 }
 
 function blend(from: Float32Array, to: Float32Array, share: number, result: Float32Array): void {

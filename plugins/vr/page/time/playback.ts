@@ -35,6 +35,8 @@ export class Playback {
     private legs: ItemLeg[] = [];
     private readonly crowds = new Map<string, CrowdTrack>();
     private readonly errors = new ItemErrors();
+    /** Of the newest stage. */
+    private solids = new Solids([]);
     private picture: Picture | null = null;
     private isRevised = false;
     private seconds = 0;
@@ -72,7 +74,7 @@ export class Playback {
         this.legs.push(new ItemLeg(stage, former));
         if (this.legs.length > this.limits.mostStates) this.legs.shift();
 
-        const solids = new Solids(stage.crowds.length > 0 ? stage.items : []);
+        const solids = (this.solids = this.solids.among(stage.crowds.length > 0 ? stage.items : []));
         for (const key of this.crowds.keys()) if (!stage.crowds.some((crowd) => crowd.key === key)) this.crowds.delete(key);
         for (const crowd of stage.crowds) {
             const track = this.crowds.get(crowd.key) ?? new CrowdTrack(this.limits.mostReckoning);
@@ -116,7 +118,7 @@ export class Playback {
         const fading = Math.exp(-realSeconds / errorFadesIn);
         this.reckoning = lerp(isResting ? 0 : 1, this.reckoning, this.picture ? fading : 0);
         const items = this.errors.apply(this.legAt(seconds).itemsAt(seconds), fading);
-        const solids = new Solids(this.crowds.size > 0 ? items : []);
+        const solids = this.solids.among(this.crowds.size > 0 ? items : []);
         const crowds = [...this.crowds.values()].map((track) => track.show(seconds, fading, this.reckoning, solids));
         const {stage} = this.legs.findLast((leg) => leg.stage.seconds <= seconds) ?? this.legs[0];
         const ambience = approach(this.picture?.ambience ?? stage.ambience, stage.ambience, realSeconds);

@@ -1,6 +1,6 @@
 // The items that no one of a crowd may be shown inside.
 
-import {clamp, cross, distance, inverse, length, minus, mix, plus, rowOf, times, turn, unit, up} from "../space/vectors.js";
+import {cross, distance, inverse, length, minus, mix, plus, rowOf, times, turn, unit, up} from "../space/vectors.js";
 import type {Vector} from "../space/vectors.js";
 import type {Item} from "./stage.js";
 
@@ -31,8 +31,16 @@ class Solid {
         this.high = plus(item.position, reach);
     }
 
+    is(other: Item): boolean {
+        const {item} = this;
+        return item.form === other.form && (["position", "size", "orientation"] as const).every((name) => item[name].every((x, at) => x === other[name][at]));
+    }
+
     /** The shares of the way between which it is inside. One who is upright stands in it even at the height of its base. */
     crossing(from: Vector, to: Vector, upright: boolean): [enters: number, leaves: number] | null {
+        for (let axis = 0; axis < 3; ++axis) {
+            if (Math.max(from[axis], to[axis]) < this.low[axis] || Math.min(from[axis], to[axis]) > this.high[axis]) return null;
+        }
         const start = this.inward(from, upright);
         const way = minus(this.inward(to, upright), start);
         let [enters, leaves] = [0, 1];
@@ -82,51 +90,65 @@ class Solid {
     }
 }
 
+const isSolid = (item: Item): boolean => item.solid && item.size.every((edge) => edge > 0);
+
+/** From 0 to `cells` - 1. It has no branch, which would be mispredicted for every other one of a crowd. */
+function sliceOf(x: number): number {
+    const above = x & ~(x >> 31);
+    return (above | ((cells - 1 - above) >> 31)) & (cells - 1);
+}
+
 export class Solids {
     private readonly solids: Solid[];
-    /** For each axis, slices of space, with bit n set where solid n (modulo 32) reaches. The outermost are empty. */
-    private readonly slices = new Int32Array(3 * cells);
+    /** For each axis, slices of space. Bit n is set if solid n (modulo 32) has begun by there, or not yet ended. */
+    private readonly begun = new Int32Array(3 * cells);
+    private readonly unended = new Int32Array(3 * cells);
     private readonly corner = new Float64Array(3);
     private readonly density = new Float64Array(3);
 
     constructor(items: readonly Item[]) {
-        this.solids = items.filter((item) => item.solid && item.size.every((edge) => edge > 0)).map((item) => new Solid(item));
-        if (this.isEmpty) return;
-        for (let axis = 0; axis < 3; ++axis) {
+        this.solids = items.filter(isSolid).map((item) => new Solid(item));
+        for (let axis = 0; axis < 3 && this.solids.length > 0; ++axis) {
             const low = this.solids.reduce((least, solid) => Math.min(least, solid.low[axis]), Infinity);
             const high = this.solids.reduce((most, solid) => Math.max(most, solid.high[axis]), -Infinity);
+            // The outermost slices stay empty.
             this.density[axis] = (cells - 3) / (high - low);
             this.corner[axis] = low - 1.5 / this.density[axis];
+            const slice = (x: number): number => axis * cells + sliceOf((x - this.corner[axis]) * this.density[axis]);
             this.solids.forEach((solid, index) => {
-                const last = this.slice(axis, solid.high[axis]);
-                for (let slice = this.slice(axis, solid.low[axis]); slice <= last; ++slice) this.slices[slice] |= 1 << index;
+                for (let at = slice(solid.low[axis]); at < (axis + 1) * cells; ++at) this.begun[at] |= 1 << index;
+                for (let at = slice(solid.high[axis]); at >= axis * cells; --at) this.unended[at] |= 1 << index;
             });
         }
     }
 
-    get isEmpty(): boolean {
-        return this.solids.length === 0;
+    /** Those among these items. They are this very object if none has changed. */
+    among(items: readonly Item[]): Solids {
+        const solid = items.filter(isSolid);
+        return solid.length === this.solids.length && solid.every((item, index) => this.solids[index].is(item)) ? this : new Solids(solid);
     }
 
-    /** A quick test of the way from a row of `from` to `reach` times as far as the same row of `to`. */
-    mayMeet(from: Float32Array, to: Float32Array, row: number, reach: number): boolean {
-        let near = -1;
-        for (let axis = 0; axis < 3 && near !== 0; ++axis) {
-            const start = from[3 * row + axis];
-            const end = start + (to[3 * row + axis] - start) * reach;
-            const last = this.slice(axis, Math.max(start, end));
-            let bits = 0;
-            for (let slice = this.slice(axis, Math.min(start, end)); slice <= last; ++slice) bits |= this.slices[slice];
-            near &= bits;
+    /** A quick search for the rows whose way from `from` to `to` may meet one. */
+    suspects(from: Float32Array, to: Float32Array): number[] {
+        const rows: number[] = [];
+        const {begun, unended} = this;
+        const {0: x0, 1: y0, 2: z0} = this.corner;
+        const {0: dx, 1: dy, 2: dz} = this.density;
+        for (let at = 0, end = this.solids.length > 0 ? from.length : 0; at < end; at += 3) {
+            const a = sliceOf((from[at] - x0) * dx), b = sliceOf((to[at] - x0) * dx);
+            const c = cells + sliceOf((from[at + 1] - y0) * dy), d = cells + sliceOf((to[at + 1] - y0) * dy);
+            const e = 2 * cells + sliceOf((from[at + 2] - z0) * dz), f = 2 * cells + sliceOf((to[at + 2] - z0) * dz);
+            const near = (begun[a] | begun[b]) & (begun[c] | begun[d]) & (begun[e] | begun[f]) &
+                (unended[a] | unended[b]) & (unended[c] | unended[d]) & (unended[e] | unended[f]);
+            if (near !== 0) rows.push(at / 3);
         }
-        return near !== 0;
+        return rows;
     }
 
     /** Where a way first runs into a solid, and out of that one again. */
     crossing(from: Vector, to: Vector, upright: boolean): [enters: number, leaves: number] | null {
         let first: [number, number] | null = null;
         for (const solid of this.solids) {
-            if (from.some((x, axis) => Math.max(x, to[axis]) < solid.low[axis] || Math.min(x, to[axis]) > solid.high[axis])) continue;
             const crossing = solid.crossing(from, to, upright);
             if (crossing && (!first || crossing[0] < first[0])) first = crossing;
         }
@@ -161,31 +183,11 @@ export class Solids {
         return tried.find((each) => !this.crossing(each, each, upright)) ?? point;
     }
 
-    /** Moves each position that is inside a solid out of it. */
-    expel(positions: Float32Array, upright: boolean): void {
-        for (const row of this.isEmpty ? [] : this.suspects(positions)) {
+    /** Moves each of those rows that is inside a solid out of it. */
+    expel(positions: Float32Array, upright: boolean, rows = this.suspects(positions, positions)): void {
+        for (const row of rows) {
             const point = rowOf(positions, row);
             if (this.crossing(point, point, upright)) positions.set(this.outside(point, upright), 3 * row);
         }
-    }
-
-    private suspects(positions: Float32Array): number[] {
-        const suspects: number[] = [];
-        const {slices} = this;
-        const {0: x0, 1: y0, 2: z0} = this.corner;
-        const {0: dx, 1: dy, 2: dz} = this.density;
-        for (let at = 0; at < positions.length; at += 3) {
-            const x = ((positions[at] - x0) * dx) | 0;
-            const y = ((positions[at + 1] - y0) * dy) | 0;
-            const z = ((positions[at + 2] - z0) * dz) | 0;
-            // All bits if it is within the slices. A branch here would be mispredicted for every other one.
-            const within = (((x | y | z) >>> 8) - 1) >> 31;
-            if ((within & slices[x & 255] & slices[256 + (y & 255)] & slices[512 + (z & 255)]) !== 0) suspects.push(at / 3);
-        }
-        return suspects;
-    }
-
-    private slice(axis: number, x: number): number {
-        return axis * cells + (clamp((x - this.corner[axis]) * this.density[axis], 0, cells - 1) | 0);
     }
 }
