@@ -6,17 +6,20 @@ add_library(bench_systemc OBJECT peers/systemc.cpp)
 set_target_properties(bench_systemc PROPERTIES CXX_STANDARD 17)  # Debian's SystemC links only from C++17
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "gui_cases.cpp$")
+list(FILTER sources EXCLUDE REGEX "(gui|page)_cases.cpp$")
 add_executable(vtb_bench ${sources} peers/ns3.cpp peers/signals2.cpp)
 set_target_properties(vtb_bench PROPERTIES OUTPUT_NAME vtb-bench)
 target_include_directories(vtb_bench PRIVATE ${PROJECT_SOURCE_DIR}/plugins/fmi)
-set_source_files_properties(hydraulics_cases.cpp interaction_cases.cpp spacecraft_cases.cpp
+set_source_files_properties(hydraulics_cases.cpp interaction_cases.cpp page_cases.cpp spacecraft_cases.cpp
     PROPERTIES COMPILE_DEFINITIONS VTB_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_link_libraries(vtb_bench PRIVATE
     vtb bench_systemc ${VTB_SYSTEMC} ${VTB_NS3_CORE} Boost::serialization fmt::fmt pugixml::pugixml ${CMAKE_DL_LIBS})
 target_link_libraries(vtb_bench PRIVATE vtb_plugin_entities vtb_plugin_scene CycloneDDS::ddsc)
 target_link_libraries(vtb_bench PRIVATE vtb_plugin_live nlohmann_json::nlohmann_json)
 
+if(TARGET vtb_plugin_vr)
+    target_sources(vtb_bench PRIVATE page_cases.cpp)
+endif()
 if(TARGET vtb_gui)
     target_sources(vtb_bench PRIVATE gui_cases.cpp)
     target_link_libraries(vtb_bench PRIVATE vtb_gui_widgets)
