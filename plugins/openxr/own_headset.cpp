@@ -85,6 +85,7 @@ private:
         if (address.empty()) return;
         try {
             Twin twin(address, options_);
+            twin.awaitGreeting(isEnding_);
             showUntilLeft(*headset, twin, {}, isEnding_);
         } catch (const std::exception&) {
             failure_ = std::current_exception();

@@ -30,7 +30,7 @@ int joinRun(Runtime& /*runtime*/, const std::vector<std::string>& arguments) {
         return 0;
     }
     Twin twin(address, options);
-    twin.awaitGreeting();
+    twin.awaitGreeting(isInterrupted);
     Headset headset;
     std::cerr << "showing " << twin.present().hello.model << " in " << headset.name() << '\n';
     struct sigaction action{};

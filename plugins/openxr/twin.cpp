@@ -41,10 +41,13 @@ Twin::Twin(const std::string& address, const live::Client::Options& options) : c
     client_.followStages();
 }
 
-void Twin::awaitGreeting() {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
-    while (!(present_ = client_.present()).connected) {
-        if (std::chrono::steady_clock::now() > deadline) throw Error("cannot join the run: " + present_.problem);
+void Twin::awaitGreeting(const std::atomic<bool>& isEnding) {
+    using std::chrono::steady_clock;
+    const auto start = steady_clock::now();
+    while (!isEnding && !(present_ = client_.present()).connected) {
+        // A run that has not refused may still be starting its programs.
+        if (steady_clock::now() - start > std::chrono::seconds(present_.problem.empty() ? 120 : 3))
+            throw Error("cannot join the run: " + (present_.problem.empty() ? "it does not answer" : present_.problem));
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
 }
@@ -146,7 +149,7 @@ std::string Twin::problem() const {
 }
 
 std::string Twin::notice() const {
-    if (!present_.connected) return (run_.empty() ? "Connecting… " : "Connecting again… ") + present_.problem;
+    if (!present_.connected) return "Connecting again… " + present_.problem;
     switch (present_.status.phase) {
         case live::Phase::Paused: return "Paused";
         case live::Phase::Finished: return "Finished";

@@ -4,6 +4,7 @@
 
 #include <vtb/live/client.hpp>
 
+#include <atomic>
 #include <set>
 
 namespace vtb::openxr {
@@ -13,8 +14,8 @@ class Twin {
 public:
     Twin(const std::string& address, const live::Client::Options& options);
 
-    /// Throws if the server has not greeted it within a few seconds.
-    void awaitGreeting();
+    /// Returns once the server has greeted it, or `isEnding` is set. Throws if the server refuses, or stays silent.
+    void awaitGreeting(const std::atomic<bool>& isEnding);
     /// Takes in the news, and moves the display's clock on by so many real seconds.
     const scene::Picture& advance(double elapsed);
     /// Real seconds, as the frames have added up.

@@ -1,6 +1,7 @@
 #include "visit.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 namespace vtb::openxr {
 
@@ -40,7 +41,7 @@ void Visit::update(const Frame& frame, Controllers& controllers) {
 void Visit::place() {
     if (!bounds_ || placedIn_ != twin_.present().hello.run) {
         placedIn_ = twin_.present().hello.run;
-        bounds_ = Bounds::of(picture_);
+        bounds_ = Bounds::of({.items = boxes(), .crowds = picture_.crowds});
         if (bounds_) stance_ = Stance::facing(*bounds_, picture_.items);
         home_ = stance_.origin;
         formerLooks_.clear();
@@ -51,6 +52,19 @@ void Visit::place() {
     const Point drift = driftOf(formerLooks_, looks) * Point(1, 1, stance_.isGrounded ? 0 : 1);
     for (Point* const point : {&stance_.origin, &home_, &bounds_->low, &bounds_->high}) *point += drift;
     formerLooks_ = std::move(looks);
+}
+
+/// A file's size is only its scale. The renderer knows how far it reaches, and it is taken to stand on its origin.
+std::vector<scene::Item> Visit::boxes() {
+    std::vector<scene::Item> items = picture_.items;
+    for (scene::Item& item : items) {
+        if (item.file.empty()) continue;
+        item.orientation = {};
+        const double reach = renderer_.bounds({&item, 1}).radius / std::numbers::sqrt3;
+        item.size = {std::numbers::sqrt2 * reach, std::numbers::sqrt2 * reach, reach};
+        item.position.z += reach / 2;
+    }
+    return items;
 }
 
 void Visit::findLit() {

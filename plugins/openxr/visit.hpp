@@ -19,6 +19,7 @@ public:
 
 private:
     void place();
+    std::vector<scene::Item> boxes();
     void showHolds();
     void findLit();
     void writeCards(const Pose& head);

@@ -73,7 +73,7 @@ export const viewer = setUpViewIfAble();
 setInterval(() => {
     const picture = viewer ? viewer.picture : run.nextPicture(panelInterval / 1000);
     if (picture) showLegends(picture.stage);
-    byId("empty").hidden = !viewer || !run.isConnected || viewer.bounds !== null;
+    byId("empty").hidden = !viewer || !run.isConnected || !picture || picture.items.length + picture.crowds.length > 0;
     setText(byId("problem"), run.problem);
     if (!viewer?.renderer.xr.isPresenting) plots.draw();
 }, panelInterval);

@@ -123,6 +123,14 @@ test("names from the model stay text", async (t) => {
     assert.equal(await page.locator("img").count(), 0);
 });
 
+test("a glTF file is framed by its own extent, and one that cannot be read is named", async (t) => {
+    fs.writeFileSync(path.join(scratch, "torn.glb"), "torn");
+    const file = model("files.xml", '<scene.Look file="figures/person.glb" size="10 10 10"/><scene.Look file="torn.glb" at="0 0 1"/>');
+    const page = await browser.open(t, (await serve(t, file)).url, small);
+    await until(page, 'viewer.bounds !== null && run.complaint.text.startsWith("Cannot show torn.glb")');
+    assertNear(await page.evaluate("viewer.bounds.high[2]"), 17.5, 1.5);
+});
+
 test("a page that has lost its server connects again, and catches up", async (t) => {
     const body = (value) => `<signal.Constant name="level" value="${value}"/><scene.Look at="${100 * value} 0 1"/>`;
     const first = await serve(t, model("first.xml", body(1)));

@@ -5,8 +5,9 @@ import {byId, make, secondsText, setText} from "./dom.js";
 
 /** What keeps the run from moving, or "". */
 export function noticeOf(run: Run): string {
-    if (!run.isConnected) return run.hello ? `Connecting again… ${run.parting}`.trim() : "Connecting…";
     const {state, failure} = run.status ?? {state: "running"};
+    const isOver = state === "finished" || state === "failed";
+    if (!run.isConnected && !isOver) return run.hello ? `Connecting again… ${run.parting}`.trim() : "Connecting…";
     return {running: "", paused: "Paused", finished: "Finished", failed: `Failed: ${failure ?? ""}`}[state];
 }
 

@@ -46,8 +46,8 @@ export class ItemLeg {
     }
 
     itemsAt(seconds: number): Item[] {
-        if (this.isStill) return this.stage.items;
         const share = this.shareAt(seconds);
+        if (this.isStill || share === 1) return this.stage.items;
         return [...this.moves.values()].map((move) => between(move, share));
     }
 }

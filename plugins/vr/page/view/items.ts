@@ -1,7 +1,7 @@
 // Draws items: one call for the opaque ones of each shape, and one for each that can be seen through.
 
 import * as THREE from "three";
-import {dot, inverse, minus, turn} from "../space/vectors.js";
+import {dot, inverse, minus, plus, turn} from "../space/vectors.js";
 import type {Ray, Vector} from "../space/vectors.js";
 import {isDrawn} from "../time/stage.js";
 import type {Item} from "../time/stage.js";
@@ -37,8 +37,8 @@ function colourOf(item: Item, isLit: boolean): THREE.Color {
 
 /** A quick test against the sphere that holds a form. */
 function passesBy({origin, direction}: Ray, {position, size}: Item): boolean {
-    const offset = minus(position, origin);
-    return dot(offset, offset) - dot(offset, direction) ** 2 > dot(size, size) / 4;
+    const x = position[0] - origin[0], y = position[1] - origin[1], z = position[2] - origin[2];
+    return x * x + y * y + z * z - (x * direction[0] + y * direction[1] + z * direction[2]) ** 2 > dot(size, size) / 4;
 }
 
 export class ItemsView extends THREE.Group {
@@ -79,6 +79,19 @@ export class ItemsView extends THREE.Group {
         const [opaque, clear] = nearest;
         // Through a tank's wall one means its water, but not the floor behind it.
         return opaque && (!clear || opaque.far - clear.far < Math.max(...clear.item.size)) ? opaque : clear;
+    }
+
+    /** Each as a box that holds it, since a file's size is only its scale. Null while a file is on the way. */
+    boxesOf(items: readonly Item[]): Item[] | null {
+        const boxes = items.filter(isDrawn).map((item) => {
+            const shape = item.file ? this.shapes.of(item) : undefined;
+            if (!shape) return shape === null ? null : item;
+            const box = new THREE.Box3();
+            for (const {geometry} of shape.parts) box.union(new THREE.Box3().setFromBufferAttribute(geometry.attributes.position as THREE.BufferAttribute));
+            const [middle, size] = [box.getCenter(new THREE.Vector3()), box.getSize(new THREE.Vector3())].map((each) => each.multiply(new THREE.Vector3(...item.size)).toArray());
+            return {...item, size, position: plus(item.position, turn(item.orientation, middle))};
+        });
+        return boxes.every((box) => box !== null) ? boxes : null;
     }
 
     private distanceTo(item: Item, ray: Ray): number {

@@ -60,7 +60,8 @@ export class Viewer {
     /** Places the viewer anew, to see the scene as it is now. */
     frame(): void {
         const {picture} = this;
-        this.bounds = picture && boundsOf(this.withoutVisitors(picture.items), picture.crowds.map((crowd) => crowd.positions));
+        const boxes = picture && this.items.boxesOf(this.withoutVisitors(picture.items));
+        this.bounds = boxes && boundsOf(boxes, picture.crowds.map((crowd) => crowd.positions));
         if (!picture || !this.bounds) return;
         this.stance = Stance.facing(this.bounds, picture.items);
         this.framedRun = this.run.hello?.run ?? "";
