@@ -46,8 +46,9 @@ void Twin::awaitGreeting(const std::atomic<bool>& isEnding) {
     const auto start = steady_clock::now();
     while (!isEnding && !(present_ = client_.present()).connected) {
         // A run that has not refused may still be starting its programs.
-        if (steady_clock::now() - start > std::chrono::seconds(present_.problem.empty() ? 120 : 3))
-            throw Error("cannot join the run: " + (present_.problem.empty() ? "it does not answer" : present_.problem));
+        const bool hasRefused = present_.problem != "it is connecting";
+        if (steady_clock::now() - start > std::chrono::seconds(hasRefused ? 3 : 120))
+            throw Error("cannot join the run: " + (hasRefused ? present_.problem : "it does not answer"));
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
 }
