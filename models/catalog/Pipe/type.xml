@@ -21,7 +21,7 @@
   <Port name="flow" of="second:flow"/>
 
   <EachSegment>
-    <scene.Look name="tube" form="capsule" size="$(1.3 * bore) $(1.3 * bore) $(span + 1.3 * bore)"/>
+    <scene.Look name="tube" form="cylinder" size="$(1.3 * bore) $(1.3 * bore) $(span + 1.3 * bore)"/>
     <scene.Binding look="tube" value="abs({../second:velocity})" high="0.4" colours="#aab2bd #1f8fff"/>
   </EachSegment>
 </Type>

@@ -98,7 +98,7 @@ TEST_CASE_FIXTURE(Scratch,
     CHECK(plant["Pipe1/second:minorLoss"] == within(1e-12, 2 * 0.9));
     double drawn = 0;
     for (const scene::Item& item : scene::captureStage(plant.database()).items)
-        drawn += item.form == scene::Form::Capsule ? item.size.z - item.size.x : 0;
+        drawn += plant.database().find(item.look)->name() == "tube" ? item.size.z - item.size.x : 0;
     CHECK(drawn == within(1e-9, 2 * plant["Pipe1/first:length"]));
     CHECK(plant.until(60)["network:consumed"] == within(1e-9, 0.02));
 }
