@@ -15,8 +15,13 @@ constexpr Point wheel(-0.75, 0, 1.15);
 constexpr Point lever(0.87, 0, 1.17);
 constexpr Point tank(-0.3, 0, 0.62);
 
+bool isBlue(int r, int g, int b) {
+    return b > 80 && r < 0.6 * b && g < 0.8 * b;
+}
+
+/// Behind the tank's wall, it is paler than the pipes and the pump.
 bool isWater(int r, int g, int b) {
-    return b > 80 && r < 0.45 * b && g < 0.8 * b;
+    return isBlue(r, g, b) && r > 0.3 * b;
 }
 
 bool isWarning(int r, int g, int b) {
@@ -122,7 +127,7 @@ TEST_CASE("each eye sees a thing where its own pose and field of view put it, al
     Wearer wearer({"run", model, "--vr"}, {"TEST_XR_SEATED=1"});
     // It floats at chest height, half a metre beyond its own edge.
     wearer.place("head", {0, -0.4, 1.3}, {0, 1, 1.3});
-    wearer.until([&] { return wearer.eyes == 2 && wearer.look("far", isWater)[0] > 0; });
+    wearer.until([&] { return wearer.eyes == 2 && wearer.look("far", isBlue)[0] > 0; });
     const auto column = [](double slope, double left, double right) {
         return 480 * (slope + std::tan(left)) / (std::tan(left) + std::tan(right));
     };

@@ -16,7 +16,8 @@ const wheel = [-0.75, 0, 1.15];
 const lever = [0.87, 0, 1.17];
 const tank = [-0.3, 0, 0.62];
 const rim = (turns) => [wheel[0] + 0.05 * Math.cos(2 * Math.PI * turns), 0.05 * Math.sin(2 * Math.PI * turns), wheel[2] + 0.02];
-const isWater = (r, g, b) => b > 110 && r < 0.45 * b && g < 0.8 * b;
+// Behind the tank's wall, water is paler than the pipes and the pump.
+const isWater = (r, g, b) => b > 110 && r > 0.3 * b && r < 0.6 * b && g < 0.8 * b;
 const isWarning = (r, g, b) => Math.abs(r - 180) < 8 && Math.abs(g - 46) < 10 && Math.abs(b - 40) < 12;
 const onCard = (name) => `parseFloat(viewer.room.children.find((card) => card.visible && card.text?.includes("\\n${name}\\t"))?.text.split("\\n${name}\\t")[1])`;
 
