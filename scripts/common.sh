@@ -10,15 +10,20 @@ build_packages=(g++ cmake ninja-build pkgconf ccache libboost-dev libboost-seria
 test_packages=(git file dpkg-dev desktop-file-utils python3-pytest python3-wheel python3-venv mypy slurmctld slurmd
     slurm-client munge doctest-dev locales bsdutils can-utils chromium gdb-multiarch gtkwave python3-h5py tshark
     qemu-system-x86 busybox-static cpio iproute2 xvfb libgl1-mesa-dri fonts-dejavu-core libxtst-dev cyclonedds-tools nftables
-    openssl)
+    openssl openxr-layer-corevalidation)
 bench_packages=(libsystemc-dev libns3-dev time)
 test_tools=(fmilib omcompiler=1.26 fmpy-base pythonfmu wntr mongodb "python-can pyserial")
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck mypy)
 
-# Too large for scripts/run, which leaves out what needs them, unless it is asked for the GUI.
-gui_packages=(qt6-base-dev libqt6opengl6-dev qt6-svg-dev qt6-qpa-plugins libglm-dev libtinygltf-dev)
+# For the web page. Node from elsewhere brings its own npm, which Debian's would replace.
+web_packages=()
+command -v npm >/dev/null || web_packages=(npm)
+
+# Too large for scripts/run, which leaves out what needs them, unless it is asked for the GUI or for VR.
+gui_packages=(qt6-base-dev libqt6opengl6-dev qt6-svg-dev qt6-qpa-plugins libglm-dev libtinygltf-dev
+    libopenxr-dev libcairo2-dev libgl-dev libglx-dev)
 python_packages=(pybind11-dev python3-dev python3-numpy)
-optional_packages=(libsundials-dev sumo "${gui_packages[@]}" "${python_packages[@]}")
+optional_packages=(libsundials-dev sumo "${gui_packages[@]}" "${python_packages[@]}" "${web_packages[@]}")
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
