@@ -1,4 +1,4 @@
-#include "run.hpp"
+#include "remote_run.hpp"
 
 #include <vtb/live/client.hpp>
 #include <vtb/text.hpp>
@@ -52,7 +52,10 @@ std::optional<double> numberAt(const std::map<std::string, live::Reading>& value
 
 class RemoteRun final : public Run {
 public:
-    RemoteRun(const std::string& address, const live::Client::Options& options) : client_(address, options) {}
+    RemoteRun(const std::string& address, const live::Client::Options& options, std::string openModel)
+        : client_(address, options), openModel_(std::move(openModel)) {}
+
+    const Attachment& attachment() const { return attachment_; }
 
     void runUntil(Time time) override {
         drives_ = true;
@@ -114,8 +117,14 @@ private:
         const std::string words = remote.connected
                                       ? fmt::format("attached to '{}' as {}", remote.hello.model, remote.hello.role)
                                       : "not attached, but trying: " + remote.problem;
-        if (std::exchange(told_, words) != words)
-            update.log.push_back({remote.status.time, remote.connected ? Severity::Info : Severity::Warning, words});
+        attachment_ = {remote.connected, remote.hello.model, remote.hello.role, remote.status.speed};
+        if (std::exchange(told_, words) == words) return;
+        update.log.push_back({remote.status.time, remote.connected ? Severity::Info : Severity::Warning, words});
+        if (!remote.connected || openModel_.empty() || openModel_ == remote.hello.model) return;
+        update.log.push_back(
+            {remote.status.time, Severity::Warning,
+             fmt::format("the served model is '{}', but '{}' is open; open the file that is being served",
+                         remote.hello.model, openModel_)});
     }
 
     void takeReply(const live::Reply& reply, RunUpdate& update) {
@@ -182,6 +191,8 @@ private:
     }
 
     live::Client client_;
+    std::string openModel_;
+    Attachment attachment_;
     std::vector<std::string> watched_;
     std::vector<std::string> traced_;
     std::set<std::uint64_t> unanswered_;
@@ -200,11 +211,22 @@ private:
 
 }  // namespace
 
+std::optional<Attachment> attachmentOf(const Run* run) {
+    const auto* const remote = dynamic_cast<const RemoteRun*>(run);
+    return remote != nullptr ? std::optional(remote->attachment()) : std::nullopt;
+}
+
 std::unique_ptr<Run> attachToRemoteRun(const std::string& address) {
+    return attachToRemoteRun(address, {});
+}
+
+std::unique_ptr<Run> attachToRemoteRun(const std::string& address, const std::string& openModel) {
     const auto variable = [](const char* name) { return std::getenv(name) != nullptr ? std::getenv(name) : ""; };
     const bool hasToken = address.find("token=") != std::string::npos;
-    return std::make_unique<RemoteRun>(address, live::Client::Options{.token = hasToken ? "" : variable("VTB_TOKEN"),
-                                                                      .certificate = variable("VTB_TRUST")});
+    return std::make_unique<RemoteRun>(
+        address,
+        live::Client::Options{.token = hasToken ? "" : variable("VTB_TOKEN"), .certificate = variable("VTB_TRUST")},
+        openModel);
 }
 
 }  // namespace vtb::gui

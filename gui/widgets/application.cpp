@@ -2,6 +2,8 @@
 
 #include "window.hpp"
 
+#include <running/remote_run.hpp>
+
 #include <vtb/atomic_file.hpp>
 #include <vtb/command_line.hpp>
 
@@ -52,7 +54,7 @@ int showWindow(const GuiArguments& given) {
     if (given.select) session.select({keyOf(session.design().get(*given.select))});
     if (given.panel && !window.showPanel(qt(*given.panel)))
         throw Error("there is no panel '" + *given.panel + "'; the View menu lists them");
-    if (given.attach) session.attach(attachToRemoteRun(*given.attach));
+    if (given.attach) session.attach(attachToRemoteRun(*given.attach, session.model().root().name()));
     if (until) session.runUntil(*until);
     if (given.screenshot) {
         takeScreenshot(window, session, *given.screenshot);

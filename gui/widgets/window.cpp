@@ -8,8 +8,11 @@
 #include "timeline.hpp"
 #include "views.hpp"
 
+#include <running/remote_run.hpp>
+
 #include <vtb/path.hpp>
 
+#include <QComboBox>
 #include <QDockWidget>
 #include <QElapsedTimer>
 #include <QFileInfo>
@@ -37,6 +40,14 @@ std::int64_t threadMilliseconds() {
     return (used.tv_sec * 1000) + (used.tv_nsec / 1'000'000);
 }
 
+/// Without setting it: a served run has a pace of its own, which other clients may change.
+void showSpeed(QComboBox& box, double factor) {
+    if (box.currentData().toDouble() == factor) return;
+    const QSignalBlocker quiet(box);
+    if (box.findData(factor) < 0) box.addItem(QString("%1 × real time").arg(factor), factor);
+    box.setCurrentIndex(box.findData(factor));
+}
+
 }  // namespace
 
 Window::Window(Session& session, bool remembers)
@@ -56,6 +67,7 @@ Window::Window(Session& session, bool remembers)
     buildViewMenu();
     statusBar()->addPermanentWidget(status_ = new QLabel);
     status_->setObjectName("status");
+    status_->setTextFormat(Qt::PlainText);
     if (settings_) {
         restoreGeometry(settings_->value("geometry").toByteArray());
         restoreState(settings_->value("layout").toByteArray());
@@ -222,6 +234,12 @@ void Window::showRun() {
     pause_->setEnabled(session_.run() != nullptr && (session_.isRunning() || run.state == RunState::None));
     clock_->setText("  t = " + secondsText(seconds(run.now)));
     QStringList facts{states.at(static_cast<std::size_t>(run.state))};
+    const std::optional<Attachment> remote = attachmentOf(session_.run());
+    if (remote) {
+        facts.prepend(remote->connected ? QString("Remote run of '%1', as %2").arg(qt(remote->model), qt(remote->role))
+                                        : QString("Remote run, not connected"));
+    }
+    showSpeed(*tools_->findChild<QComboBox*>("speed"), remote && remote->connected ? remote->speed : session_.speed());
     if (session_.isStale()) facts << "the model has changed, so Run starts afresh";
     if (run.state != RunState::None) facts << QString("%1 events").arg(run.events);
     const auto count = [&](bool passed) {

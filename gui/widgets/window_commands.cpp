@@ -2,6 +2,8 @@
 #include "map_view.hpp"
 #include "window.hpp"
 
+#include <running/remote_run.hpp>
+
 #include <QApplication>
 #include <QClipboard>
 #include <QComboBox>
@@ -105,7 +107,9 @@ void Window::buildRunMenu() {
     addCommand(menu, "&Attach to a served run…", {}, [this] {
         const QString address = QInputDialog::getText(this, "Attach to a served run",
                                                       "Its address, such as http://127.0.0.1:8080/?token=…");
-        if (!address.isEmpty()) session_.attempt([&] { session_.attach(attachToRemoteRun(address.toStdString())); });
+        if (!address.isEmpty())
+            session_.attempt(
+                [&] { session_.attach(attachToRemoteRun(address.toStdString(), session_.model().root().name())); });
     });
     buildRunFields();
 }

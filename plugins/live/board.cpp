@@ -29,6 +29,9 @@ std::map<std::string, Snapshot> snapshotsIn(const std::string& folder) {
 
 Board::Board(Served& run, Shelf& shelf) : served(run), shelf_(shelf) {
     if (!run.settings.startPoints.empty()) snapshots_ = snapshotsIn(run.settings.startPoints);
+    for (Node* node : nodesOf("scene.Visitor")) {
+        if (node->get("present").as<bool>()) modelsVisitors_.insert(node->path());
+    }
     logListener_ = run.simulation.onLog([this](const Diagnostic& message) {
         const std::scoped_lock lock(logMutex_);
         log_.push_back({served.simulation.now(), message.severity, message.location.prefix() + message.message});
@@ -102,6 +105,7 @@ Json Board::standing(Rank rank) {
     json["speed"] = driver.speed();
     json["course"] = driver.course();
     json["branchedAt"] = toJson(driver.branchedAt());
+    json["reviewing"] = served.driver.isReviewing();
     json["failure"] =
         served.guard.restricts(rank) && !driver.failure().empty() ? "the run has failed" : driver.failure();
     if (rank == Rank::Instructor) json["roster"] = rosters_;
@@ -185,6 +189,7 @@ std::string Board::logAfter(std::uint64_t& last) {
 }
 
 void Board::forgetFuture() {
+    visitorsMayDiffer_ = true;
     const std::scoped_lock lock(logMutex_);
     while (linesDropped_ + log_.size() > std::max(linesShown_, linesDropped_) &&
            log_.back().time > served.simulation.now())
@@ -196,7 +201,7 @@ void Board::save(const std::string& name) {
         throw Error(fmt::format("a snapshot needs a 'name', of up to {} bytes", limits::nameBytes));
     if (snapshots_.size() >= limits::snapshots && !snapshots_.contains(name))
         throw Error(fmt::format("the server keeps {} snapshots; save under a name that it has", limits::snapshots));
-    if (served.driver.phase() == Phase::Failed) throw Error("this run has failed; rewind it first");
+    served.driver.refuseIfFailed();
     served.driver.catchUpWithDisplay();
     snapshots_.insert_or_assign(name, served.simulation.snapshot());
     renewRoster();
@@ -211,23 +216,52 @@ const Snapshot& Board::snapshot(const std::string& name) {
     throw Error(fmt::format("there is no snapshot '{}'{}", name, nearest.hint()));
 }
 
-Command Board::malfunction(const std::string& name) {
+const Malfunction& Board::malfunction(const std::string& name) {
     NearestName nearest(name);
     for (const Node* node : nodesOf("live.Malfunction")) {
-        if (node->path() == name) return static_cast<const Malfunction*>(node)->command();
+        if (node->path() == name) return *static_cast<const Malfunction*>(node);
         nearest.consider(node->path());
     }
     throw Error(fmt::format("there is no malfunction '{}'{}", name, nearest.hint()));
 }
 
-std::string Board::claimVisitor() {
+std::string Board::claimVisitor(const Vector3& head) {
     for (Node* node : nodesOf("scene.Visitor")) {
         const auto had = visitors_.find(node->path());
-        if (had != visitors_.end() ? had->second : node->get("present").as<bool>()) continue;
-        visitors_[node->path()] = true;
+        if (had != visitors_.end() ? had->second.has_value() : node->get("present").as<bool>()) continue;
+        visitors_[node->path()] = head;
         return node->path();
     }
     return {};
+}
+
+void Board::placeVisitor(const std::string& path, const std::optional<Vector3>& head) {
+    visitors_[path] = head;
+    visitorsMayDiffer_ = true;
+    syncVisitors();
+}
+
+void Board::adoptVisitors() {
+    for (Node* node : nodesOf("scene.Visitor")) {
+        if (node->get("present").as<bool>() && !modelsVisitors_.contains(node->path()))
+            visitors_.try_emplace(node->path());
+    }
+    syncVisitors();
+}
+
+void Board::syncVisitors() {
+    if (!visitorsMayDiffer_ || served.driver.phase() == Phase::Failed || served.driver.isReviewing()) return;
+    std::vector<Command> batch;
+    for (const auto& [path, head] : visitors_) {
+        const auto differs = [&, start = path + ":"](const char* member, const Value& value) {
+            const std::vector<Selection> found = served.guard.select(Rank::Instructor, start + member);
+            return found.size() == 1 && found.front().property->get() != value;
+        };
+        if (head && differs("position", *head)) batch.push_back(Command::set(path + ":position", *head));
+        if (differs("present", head.has_value())) batch.push_back(Command::set(path + ":present", head.has_value()));
+    }
+    served.apply({}, std::move(batch));
+    visitorsMayDiffer_ = false;
 }
 
 }  // namespace vtb::live

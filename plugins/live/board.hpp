@@ -6,6 +6,7 @@
 
 namespace vtb::live {
 
+class Malfunction;
 class Peer;
 
 /// What the WebSocket clients share. Each thing is made when the first of them wants it, and once for all that see the
@@ -27,10 +28,15 @@ public:
 
     void save(const std::string& name);
     const Snapshot& snapshot(const std::string& name);
-    Command malfunction(const std::string& name);
+    const Malfunction& malfunction(const std::string& name);
     /// The path of a visitor that is free, and from now on is not; empty if there is none.
-    std::string claimVisitor();
-    void releaseVisitor(const std::string& path) { visitors_[path] = false; }
+    std::string claimVisitor(const Vector3& head);
+    /// Without a head, it is free again.
+    void placeVisitor(const std::string& path, const std::optional<Vector3>& head);
+    /// Makes the model's visitors what the clients are, unless the run is under review or has failed.
+    void syncVisitors();
+    /// A snapshot may hold the visitors of another run's clients.
+    void adoptVisitors();
 
     void add(std::shared_ptr<Peer> peer);
     void remove(const std::shared_ptr<Peer>& peer);
@@ -62,7 +68,9 @@ private:
     std::string hash_;
     Revision hashed_;
     std::map<std::string, Snapshot> snapshots_;
-    std::map<std::string, bool> visitors_;  // those that clients have had, and whether one still has
+    std::map<std::string, std::optional<Vector3>> visitors_;  // those that clients have had, and where one is now
+    std::set<std::string> modelsVisitors_;                    // present from the start
+    bool visitorsMayDiffer_ = false;
 
     std::mutex logMutex_;  // a task may log from another thread
     std::deque<LogEntry> log_;

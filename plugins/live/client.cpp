@@ -339,6 +339,10 @@ std::uint64_t Client::rewind(Time time) {
     return state_->ask({{"type", "rewind"}, {"time", toJson(time)}});
 }
 
+std::uint64_t Client::retry(Time time) {
+    return state_->ask({{"type", "rewind"}, {"time", toJson(time)}, {"retry", true}});
+}
+
 std::uint64_t Client::request(const std::string& json) {
     const Json request = parseJson(json);
     if (!request.contains("type")) throw Error("a request is a JSON object with a 'type'");

@@ -18,6 +18,9 @@ constexpr double displayTick = 0.01;
 /// How far, in real seconds, an action may lie behind the display, and the simulation before the display waits.
 constexpr double oldestAction = 1;
 constexpr double mostLag = 0.25;
+constexpr double revisitInterval = 0.1;
+constexpr const char* adviceOnFailure =
+    R"(this run has failed; rewind it first, and with "retry": true if an earlier command is the cause)";
 
 Time timeAt(double value) {
     return value < 9e9 ? Time{fromSeconds(std::max(value, 0.0)).ns} : Time::never();
@@ -203,7 +206,7 @@ Phase Driver::phase() const {
 }
 
 void Driver::refuseIfFailed() const {
-    if (!failure_.empty()) throw Error("this run has failed; rewind it first");
+    if (!failure_.empty()) throw Error(adviceOnFailure);
 }
 
 Time Driver::shownTime() {
@@ -219,7 +222,7 @@ void Driver::showFrom(Time time) {
     anchorWall_ = wallSeconds();
 }
 
-void Driver::travel(const std::function<RunStatus()>& journey, Time time) {
+void Driver::travel(const std::function<RunStatus()>& journey, Time time, bool keepsCourse) {
     hooks_.travel(false);
     try {
         RunStatus status = journey();
@@ -233,19 +236,33 @@ void Driver::travel(const std::function<RunStatus()>& journey, Time time) {
         failure_ = error.what();
         target_.reset();
     }
-    ++course_;
-    ++edits_;
-    branchedAt_ = simulation_.now();
-    gap_ = failure_.empty() && speed_ > 0 ? seconds(simulation_.scheduler().nextTime() - branchedAt_) / speed_ : 0;
+    const Time now = simulation_.now();
+    if (!keepsCourse || !failure_.empty()) {
+        ++course_;
+        ++edits_;
+        branchedAt_ = now;
+        foreseen_ = {};
+    }
+    gap_ = failure_.empty() && speed_ > 0 ? seconds(simulation_.scheduler().nextTime() - now) / speed_ : 0;
     if (gap_ < closeInstants) gap_ = 0;
-    lastCommand_ = std::min(lastCommand_, branchedAt_);
-    historyKeptAt_ = std::min(historyKeptAt_, branchedAt_);
+    lastCommand_ = std::min(lastCommand_, now);
+    historyKeptAt_ = std::min(historyKeptAt_, now);
     hooks_.travel(true);
 }
 
 void Driver::goTo(Time time) {
-    if (time < simulation_.now()) travel([&] { return simulation_.rewind(time); }, time);
+    if (time < std::max(simulation_.now(), foreseen_)) travel([&] { return simulation_.rewind(time); }, time);
     if (time > simulation_.now() && failure_.empty()) guarded([&] { reach(time); });
+}
+
+bool Driver::revisitDisplay() {
+    const Time shown = shownTime();
+    if (shown >= simulation_.now()) return true;
+    if (wallSeconds() < revisitDue_) return false;
+    foreseen_ = std::max(foreseen_, simulation_.now());
+    guarded([&] { travel([&] { return simulation_.rewind(shown); }, shown, true); });
+    revisitDue_ = wallSeconds() + revisitInterval;
+    return true;
 }
 
 void Driver::runUntil(Time time) {
@@ -281,14 +298,16 @@ void Driver::setSpeed(double factor) {
     speed_ = factor;
 }
 
-void Driver::rewind(Time time) {
+void Driver::rewind(Time time, bool retries) {
     simulation_.checkSaveable();
     if (time < Time() || time > simulation_.frontier()) {
         throw Error(fmt::format("the run goes from 0 s to {} so far, so it cannot be rewound to {}",
                                 toString(simulation_.frontier()), toString(time)));
     }
+    reviewEnd_ = std::max(reviewEnd_, shownTime());
     travel([&] { return simulation_.rewind(time); }, time);
     showFrom(simulation_.now());
+    if (retries && failure_.empty()) applyNow({});  // any batch discards the future
     lastCommand_ = simulation_.now();
     if (target_ && *target_ <= time) target_.reset();
 }
@@ -296,6 +315,7 @@ void Driver::rewind(Time time) {
 void Driver::restore(const Snapshot& snapshot) {
     pause();
     travel([&] { return simulation_.restore(snapshot); }, snapshot.time());
+    reviewEnd_ = {};
     lastCommand_ = simulation_.now();
 }
 
@@ -309,14 +329,63 @@ CommandResult Driver::apply(std::vector<Command> batch, std::optional<Time> at) 
         const Time shown = shownTime();
         const Time oldest = timeAt(seconds(shown) - (oldestAction * speed_));
         goTo(std::max(std::clamp(at.value_or(shown), std::min(oldest, shown), shown), lastCommand_));
+    } else if (failure_.empty()) {
+        goTo(simulation_.now());
     }
-    if (!failure_.empty()) return {simulation_.now(), "this run has failed; rewind it first"};
+    const Time now = simulation_.now();
+    if (!failure_.empty()) return {now, adviceOnFailure};
+    // A snapshot for each command would cost too much, but at the start there is no earlier time to go back to.
+    std::optional<Snapshot> before;
+    if (rewinds_ && now == Time()) guarded([&] { before = simulation_.snapshot(); });
+    const std::optional<Time> target = target_;
+    CommandResult result = applyNow(std::move(batch));
+    if (failure_.empty() || !rewinds_) return result;
+    result = {now, fmt::format("{}: {}", takenBack, failure_)};
+    guarded([&] { takeBack(now, before); });
+    if (!failure_.empty()) return {now, "the run has failed"};
+    target_ = target;
+    showFrom(now);
+    return result;
+}
+
+CommandResult Driver::applyNow(std::vector<Command> batch) {
     const auto result = std::make_shared<CommandResult>(CommandResult{simulation_.now(), "the run has failed"});
     simulation_.post(std::move(batch), [result](const CommandResult& outcome) { *result = outcome; });
     guarded([&] { simulation_.runUntil(simulation_.now()); });
     if (result->applied) lastCommand_ = result->time;
+    if (result->applied || !failure_.empty()) reviewEnd_ = {};
     ++edits_;
     return *result;
+}
+
+void Driver::takeBack(Time time, const std::optional<Snapshot>& before) {
+    const auto journey = [&] {
+        if (before) return simulation_.restore(*before);
+        dropLastCommand(time);
+        return RunStatus::Reached;
+    };
+    travel(journey, time);
+}
+
+/// The journal can be cut only between two times, so the other commands of that instant are given again.
+void Driver::dropLastCommand(Time time) {
+    const auto goBefore = [&] {
+        while (simulation_.rewind(Time{time.ns - 1}) == RunStatus::Interrupted) {
+        }
+    };
+    std::vector<std::vector<Command>> harmless;
+    goBefore();
+    try {
+        const Listener listener =
+            simulation_.onCommands([&](Time, const std::vector<Command>& batch) { harmless.push_back(batch); });
+        reach(time);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the last one fails again, and is not announced
+    }
+    goBefore();
+    simulation_.post(std::vector<Command>());
+    reach(time);
+    for (std::vector<Command>& batch : harmless) simulation_.post(std::move(batch));
+    reach(time);
 }
 
 }  // namespace vtb::live

@@ -28,11 +28,14 @@ public:
     struct Hooks {
         /// Called whenever the run has moved, and after tasks.
         std::function<Wishes()> publish;
-        /// Called before it goes to another time, and after.
+        /// Called before it goes to another time, and after. On the same course, the future stays as it was.
         std::function<void(bool arrived)> travel;
         /// Called last, when the run rests for good.
         std::function<void()> finish;
     };
+
+    /// How the error starts of a command on which the run has failed.
+    static constexpr std::string_view takenBack = "the run fails on this command, so it has been taken back";
 
     Driver(Simulation& simulation, const Settings& settings);
 
@@ -46,15 +49,21 @@ public:
     void pause();
     void step();
     void setSpeed(double factor);
-    void rewind(Time time);
+    /// With `retries`, the later commands are discarded; otherwise they repeat.
+    void rewind(Time time, bool retries);
     void restore(const Snapshot& snapshot);
     void end();
     /// Takes a simulation that is ahead back to the display's time, from where it runs on.
     void catchUpWithDisplay() { goTo(shownTime()); }
+    /// Likewise, but only to look, so the course stays. False if it has just done so, and must be asked again.
+    bool revisitDisplay();
     /// `at` is the displayed time, which counts only under run-ahead.
     CommandResult apply(std::vector<Command> batch, std::optional<Time> at);
 
+    void refuseIfFailed() const;
     Phase phase() const;
+    /// It has been rewound, and is not yet back at the latest time that has been shown.
+    bool isReviewing() { return shownTime() < reviewEnd_; }
     const std::string& failure() const { return failure_; }
     double speed() const { return speed_; }
     bool rewinds() const { return rewinds_; }
@@ -80,11 +89,13 @@ private:
     void rest(double deadline);
     void keepTime(const std::stop_token& ending);
     void reach(Time time);
-    void travel(const std::function<RunStatus()>& journey, Time time);
+    void travel(const std::function<RunStatus()>& journey, Time time, bool keepsCourse = false);
+    CommandResult applyNow(std::vector<Command> batch);
+    void takeBack(Time time, const std::optional<Snapshot>& before);
+    void dropLastCommand(Time time);
     void goTo(Time time);
     void showFrom(Time time);
     void pace(double factor);
-    void refuseIfFailed() const;
     bool isOver() const;
     template <class Work>
     void guarded(const Work& work);
@@ -102,6 +113,7 @@ private:
     std::uint32_t course_ = 0;
     std::uint64_t edits_ = 0;
     Time branchedAt_;
+    Time reviewEnd_;
 
     Duration lead_;
     Time shown_;
@@ -109,6 +121,8 @@ private:
     double anchorWall_ = 0;
     Time lastCommand_;
     Time historyKeptAt_;
+    Time foreseen_;  // clients may hold frames up to here, though the simulation has gone back to the display
+    double revisitDue_ = 0;
 
     // Shared.
     std::mutex mutex_;

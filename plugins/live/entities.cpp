@@ -203,6 +203,7 @@ Command Entities::setting(Rank rank, const Entity& entity, const std::string& na
     }
     if (!member.holdsReferences()) {
         command.value = fromJson(member, content);
+        served_.guard.admitValue(rank, field.path, {&field.property->owner(), &member}, command.value);
         return command;
     }
     std::vector<std::string> paths;

@@ -55,8 +55,7 @@ void Feed::watch(const Json& request) {
         throw Error(
             fmt::format("a client may watch {} values, through {} patterns", limits::watched, limits::patterns));
     patterns_ = std::move(patterns);
-    values_ = {rate};
-    served_.driver.catchUpWithDisplay();
+    values_ = {rate, true};
     served_.refresh();
     bind(true);
 }
@@ -73,6 +72,9 @@ void Feed::bind(bool announce) {
             found.push_back({each.path, each.property, &each.property->member()});
             members[each.path] = describe(each.property->member());
             members[each.path]["writable"] = served_.guard.mayWrite(rank_, *each.property);
+            const Range range = served_.guard.rangeFor(rank_, each.property->owner(), each.property->member());
+            if (range.low > each.property->member().format.lowest.value) members[each.path]["low"] = range.low;
+            if (range.high < each.property->member().format.highest.value) members[each.path]["high"] = range.high;
         }
     }
     std::string text = textOf(message);
@@ -107,9 +109,8 @@ void Feed::followTables(const Json& request) {
                 throw Error(fmt::format("the table '{}' has no column '{}'", path, column));
         }
     }
-    tables_ = {rateIn(request, 10)};
+    tables_ = {rateIn(request, 10), !wanted.empty()};
     tableList_ = std::move(wanted);
-    served_.driver.catchUpWithDisplay();
 }
 
 void Feed::followStages(const Json& request) {
@@ -118,16 +119,24 @@ void Feed::followStages(const Json& request) {
     window_ = static_cast<int>(std::clamp(window, 0.0, 1000.0));
     unseenStages_ = 0;
     hasStage_ = false;
-    if (stages_.rate > 0) served_.driver.catchUpWithDisplay();
+    stages_.isNew = stages_.rate > 0;
+}
+
+void Feed::startNewLanes(Wishes& wishes) {
+    if (!values_.isNew && !tables_.isNew && !stages_.isNew) return;
+    if (!served_.driver.revisitDisplay()) return retrySoon(wishes);
+    values_.isNew = tables_.isNew = stages_.isNew = false;
 }
 
 template <class Frame>
 bool Feed::isDue(Lane<Frame>& lane, bool isReady, bool atOnce, Wishes& wishes) {
     const Driver& driver = served_.driver;
-    if (lane.rate == 0) return false;
+    if (lane.rate == 0 || lane.isNew) return false;
     const double spacing = driver.isAhead() ? seconds(driver.lead()) / driver.speed() / mostHeld : 0;
     lane.cadence.setInterval(std::max(1 / lane.rate, spacing));
-    const bool isNew = lane.taken != served_.revision();
+    // After a look back for another client, it has its frames already.
+    const Revision present = served_.revision();
+    const bool isNew = lane.taken.edits != present.edits || lane.taken.time < present.time;
     const bool hasTurn = atOnce || lane.taken == Revision() || lane.cadence.isDue(driver.pulse());
     const bool takes = isNew && hasTurn && (isReady || driver.isAhead());
     if (takes && lane.cadence.isDue(driver.pulse())) lane.cadence.tick(driver.pulse());
@@ -170,6 +179,7 @@ void Feed::forgetFuture() {
 }
 
 void Feed::publish(Wishes& wishes, bool answers) {
+    startNewLanes(wishes);
     const bool isIdle = socket_->isIdle();
     publishStatus(wishes, isIdle || answers);
     publishStructure(wishes, isIdle, answers);

@@ -27,6 +27,7 @@ private:
     template <class Frame>
     struct Lane {
         double rate = 0;
+        bool isNew = false;  ///< Its first frame must be of the display's time.
         Cadence cadence;
         Revision taken;
         std::deque<std::pair<Time, Frame>> held;
@@ -46,6 +47,7 @@ private:
     template <class Frame>
     std::optional<std::pair<Time, Frame>> release(Lane<Frame>& lane, bool isReady, Duration early, Wishes& wishes);
 
+    void startNewLanes(Wishes& wishes);
     void bind(bool announce);
     void publishStatus(Wishes& wishes, bool isReady);
     void publishStructure(Wishes& wishes, bool isReady, bool answers);

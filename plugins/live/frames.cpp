@@ -32,7 +32,7 @@ std::size_t padded(std::size_t size) {
 
 void conceal(scene::Stage& stage, Database& database, const Guard& guard, Rank rank) {
     const auto isHidden = [&](NodeId id) {
-        return database.find(id) != nullptr && !guard.sees(rank, *database.find(id));
+        return database.find(id) != nullptr && !guard.seesLooksOf(rank, *database.find(id));
     };
     std::erase_if(stage.items, [&](const scene::Item& item) { return isHidden(item.look) || isHidden(item.subject); });
     std::erase_if(stage.crowds, [&](const scene::Crowd& crowd) { return isHidden(crowd.subject); });

@@ -44,6 +44,13 @@ std::optional<Rank> rankOf(const Settings& settings, std::string_view token) {
     return {};
 }
 
+/// It is cut between two UTF-8 characters.
+std::string shortName(std::string_view name) {
+    std::size_t size = std::min(name.size(), limits::nameBytes);
+    while (size > 0 && size < name.size() && (static_cast<unsigned char>(name[size]) & 0xC0U) == 0x80U) --size;
+    return std::string(name.substr(0, size));
+}
+
 }  // namespace
 
 std::optional<Response> checkSender(const Settings& settings, const Request& request) {
@@ -89,8 +96,7 @@ std::optional<Caller> identify(const Settings& settings, const Request& request,
         }
         rank = std::min(*rank, static_cast<Rank>(named - rankNames.begin()));
     }
-    return Caller{settings.readOnly ? Rank::Viewer : *rank,
-                  std::string(trim(target.value("name")).substr(0, limits::nameBytes))};
+    return Caller{settings.readOnly ? Rank::Viewer : *rank, shortName(trim(target.value("name")))};
 }
 
 }  // namespace vtb::live

@@ -1,7 +1,7 @@
 #include "guard.hpp"
 
+#include "json.hpp"
 #include "limits.hpp"
-#include "training.hpp"
 
 #include <vtb/connector.hpp>
 #include <vtb/path.hpp>
@@ -50,6 +50,35 @@ bool isInstructorsTool(const Node& node) {
     return name == "scenario.Fault" || name == "scenario.Action" || name == "Connector" || name.starts_with("live.");
 }
 
+/// Its state would show what a malfunction of the catalog component around it has done.
+bool isInnerWorking(const Node& node) {
+    const std::string& name = node.classInfo().name();
+    const bool isOutward = name == "Node" || name.starts_with("scene.") || name.starts_with("catalog.") ||
+                           dynamic_cast<const Port*>(&node) != nullptr;
+    for (const Node* above = isOutward ? nullptr : node.parent(); above != nullptr; above = above->parent()) {
+        if (above->classInfo().name().starts_with("catalog.")) return true;
+    }
+    return false;
+}
+
+bool isFinite(const Json& json) {
+    if (json.is_structured()) return std::all_of(json.begin(), json.end(), isFinite);
+    return !json.is_number_float() || std::isfinite(json.get<double>());
+}
+
+/// The value as the simulation will read it; empty if that will refuse it, or it is no quantity. Throws if it is not
+/// finite.
+Value finiteValue(const std::string& path, const Member& member, Value value) {
+    if (member.format.type == nullptr || member.holdsReferences() || member.type().kind == Kind::Text) return {};
+    try {
+        if (value.kind() == Kind::Text) value = member.format.parse(value.as<std::string>());
+    } catch (const Error&) {
+        return {};
+    }
+    if (!isFinite(toJson(value))) throw Error(path + ": a client may give only finite numbers");
+    return value;
+}
+
 }  // namespace
 
 std::span<const std::string_view> Guard::harmlessPlugins() {
@@ -60,7 +89,10 @@ std::span<const std::string_view> Guard::harmlessPlugins() {
 
 void Guard::refresh() {
     using List = Training::List;
-    for (std::set<Key>* keys : {&operable_, &shown_, &hidden_}) keys->clear();
+    for (std::set<Key>* keys : {&operable_, &shown_, &hidden_, &behindPorts_}) keys->clear();
+    inner_.clear();
+    ranges_.clear();
+    controls_.clear();
     operablePaths_.clear();
     Node& root = database_.root();
     for (const Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
@@ -75,10 +107,29 @@ void Guard::refresh() {
         }
         for (const auto& [path, each] : training->find(List::Shown)) shown_.emplace(each.node, each.member);
         for (const auto& [path, each] : training->find(List::Hidden)) hidden_.emplace(each.node, each.member);
+        for (const auto& [each, range] : training->ranges()) ranges_.emplace(Key{each.node, each.member}, range);
+    }
+    for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) notePart(*node);
+}
+
+void Guard::notePart(Node& node) {
+    if (inner_.contains(node.parent()) || isInnerWorking(node)) inner_.insert(&node);
+    try {
+        if (const auto* const port = dynamic_cast<const Port*>(&node); port != nullptr && sees(Rank::Trainee, node)) {
+            for (const MemberRef& each : port->targets()) behindPorts_.emplace(each.node, each.member);
+        } else if (node.classInfo().name() == "scene.Control") {
+            const Endpoint sets = database_.resolveEndpoint(node.get("sets").as<std::string>(), *node.parent());
+            for (const MemberRef& each : sets.members()) controls_.emplace(Key{each.node, each.member}, &node);
+        }
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): what it names has been deleted
     }
 }
 
 bool Guard::sees(Rank rank, const Node& node) const {
+    return !restricts(rank) || (!inner_.contains(&node) && seesLooksOf(rank, node));
+}
+
+bool Guard::seesLooksOf(Rank rank, const Node& node) const {
     for (const Node* above = restricts(rank) ? &node : nullptr; above != nullptr; above = above->parent()) {
         if (hidden_.contains({above, nullptr})) return false;
     }
@@ -92,7 +143,9 @@ bool Guard::sees(Rank rank, const Node& node, const Member& member) const {
     // A malfunction is a parameter or an input, and so is whatever is derived from one. A check's reason quotes them.
     const bool isResult = member.isComputed() &&
                           !(node.classInfo().isObserver() && holdsText(member.type()) && member.role == Role::State);
-    return (isResult || operable_.contains(key) || shown_.contains(key)) && !hidden_.contains(key) && sees(rank, node);
+    const bool isOutward = isResult && (!inner_.contains(&node) || behindPorts_.contains(key));
+    return (isOutward || operable_.contains(key) || shown_.contains(key)) && !hidden_.contains(key) &&
+           seesLooksOf(rank, node);
 }
 
 std::vector<Selection> Guard::select(Rank rank, const std::string& pattern) const {
@@ -131,6 +184,33 @@ const Member& Guard::admitMember(Rank rank, const Command& command) const {
     return *targets.front().member;
 }
 
+Range Guard::rangeFor(Rank rank, const Node& node, const Member& member) const {
+    Range range;
+    if (rank != Rank::Trainee) return range;
+    const auto narrow = [&](double one, double other) {
+        range = {std::max(range.low, std::min(one, other)), std::min(range.high, std::max(one, other))};
+    };
+    for (auto [each, end] = ranges_.equal_range({&node, &member}); each != end; ++each)
+        narrow(each->second.low, each->second.high);
+    for (auto [each, end] = controls_.equal_range({&node, &member}); each != end; ++each)
+        narrow(each->second->get("low").as<double>(), each->second->get("high").as<double>());
+    return range;
+}
+
+void Guard::admitValue(Rank rank, const std::string& path, const Value& value) const {
+    if (rank != Rank::Trainee && value.kind() == Kind::Real && std::isfinite(value.as<double>())) return;
+    for (const MemberRef& target : database_.resolveEndpoint(path, database_.root()).members())
+        admitValue(rank, path, target, value);
+}
+
+void Guard::admitValue(Rank rank, const std::string& path, const MemberRef& target, const Value& value) const {
+    const Value given = finiteValue(path, *target.member, value);
+    if (given.kind() != Kind::Real && given.kind() != Kind::Integer) return;
+    const Range range = rangeFor(rank, *target.node, *target.member);
+    if (given.as<double>() < range.low || given.as<double>() > range.high)
+        throw Forbidden(fmt::format("a trainee may give {} only values from {} to {}", path, range.low, range.high));
+}
+
 void Guard::admitEdit(Rank rank, const Command& command) const {
     if (rank != Rank::Instructor)
         throw Forbidden(fmt::format("a {} cannot change the model's structure", nameOf(rank)));
@@ -162,6 +242,7 @@ void Guard::admitCreation(const Command& command) const {
     const auto type = database_.catalog().get(name);
     for (const Attribute& attribute : command.attributes) {
         const Member* const member = type->findMember(attribute.name);
+        if (member != nullptr) finiteValue(command.path + ":" + member->name, *member, attribute.text);
         if (member == nullptr || (member->textUse == TextUse::Plain && !member->hidden)) continue;
         if (!isFault || member->name != "port")
             throw Forbidden(

@@ -69,11 +69,10 @@ Json objectToJson(const Database* database, const Type& type, const void* object
 Value scalarFrom(const Type& type, const Json& json) {
     if (type.kind == Kind::Text) return json.is_string() ? Value(json.get<std::string>()) : Value();
     if (type.kind == Kind::Time && json.is_null()) return Time::never();
-    if (type.kind == Kind::Real && json.is_null()) return std::nan("");
     if (type.kind == Kind::Time || type.kind == Kind::Period)
         return json.is_number() ? Value(fromSeconds(json.get<double>())) : Value();
     if (!type.isNumber()) return {};
-    if (json.is_boolean()) return json.get<bool>();
+    if (json.is_boolean()) return type.kind == Kind::Real ? Value() : Value(json.get<bool>());
     const bool isHuge = json.is_number_unsigned() && json.get<std::int64_t>() < 0;
     if (json.is_number_integer() && type.kind != Kind::Real && !isHuge) return json.get<std::int64_t>();
     return json.is_number() ? Value(json.get<double>()) : Value();

@@ -40,7 +40,8 @@ Status statusIn(const Json& message) {
                   .failure = textIn(message, "failure"),
                   .events = countIn(message, "events"),
                   .hash = textIn(message, "hash"),
-                  .snapshots = textsIn(message, "snapshots")};
+                  .snapshots = textsIn(message, "snapshots"),
+                  .reviewing = flagIn(message, "reviewing")};
     if (state == "running") status.phase = Phase::Running;
     if (state == "finished") status.phase = Phase::Finished;
     if (state == "failed") status.phase = Phase::Failed;

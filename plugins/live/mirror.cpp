@@ -164,11 +164,17 @@ void Mirror::publish(Wishes& wishes) {
 
 void Mirror::finish() {
     constexpr std::chrono::seconds patience(2);
-    if (!settle(patience)) return;
+    const auto giveUp = [&] {
+        served_.say(
+            Severity::Warning,
+            fmt::format("{} has not answered within {} s, so it may lack the last values, and keep the subscription",
+                        broker_.origin(), patience.count()));
+    };
+    if (!settle(patience)) return giveUp();
     std::vector<Call> calls = served_.simulation.mode() == RunMode::Live ? gather() : std::vector<Call>();
     if (!subscribed_.is_null()) calls.push_back({"DELETE", "/subscriptions/" + subscription_});
     launch(std::move(calls));
-    settle(patience);
+    if (!settle(patience)) giveUp();
 }
 
 Response Mirror::hear(const Request& notification) {
@@ -198,7 +204,7 @@ bool Mirror::isForeign(Slot& slot, const Json& value) {
 }
 
 void Mirror::adopt(const Json& data) {
-    if (served_.settings.readOnly || served_.simulation.mode() != RunMode::Live) return;
+    if (served_.settings.readOnly) return;
     served_.refresh();
     const Caller broker{Rank::Instructor, "broker"};
     std::vector<std::vector<Command>> batches;

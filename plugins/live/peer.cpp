@@ -1,6 +1,7 @@
 #include "peer.hpp"
 
 #include "limits.hpp"
+#include "training.hpp"
 
 #include <fmt/core.h>
 
@@ -225,16 +226,21 @@ void Peer::control(const std::string& type, const Json& request, Json& reply) {
     } else if (type == "speed") {
         driver.setSpeed(numberIn(request, need("factor"), 1));
     } else if (type == "rewind") {
-        driver.rewind(timeIn(request, need("time"), {}));
-        note(fmt::format("rewind to {:.2f} s", seconds(driver.branchedAt())));
+        const bool retries = flagIn(request, "retry");
+        driver.rewind(timeIn(request, need("time"), {}), retries);
+        if (retries) served_.report.undoAfter(driver.branchedAt());
+        note(fmt::format("{} {:.2f} s", retries ? "try again from" : "rewind to", seconds(driver.branchedAt())));
+        board_.syncVisitors();
     } else if (type == "save") {
         board_.save(textIn(request, "name"));
     } else if (type == "restore") {
         driver.restore(board_.snapshot(textIn(request, need("name"))));
         served_.report.undoAfter(driver.branchedAt());
         note(fmt::format("start from '{}', at {:.2f} s", textIn(request, "name"), seconds(driver.branchedAt())));
+        board_.adoptVisitors();
     } else if (type == "inject") {
-        const CommandResult result = served_.apply(caller_, {board_.malfunction(textIn(request, need("name")))});
+        const Malfunction& malfunction = board_.malfunction(textIn(request, need("name")));
+        const CommandResult result = served_.apply(caller_, {malfunction.command()}, {}, malfunction.label());
         reply["time"] = toJson(result.time);
         if (!result.error.empty()) throw Error(result.error);
     } else if (type == "report") {
@@ -249,9 +255,8 @@ void Peer::notePresence(const Json& position) {
         const std::string path = std::exchange(visitor_, std::nullopt).value_or("");
         head_.reset();
         headMoved_ = false;
-        if (path.empty()) return;
-        served_.apply({}, {Command::set(path + ":present", false)});
-        return board_.releaseVisitor(path);
+        if (!path.empty()) board_.placeVisitor(path, {});
+        return;
     }
     const auto isPlace = [](const Json& each) { return each.is_number() && std::abs(each.get<double>()) < 1e12; };
     if (!position.is_array() || position.size() != 3 || !std::all_of(position.begin(), position.end(), isPlace))
@@ -263,15 +268,17 @@ void Peer::notePresence(const Json& position) {
 
 void Peer::moveVisitor() {
     headMoved_ = false;
+    if (!head_) return;
+    const Vector3 head = *head_;
     headDue_ = wallSeconds() + mergingInterval;
     std::string path = visitor_.value_or("");
-    if (path.empty() && caller_.rank != Rank::Viewer) path = board_.claimVisitor();
+    if (path.empty() && caller_.rank != Rank::Viewer) path = board_.claimVisitor(head);
     if (std::exchange(visitor_, path) != path)
         socket_->sendText(fmt::format(R"({{"type":"visitor","path":{}}})", path.empty() ? "null" : textOf(path)));
     if (path.empty()) {
         headDue_ += 1;  // looking for one takes a walk through the model
-    } else if (head_) {
-        served_.apply({}, {Command::set(path + ":position", *head_), Command::set(path + ":present", true)});
+    } else {
+        board_.placeVisitor(path, head);
     }
 }
 

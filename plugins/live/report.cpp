@@ -43,7 +43,7 @@ std::string cellOf(const Json& entry) {
 constexpr std::string_view style =
     "body{font:15px "
     "system-ui,sans-serif;margin:2em;color:#1c2430}table{border-collapse:collapse;width:100%;table-layout:fixed}"
-    "th,td{padding:.4em .8em;text-align:left;vertical-align:top;border-bottom:1px solid #dde2e8}"
+    "th,td{padding:.4em .8em;text-align:left;vertical-align:top;overflow-wrap:anywhere;border-bottom:1px solid #dde2e8}"
     "th{background:#f1f4f7}td:first-child{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}"
     "th:first-child{text-align:right;width:5em}small{display:block;color:#5c6675}.action{background:#e8f0fb}"
     ".alarm{background:#fdf0d5}.check{background:#fbe2e0;font-weight:600}.void,.cleared{color:#5c6675}";
@@ -118,7 +118,7 @@ void Report::addAction(const Caller& caller, Time time, const std::string& text,
         last.text = text;
         return;
     }
-    add({time, time, "action", caller, text, refusal.substr(0, 400), subject.substr(0, 400)});
+    add({time, time, "action", caller, text, fmt::format("{:.400}", refusal), subject.substr(0, 400)});
 }
 
 Json Report::entries(Time until) const {

@@ -43,6 +43,7 @@ Command Served::admit(const Caller& caller, const Json& json) const {
         } catch (const Error& error) {
             throw Error(command.path + ": " + error.what());
         }
+        guard.admitValue(caller.rank, command.path, command.value);
         return command;
     }
     if (command.action != Command::Action::Remove) command.value = textIn(json, "value");
@@ -52,10 +53,12 @@ Command Served::admit(const Caller& caller, const Json& json) const {
     return command;
 }
 
-CommandResult Served::apply(const Caller& caller, std::vector<Command> batch, std::optional<Time> at) {
+CommandResult Served::apply(const Caller& caller, std::vector<Command> batch, std::optional<Time> at,
+                            const std::string& label) {
     if (batch.empty()) return {driver.shownTime(), {}, {}, true};
-    const std::string words = wordsFor(batch);
-    const std::string subject = batch.front().action == Command::Action::Set ? batch.front().path : words;
+    const std::string words = label.empty() ? wordsFor(batch) : fmt::format("{} ({})", label, wordsFor(batch));
+    const std::string subject =
+        batch.front().action == Command::Action::Set && label.empty() ? batch.front().path : words;
     std::vector<std::string> made;
     for (const Command& command : batch) {
         if (command.action == Command::Action::Create) made.push_back(command.path);
@@ -63,9 +66,12 @@ CommandResult Served::apply(const Caller& caller, std::vector<Command> batch, st
     CommandResult result = driver.apply(std::move(batch), at);
     if (result.applied) {
         for (const std::string& path : made) guard.noteMade(path);
-        report.undoAfter(result.time);
     }
+    const bool isTakenBack = result.error.starts_with(Driver::takenBack);
+    if (result.applied || isTakenBack) report.undoAfter(result.time);
     if (!caller.name.empty()) report.addAction(caller, result.time, words, result.error, subject);
+    if (isTakenBack && guard.restricts(caller.rank))
+        result.error = Driver::takenBack;  // the rest may name a malfunction
     refresh();
     return result;
 }

@@ -45,8 +45,10 @@ public:
 
     /// A command of the protocol. Throws if it is malformed, or the caller may not give it.
     Command admit(const Caller& caller, const Json& json) const;
-    /// Applies commands that have been admitted, and tells the report unless the caller has no name.
-    CommandResult apply(const Caller& caller, std::vector<Command> batch, std::optional<Time> at = {});
+    /// Applies commands that have been admitted, and tells the report unless the caller has no name. There, a `label`
+    /// stands before them.
+    CommandResult apply(const Caller& caller, std::vector<Command> batch, std::optional<Time> at = {},
+                        const std::string& label = {});
     /// Tells the report what a trainee has tried.
     void noteRefusal(const Caller& caller, const std::string& path, const Error& error);
     /// Into the run's log, with no node's path before it.

@@ -98,6 +98,7 @@ private:
         Wishes wishes;
         served_.refresh();
         for (const auto& peer : board_.peers()) peer->applyDue(wishes);
+        board_.syncVisitors();
         for (const auto& peer : board_.peers()) peer->feed().publish(wishes);
         if (served_.driver.phase() == Phase::Failed) return wishes;
         ngsi_.publish(wishes);
@@ -110,6 +111,7 @@ private:
         served_.report.forgetAlarmsAfter(served_.simulation.now());
         served_.refresh(true);
         board_.forgetFuture();
+        if (std::exchange(course_, served_.driver.course()) == served_.driver.course()) return;
         for (const auto& peer : board_.peers()) peer->feed().forgetFuture();
     }
 
@@ -200,6 +202,7 @@ private:
     std::optional<Mirror> mirror_;
     std::optional<AtomicFile> reportFile_;
     Url url_;
+    std::uint32_t course_ = 0;
     std::size_t clients_ = 0;
     std::size_t unnamed_ = 0;
 };

@@ -95,6 +95,9 @@ std::string Subscriptions::add(Rank rank, Json description) {
     if (std::ranges::count(entries_, id, &Entry::id) != 0) throw Problem(409, "AlreadyExists", id + " exists already");
     if (entries_.size() >= limits::subscriptions)
         throw Problem(403, "TooManyResults", fmt::format("this server keeps {} subscriptions", limits::subscriptions));
+    constexpr std::size_t share = limits::subscriptions / 4;  // so that half is always left to instructors
+    if (rank != Rank::Instructor && std::cmp_greater_equal(std::ranges::count(entries_, rank, &Entry::rank), share))
+        throw Problem(403, "TooManyResults", fmt::format("the {}s may have {} subscriptions", nameOf(rank), share));
     description["id"] = id;
     entries_.push_back(read(rank, description));
     return id;

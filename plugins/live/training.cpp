@@ -1,13 +1,38 @@
 #include "training.hpp"
 
 #include <vtb/path.hpp>
+#include <vtb/text.hpp>
+
+#include <fmt/core.h>
 
 namespace vtb::live {
+namespace {
+
+/// An entry such as "pump:speed=0..1" has a range after its pattern.
+std::string_view patternOf(std::string_view entry) {
+    return entry.substr(0, entry.find('=', entry.rfind(':')));
+}
+
+std::optional<Range> rangeOf(std::string_view entry) {
+    if (patternOf(entry) == entry) return {};
+    const std::string_view text = entry.substr(patternOf(entry).size() + 1);
+    const std::size_t dots = text.find("..");
+    const std::optional<double> low = parseNumber(text.substr(0, dots));
+    const std::optional<double> high =
+        dots != std::string_view::npos ? parseNumber(text.substr(dots + 2)) : std::nullopt;
+    if (low && high && *low <= *high) return Range{*low, *high};
+    throw Error(fmt::format("'{}' is no range; write it as in {}=0..1, the lower end first", text, patternOf(entry)));
+}
+
+}  // namespace
 
 void Training::describe(Class<Training>& c) {
     c.help("Says what the trainees of a served run may do and see. They see outputs and state, but no other values.");
     c.observer();
-    c.parameter("operable", &Training::operable_, "The members that they may set or call").paths().fixed();
+    c.parameter("operable", &Training::operable_,
+                "The members that they may set or call, each perhaps with a range: pump:speed=0..1")
+        .paths()
+        .fixed();
     c.parameter("shown", &Training::shown_, "Parameters and inputs that they see too").paths().fixed();
     c.parameter("hidden", &Training::hidden_, "Nodes and members that they do not see").paths().fixed();
     c.parameter("alarms", &Training::alarms_, "Booleans whose changes the report lists").paths().fixed();
@@ -18,7 +43,9 @@ std::vector<std::string_view> Training::patternsOf(List list) const {
     return splitPaths(**texts.at(static_cast<std::size_t>(list)));
 }
 
-std::vector<std::pair<std::string, MemberRef>> Training::resolve(List list, std::string_view pattern) const {
+std::vector<std::pair<std::string, MemberRef>> Training::resolve(List list, std::string_view entry) const {
+    const std::string_view pattern = list == List::Operable ? patternOf(entry) : entry;
+    const bool hasRange = list == List::Operable && rangeOf(entry);
     std::vector<std::pair<std::string, MemberRef>> found;
     if (hasWildcard(pattern)) {
         for (const Selection& each : database().select(pattern, *parent()))
@@ -34,6 +61,8 @@ std::vector<std::pair<std::string, MemberRef>> Training::resolve(List list, std:
             throw Error(path + " is no Boolean, so it cannot be an alarm");
         if (list == List::Operable && each.member->role == Role::Output)
             throw Error(path + " is an output, so it cannot be operated");
+        if (hasRange && (each.member->format.type == nullptr || !each.member->type().isNumber()))
+            throw Error(path + " is no number, so it cannot have a range");
     }
     return found;
 }
@@ -49,6 +78,19 @@ std::vector<std::pair<std::string, MemberRef>> Training::find(List list) const {
     for (const std::string_view pattern : patternsOf(list)) {
         try {
             std::ranges::move(resolve(list, pattern), std::back_inserter(found));
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its node has been deleted
+        }
+    }
+    return found;
+}
+
+std::vector<std::pair<MemberRef, Range>> Training::ranges() const {
+    std::vector<std::pair<MemberRef, Range>> found;
+    for (const std::string_view entry : patternsOf(List::Operable)) {
+        try {
+            const std::optional<Range> range = rangeOf(entry);
+            if (!range) continue;
+            for (const auto& [path, member] : resolve(List::Operable, entry)) found.emplace_back(member, *range);
         } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its node has been deleted
         }
     }

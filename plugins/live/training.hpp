@@ -5,6 +5,12 @@
 
 namespace vtb::live {
 
+/// The values that a trainee may give, with both ends.
+struct Range {
+    double low = -std::numeric_limits<double>::infinity();
+    double high = std::numeric_limits<double>::infinity();
+};
+
 /// Says what trainees may do and see. It takes no part in the run.
 class Training final : public Node {
 public:
@@ -16,10 +22,12 @@ public:
     /// What a list names, under the paths by which it was found; a whole node has no member. What does not exist is
     /// left out.
     std::vector<std::pair<std::string, MemberRef>> find(List list) const;
+    /// The operable members for which the list states a range.
+    std::vector<std::pair<MemberRef, Range>> ranges() const;
 
 private:
     std::vector<std::string_view> patternsOf(List list) const;
-    std::vector<std::pair<std::string, MemberRef>> resolve(List list, std::string_view pattern) const;
+    std::vector<std::pair<std::string, MemberRef>> resolve(List list, std::string_view entry) const;
 
     Parameter<std::string> operable_;
     Parameter<std::string> shown_;

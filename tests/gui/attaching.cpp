@@ -2,7 +2,9 @@
 #include "desk.hpp"
 
 #include <QAction>
+#include <QComboBox>
 #include <QInputDialog>
+#include <QLabel>
 
 using namespace vtb;
 using namespace vtb::gui;
@@ -56,6 +58,11 @@ TEST_CASE("the Run menu attaches to a remote run") {
     });
     desk.window->findChild<QAction*>("Attach to a served run")->trigger();
     Desk::waitFor([&] { return desk.told.find("attached to 'ramp' as viewer") != std::string::npos; });
+    Desk::waitFor([&] { return desk.told.find("the served model is 'ramp', but") != std::string::npos; });
+    CHECK_CONTAINS(desk.find<QLabel>("status").text().toStdString(), "Remote run of 'ramp', as viewer");
+    CHECK(desk.find<QComboBox>("speed").currentText() == "Real time");
     desk.session->step();
     Desk::waitFor([&] { return desk.told.find("only an instructor") != std::string::npos; });
+    desk.session->attach(nullptr);
+    CHECK(desk.find<QComboBox>("speed").currentText() == "As fast as possible");
 }

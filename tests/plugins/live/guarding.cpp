@@ -182,3 +182,48 @@ TEST_CASE("bad requests get errors, and the limits hold") {
     CHECK((opened >= 255 && opened <= 256));
     network.stop();
 }
+
+TEST_CASE("no client can give a real that is not a finite number") {
+    const ServedRun run(R"(<Model stop="9 s"><signal.Gain name="g"/><scene.Look name="box"/></Model>)");
+    RawSocket raw(run.url + "/ws");
+    const auto refusalOf = [&](const std::string& command) {
+        return raw.refusalOf(R"({"type":"commands","commands":[)" + command + "]}");
+    };
+    CHECK_CONTAINS(refusalOf(R"({"path":"g:k","value":null})"), "no value of type real");
+    CHECK_CONTAINS(refusalOf(R"({"path":"g:k","value":true})"), "no value of type real");
+    CHECK_CONTAINS(refusalOf(R"({"path":"box:at","value":[0,null,0]})"), "no value of type real");
+    CHECK_CONTAINS(refusalOf(R"({"path":"g:k","value":"inf"})"), "only finite");
+    CHECK_CONTAINS(refusalOf(R"({"path":"box:at","value":"0 -inf 0"})"), "only finite");
+    CHECK_CONTAINS(refusalOf(R"({"action":"create","path":"h","value":"signal.Gain","attributes":{"k":"inf"}})"),
+                   "only finite");
+    const std::string entities = run.url + "/ngsi-ld/v1/entities";
+    const std::string gain = Json::parse(http("GET", entities + "?type=Gain").body).at(0)["id"];
+    CHECK_CONTAINS(http("PATCH", entities + "/" + gain + "/attrs/k", R"({"value":"inf"})").body, "only finite");
+}
+
+TEST_CASE("a flood of requests is read no faster than the limit") {
+    const ServedRun run(rampModel);
+    RawSocket raw(run.url + "/ws");
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < 4000; ++i) raw.send(R"({"type":"seen"})");
+    CHECK_FALSE(raw.ask(R"({"type":"pause"})").contains("error"));
+    // 2,000 go at once, and the rest take a second. A busy machine only makes it longer.
+    CHECK(std::chrono::steady_clock::now() - start > std::chrono::milliseconds(900));
+}
+
+TEST_CASE("a client that does not read its replies is dropped") {
+    const ServedRun run(rampModel);
+    RawSocket instructor(run.url + "/ws");
+    RawSocket deaf(run.url + "/ws");
+    const auto clients = [&] { return instructor.messages("status").back()["clients"].size(); };
+    await([&] { return clients() == 2; });
+    deaf.stopReading();
+    // Each reply repeats the id. The sockets' own buffers take some of them.
+    const std::string request = R"({"type":"pause","id":")" + std::string(1 << 20, 'x') + R"("})";
+    int sent = 0;
+    await([&] {
+        if (deaf.hasSentAll() && ++sent < 128) deaf.send(request);
+        return clients() == 1;
+    });
+    CHECK(sent >= 64);
+}

@@ -289,3 +289,41 @@ TEST_CASE("a model is mirrored into a broker in batches, both ways, without echo
     CHECK(twin.finish() == 0);
     CHECK_FALSE(broker.isSubscribed());
 }
+
+TEST_CASE("viewers cannot take the subscriptions that an instructor needs") {
+    const Twin twin(rampModel);
+    const Receiver receiver;
+    for (const std::string role : {"viewer", "trainee"}) {
+        for (int i = 0; i <= 64; ++i)
+            CHECK(twin.call("POST", "/subscriptions?role=" + role, subscriptionTo(receiver.url)).status ==
+                  (i < 64 ? 201 : 403));
+    }
+    CHECK(twin.call("POST", "/subscriptions", subscriptionTo(receiver.url)).status == 201);
+}
+
+TEST_CASE("after a rewind, the broker's write counts, and it gets the model's values again") {
+    MockBroker broker;
+    const Twin twin(rampModel, {"--paused", "--mirror", broker.server.url, "--mirror-every", "10 ms"});
+    await([&] { return broker.isSubscribed(); });
+    Visitor client(twin.url);
+    client.runTo(5_s);
+    client.done(client.post({Command::set("g:k", 4)}));
+    await([&] { return broker.attribute("Gain", "k") == 4 && broker.undelivered == 0; });
+    client.done(client.rewind(Time() + 1_s));
+    broker.write("Constant", "value", 5);
+    await([&] { return broker.attribute("Gain", "out") == 15; });
+    CHECK(broker.attribute("Gain", "k") == 3);
+    CHECK(twin.valueOf("Constant", "value") == 5);
+}
+
+TEST_CASE("the mirror warns if the broker does not answer at the end") {
+    live::Network silent;
+    std::vector<live::Respond> unanswered;
+    const live::Authority address = silent.listen(
+        {.address = {"127.0.0.1", "0"},
+         .onRequest = [&](const live::Request&, const live::Respond& respond) { unanswered.push_back(respond); }});
+    Twin twin(rampModel, {"--mirror", "http://" + address.text(), "--until", "10 ms"});
+    twin.finish();
+    silent.stop();
+    CHECK_CONTAINS(twin.program->output(), "may lack the last values");
+}

@@ -24,6 +24,7 @@ public:
     RawSocket& operator=(const RawSocket&) = delete;
 
     void send(const std::string& text) { socket_->sendText(text); }
+    bool hasSentAll() const { return socket_->isIdle(); }
     /// Gives the request an id, and waits for its reply.
     Json ask(const std::string& request);
     std::string refusalOf(const std::string& request) { return ask(request).value("error", "it was not refused"); }

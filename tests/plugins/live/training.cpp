@@ -74,11 +74,55 @@ TEST_CASE("no route shows a trainee or a viewer a malfunction") {
         for (const char* word : {"stuck-valve", "Malfunction", "secret", ":stuck", ":leaked", "serving at", "hash"})
             CHECK_MESSAGE(before.find(word) == std::string::npos, word);
         CHECK_CONTAINS(before, "lab/valve/gate:flow");
+        CHECK(before.find("lab/feed/middle") == std::string::npos);
     }
     instructor.done(instructor.watch({"lab/valve:stuck", "secret-viewer:active"}));
     CHECK(instructor.number("lab/valve:stuck") == 1);
     CHECK(instructor.present().values.size() == 2);
     CHECK(instructor.present().hello.malfunctions.size() == 4);
+}
+
+TEST_CASE("a trainee's values lie within the control's or the training's range") {
+    const ServedRun run(exercise());
+    Visitor trainee(run.url, {.role = "trainee"});
+    const auto refusalOf = [&](const char* path, const Value& value) {
+        return trainee.answer(trainee.post({Command::set(path, value)})).error;
+    };
+    CHECK_CONTAINS(refusalOf("lab/valve:turns", 6.5), "from 0 to 6");
+    CHECK_CONTAINS(refusalOf("lab/valve:turns", "-1"), "from 0 to 6");
+    CHECK_CONTAINS(refusalOf("lab/pump:speed", 1e308), "from 0 to 1");
+    CHECK(refusalOf("lab/valve:turns", 6).empty());
+    const std::string entities = run.url + "/ngsi-ld/v1/entities";
+    const std::string pump = Json::parse(http("GET", entities + "?q=name==%22pump%22").body).at(0)["id"];
+    CHECK(http("PATCH", entities + "/" + pump + "/attrs/speed?role=trainee", R"({"value":2})").status == 403);
+    CHECK(http("PATCH", entities + "/" + pump + "/attrs/speed", R"({"value":2})").status == 204);
+    RawSocket raw(run.url + "/ws?role=trainee");
+    raw.ask(R"({"type":"watch","paths":["lab/valve:turns"]})");
+    CHECK(raw.messages("watching").at(0)["members"]["lab/valve:turns"]["high"] == 6);
+}
+
+TEST_CASE("during a pause, a malfunction changes only what a trainee could measure") {
+    for (const std::string name : {"stuck-valve", "blocked-feed", "burst-filler", "worn-pump"}) {
+        const ServedRun run(exercise());
+        Visitor instructor(run.url);
+        Visitor trainee(run.url, {.role = "trainee"});
+        instructor.runTo(3_s);
+        trainee.done(trainee.watch({"**:*"}));
+        const auto before = trainee.present().values;
+        instructor.done(instructor.request(R"({"type":"inject","name":")" + name + R"("})"));
+        trainee.done(trainee.followStructure());
+        Texts changed;
+        for (const auto& [path, reading] : trainee.present().values) {
+            if (reading.value != before.at(path).value &&
+                !std::isnan(reading.value.kind() == Kind::Real ? reading.value.as<double>() : 0))
+                changed.push_back(path);
+        }
+        CHECK(changed.empty() == (name == "stuck-valve"));
+        for (const std::string& path : changed) {
+            const Texts symptoms{"flow", "pressure", "gauge", "power"};
+            CHECK_MESSAGE(std::ranges::count(symptoms, path.substr(path.find(':') + 1)) == 1, name, " shows in ", path);
+        }
+    }
 }
 
 TEST_CASE("a trainee's stage has only the operable controls, and nothing that the instructor has made") {
@@ -124,11 +168,15 @@ TEST_CASE("an instructor starts from a snapshot, and the report has each trainee
     CHECK(entryWith(report, "lab/sink:opening") == Json::parse(R"({"time":30,"until":30,"kind":"action","who":"Ann <b>",
         "role":"trainee","undone":false,"text":"set lab/sink:opening to 1"})"));
     CHECK(entryWith(report, "work lab/feed:blockage").contains("refusal"));
+    CHECK(entryWith(report, "Something lodges in the feed (set lab/feed:blockage to 1)")["who"] == "Teacher");
     const Json dry = entryWith(report, "lab/pump:dry comes on");
     CHECK(entryWith(report, "lab/forecast:warns comes on")["time"] < dry["time"]);
     CHECK(entryWith(report, "pump-stays-wet fails")["time"] == dry["time"]);
 
     CHECK_CONTAINS(http("GET", run.url + "/report").body, "<th>Bo (trainee)</th>");
+    CHECK_CONTAINS(http("GET", run.url + "/report").body, "overflow-wrap:anywhere");
+    const std::string longName(63, 'a');
+    CHECK(RawSocket(run.url + "/ws?name=" + longName + "%C3%A9").messages("hello").at(0)["name"] == longName);
     instructor.request(R"({"type":"end"})");
     CHECK(run.finish() == 1);
     CHECK_CONTAINS(run.read("report.html"), "<th>Ann &#60;b&#62; (trainee)</th>");
@@ -141,6 +189,9 @@ TEST_CASE("the rules of a training are checked with the model") {
     };
     CHECK_CONTAINS(refusalOf(R"(<live.Training operable="g:kk"/>)"), "did you mean 'k'");
     CHECK_CONTAINS(refusalOf(R"(<live.Training operable="g:out"/>)"), "cannot be operated");
+    for (const std::string range : {"", "1", "2..1", "0..", "a..b", "nan..1", "0,5..1"})
+        CHECK_CONTAINS(refusalOf(R"(<live.Training operable="g:k=)" + range + R"("/>)"), "is no range");
+    CHECK(refusalOf(R"(<live.Training operable="g:k=-1.5..2e3"/>)").empty());
     CHECK_CONTAINS(refusalOf(R"(<live.Training alarms="g:out"/>)"), "is no Boolean");
     CHECK_CONTAINS(refusalOf(R"(<live.Malfunction set="g:out" value="1"/>)"), "cannot be set");
     CHECK_CONTAINS(refusalOf(R"(<live.Malfunction set="g:k" value="much"/>)"), "much");

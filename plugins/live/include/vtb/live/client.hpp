@@ -38,6 +38,7 @@ struct Status {
     std::uint64_t events = 0;  ///< Like the next two, only for an instructor.
     std::string hash;          ///< At rest.
     std::vector<std::string> snapshots;
+    bool reviewing = false;  ///< It has been rewound, and repeats what happened.
 };
 
 /// A watched value. Numbers and times are reals, lists of numbers are Arrays, and all else but a Boolean is text.
@@ -134,7 +135,10 @@ public:
     std::uint64_t pause();
     std::uint64_t step();
     std::uint64_t setSpeed(double factor);
+    /// To review: the later commands repeat, until somebody gives a new one.
     std::uint64_t rewind(Time time);
+    /// Rewinds, and discards the later commands.
+    std::uint64_t retry(Time time);
     /// Any request of the protocol, as a JSON object without its `id`.
     std::uint64_t request(const std::string& json);
 
