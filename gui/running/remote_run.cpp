@@ -120,7 +120,7 @@ private:
         attachment_ = {remote.connected, remote.hello.model, remote.hello.role, remote.status.speed};
         if (std::exchange(told_, words) == words) return;
         update.log.push_back({remote.status.time, remote.connected ? Severity::Info : Severity::Warning, words});
-        if (!remote.connected || openModel_.empty() || openModel_ == remote.hello.model) return;
+        if (!remote.connected || openModel_ == remote.hello.model) return;
         update.log.push_back(
             {remote.status.time, Severity::Warning,
              fmt::format("the served model is '{}', but '{}' is open; open the file that is being served",
@@ -214,10 +214,6 @@ private:
 std::optional<Attachment> attachmentOf(const Run* run) {
     const auto* const remote = dynamic_cast<const RemoteRun*>(run);
     return remote != nullptr ? std::optional(remote->attachment()) : std::nullopt;
-}
-
-std::unique_ptr<Run> attachToRemoteRun(const std::string& address) {
-    return attachToRemoteRun(address, {});
 }
 
 std::unique_ptr<Run> attachToRemoteRun(const std::string& address, const std::string& openModel) {

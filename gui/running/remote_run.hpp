@@ -12,7 +12,8 @@ struct Attachment {
     double speed = 0;
 };
 
-/// It warns if the served model has another name than the one that is open.
+/// To a run that `vtb run --serve` offers at that address. Throws if the text is none. The run warns if the served
+/// model has another name than the one that is open.
 std::unique_ptr<Run> attachToRemoteRun(const std::string& address, const std::string& openModel);
 /// Nothing unless the run is a remote one.
 std::optional<Attachment> attachmentOf(const Run* run);

@@ -1,6 +1,8 @@
 #include "../plugins/live/served_run.hpp"
 #include "desk.hpp"
 
+#include <running/remote_run.hpp>
+
 #include <QAction>
 #include <QComboBox>
 #include <QInputDialog>
@@ -20,7 +22,7 @@ TEST_CASE("a session shows and steers a remote run") {
     session.watch(&session, {"g:out"});
     session.trace({"i:out", "box:at.y"});
     session.watchLooks(true);
-    session.attach(attachToRemoteRun(run.url));
+    session.attach(attachToRemoteRun(run.url, "ramp"));
     const RunRecord& record = session.record();
     const auto pollUntil = [&](const std::function<bool()>& condition) {
         await([&] {
