@@ -9,9 +9,9 @@
 namespace bench {
 namespace {
 
-constexpr vtb::Duration step{100'000'000};
-constexpr int stepsInWindow = 10;
-constexpr int framesInStep = 9;
+constexpr vtb::Duration beat{100'000'000};
+constexpr int beatsInWindow = 10;
+constexpr int framesInBeat = 9;
 
 /// The birds of models/boids.xml, in a box that gives each as much room as there.
 vtb::Document flockOf(int count) {
@@ -34,13 +34,13 @@ Measurement stepOf(int count) {
     constexpr int forming = 100;
     vtb::Runtime runtime;
     vtb::Simulation simulation(runtime, flockOf(count));
-    simulation.runUntil(vtb::Time() + (step * forming));
+    simulation.runUntil(vtb::Time() + (beat * forming));
     const Measurement best = bestWindow([&](int window) {
-        for (int i = 0; i < stepsInWindow; ++i) {
-            simulation.runUntil(simulation.now() + step);
+        for (int i = 0; i < beatsInWindow; ++i) {
+            simulation.runUntil(simulation.now() + beat);
             vtb::scene::decodeStage(encode(vtb::scene::captureStage(simulation.database())));
         }
-        return count * window * stepsInWindow;
+        return count * window * beatsInWindow;
     });
     return {best.cost, 0};
 }
@@ -51,19 +51,19 @@ Measurement frameOf(int count) {
     vtb::Runtime runtime;
     vtb::Simulation simulation(runtime, flockOf(count));
     std::vector<vtb::scene::Stage> stages;
-    for (int i = 0; i < (windows + 1) * stepsInWindow; ++i) {
-        simulation.runUntil(vtb::Time() + (step * i));
+    for (int i = 0; i < (windows + 1) * beatsInWindow; ++i) {
+        simulation.runUntil(vtb::Time() + (beat * i));
         stages.push_back(vtb::scene::captureStage(simulation.database()));
     }
     vtb::scene::Playback playback;
     auto next = stages.begin();
     const Measurement best = bestWindow(
         [&](int window) {
-            for (int frame = 0; frame < stepsInWindow * framesInStep; ++frame) {
-                if (frame % framesInStep == 0) playback.add(std::move(*next++));
-                playback.advance(vtb::seconds(step) / framesInStep, 1);
+            for (int frame = 0; frame < beatsInWindow * framesInBeat; ++frame) {
+                if (frame % framesInBeat == 0) playback.add(std::move(*next++));
+                playback.advance(vtb::seconds(beat) / framesInBeat, 1);
             }
-            return window * stepsInWindow * framesInStep;
+            return window * beatsInWindow * framesInBeat;
         },
         windows);
     return {best.cost / 1e6, 0};
@@ -75,12 +75,12 @@ Measurement bareFrameOf(int count) {
     const std::vector<float> to(from.size(), 2);
     std::vector<float> shown(from.size());
     const Measurement best = bestWindow([&](int window) {
-        for (int frame = 0; frame < framesInStep; ++frame) {
-            const float share = static_cast<float>(frame) / framesInStep;
+        for (int frame = 0; frame < framesInBeat; ++frame) {
+            const float share = static_cast<float>(frame) / framesInBeat;
             for (std::size_t i = 0; i < from.size(); ++i) shown[i] = from[i] + (share * (to[i] - from[i]));
             asm volatile("" : : "r"(shown.data()) : "memory");
         }
-        return window * framesInStep;
+        return window * framesInBeat;
     });
     return {best.cost / 1e6, 0};
 }
@@ -92,7 +92,7 @@ std::vector<Case> agentCases() {
              [] { return stepOf(birds); },
              {{"10,000", [] { return stepOf(birds / 10); }}},
              "10 Hz, and 1.3x each of 10,000",
-             [](const auto& peers) { return std::min(static_cast<double>(step.ns) / birds, 1.3 * peers[0]); }},
+             [](const auto& peers) { return std::min(static_cast<double>(beat.ns) / birds, 1.3 * peers[0]); }},
             {"agents/frame",
              "ms",
              [] { return frameOf(birds); },
