@@ -38,7 +38,9 @@ Plan planFor(const StoredClass& stored, Node* node) {
         if (copy.member != nullptr) {
             copy.offset = member->offset + sizeof(Property);
             const bool alike = each.schema.isPlainly(member->type()) && two == node->property(*member).isLatched();
-            if (alike && member->type().kind != Kind::Reference) copy.plainSize = each.schema.size * (two ? 2 : 1);
+            const bool needsCheck = !stored.info && each.schema.hasInvalidBytes();  // it comes from a file
+            if (alike && !needsCheck && member->type().kind != Kind::Reference)
+                copy.plainSize = each.schema.size * (two ? 2 : 1);
         }
         plan.plainSize += copy.plainSize;
     }

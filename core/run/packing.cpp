@@ -6,6 +6,7 @@
 #include <boost/crc.hpp>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 
@@ -41,19 +42,33 @@ bool isWhole(Kind kind) {
     return kind == Kind::Integer || kind == Kind::Enumeration;
 }
 
+/// Takes so many plain values, and refuses bytes that are no value of their kind.
+std::string_view takePlain(ByteReader& in, const Schema& schema, std::size_t count = 1) {
+    const std::string_view bytes = in.take(count * schema.size);
+    for (ByteReader each(bytes); schema.hasInvalidBytes() && !each.rest().empty();) {
+        if (schema.kind == Kind::Boolean) {
+            each.choice(true);
+            continue;
+        }
+        const auto [numerator, denominator] = each.get<std::array<std::int64_t, 2>>();
+        if (denominator <= 0 || (numerator != 0 && numerator < denominator)) ByteReader::refuse();
+    }
+    return bytes;
+}
+
 void unpackNumber(ByteReader& in, const Schema& schema, const Type& type, void* object) {
     Type stored;
     stored.kind = schema.kind;
     stored.size = schema.size;
     stored.isSigned = schema.isSigned;
-    Value::copyOf(stored, in.take(schema.size).data()).assignTo(type, object);
+    Value::copyOf(stored, takePlain(in, schema).data()).assignTo(type, object);
 }
 
 void unpackElements(ByteReader& in, const Schema& element, const Type& type, void* array, const IdMap& ids) {
     const std::size_t count = in.count();
     type.resize(array, count);
     if (count != 0 && element.isPlainly(*type.element) && element.kind != Kind::Reference) {
-        std::memcpy(type.at(array, 0), in.take(count * element.size).data(), count * element.size);
+        std::memcpy(type.at(array, 0), takePlain(in, element, count).data(), count * element.size);
         return;
     }
     for (std::size_t i = 0; i < count; ++i) unpack(in, element, *type.element, type.at(array, i), ids);
@@ -144,7 +159,7 @@ void pack(ByteWriter& out, const Type& type, const void* object) {
 
 void unpack(ByteReader& in, const Schema& schema, const Type& type, void* object, const IdMap& ids) {
     if (schema.isPlainly(type)) {
-        std::memcpy(object, in.take(type.size).data(), type.size);
+        std::memcpy(object, takePlain(in, schema).data(), type.size);
         if (type.kind == Kind::Reference && ids) *static_cast<NodeId*>(object) = ids(*static_cast<NodeId*>(object));
     } else if (type.isNumber() && schema.kind > Kind::None && schema.kind < Kind::Reference) {
         unpackNumber(in, schema, type, object);

@@ -71,6 +71,9 @@ struct Schema {
         return type.plain && kind == type.kind && size == type.size && isSigned == type.isSigned;
     }
 
+    /// Though it is plain, not all bytes are a value of it.
+    bool hasInvalidBytes() const { return kind == Kind::Boolean || kind == Kind::Period; }
+
     Kind kind = Kind::None;
     std::uint8_t size = 0;  ///< Of a plain value; otherwise 0.
     bool isSigned = false;

@@ -115,13 +115,21 @@ void writeAgenda(ByteWriter& out, const Agenda& agenda) {
     for (const NodeId id : agenda.sampling) out.put(id);
 }
 
+Time readTime(ByteReader& in) {
+    const auto time = in.get<Time>();
+    if (time < Time()) ByteReader::refuse();
+    return time;
+}
+
 Agenda readAgenda(ByteReader& in) {
-    Agenda agenda{in.get<Time>(), in.get<std::uint64_t>(), in.get<std::int64_t>()};
+    constexpr std::int64_t mostTickets = std::int64_t{1} << 62U;  // the run must be able to count on
+    Agenda agenda{readTime(in), in.get<std::uint64_t>(), in.get<std::int64_t>()};
+    if (agenda.lastTicket < 0 || agenda.lastTicket > mostTickets) ByteReader::refuse();
     if (in.choice(true)) agenda.stopReason = in.text();
     agenda.events.resize(in.count());
     for (Agenda::Pending& event : agenda.events) {
-        event = {readHandle(in),   in.get<Time>(),          in.get<NodeId>(),
-                 in.get<NodeId>(), in.get<std::uint32_t>(), readValue(in)};
+        event = {readHandle(in),          readTime(in), in.get<NodeId>(), in.get<NodeId>(),
+                 in.get<std::uint32_t>(), readValue(in)};
     }
     for (auto* list : {&agenda.runners, &agenda.tasks}) {
         list->resize(in.count());
@@ -236,7 +244,7 @@ Snapshot Snapshot::parse(std::string_view bytes, const std::string& file) {
         ByteReader in(checkedContent(bytes, file));
         content->file = file;
         content->writtenBy = in.text();
-        content->time = in.get<Time>();
+        content->time = readTime(in);
         content->stop = in.get<Time>();
         content->overrides = readOverrides(in);
         for (std::string_view member = in.text(); !member.empty(); member = in.text()) {
@@ -247,6 +255,7 @@ Snapshot Snapshot::parse(std::string_view bytes, const std::string& file) {
         if (in.choice(true)) content->hash = in.get<std::uint64_t>();
         content->origin = readCheckpoint(in, 0);
         if (in.choice(true)) content->state = readCheckpoint(in, content->journalAt);
+        if (content->state && content->state->time() > content->time) ByteReader::refuse();
     } catch (const Error& error) {
         throw Error({file}, error.what());
     }

@@ -45,6 +45,9 @@ void EventStore::clear(std::int64_t lastTicket) {
 }
 
 Event& EventStore::put(EventHandle handle, Time time, Time now, Component& target) {
+    // Slots are added only when all are taken, so there are hardly more than there have been events.
+    if (handle.ticket > lastTicket_ || std::int64_t{handle.slot} - blockSize > lastTicket_)
+        throw Error("a saved event has never been scheduled");
     while (handle.slot >= capacity()) grow();
     Event& event = at(handle.slot);
     if (event.ticket != 0 || handle.ticket <= 0) throw Error("two saved events claim one place");

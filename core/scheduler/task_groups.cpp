@@ -79,7 +79,9 @@ void TaskGroups::restore(Time now, const std::vector<Agenda::Waiting>& waiting, 
     for (const Agenda::Waiting& each : waiting) {
         auto* const task = dynamic_cast<TaskStep*>(database.find(each.node));
         if (task == nullptr || task->steppedByAncestor_) continue;
-        Group& group = groups_.at({task->period().numerator(), task->period().denominator()});
+        const auto found = groups_.find({task->period().numerator(), task->period().denominator()});
+        if (found == groups_.end()) throw Error(task->path() + " was saved with another period");
+        Group& group = found->second;
         task->joined_ = each.time;
         group.lastJoined = std::max(group.lastJoined, each.time);
         group.stale = true;
