@@ -29,6 +29,9 @@ endif()
 if(VTB_SANITIZE)
     add_compile_options(-fsanitize=${VTB_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${VTB_SANITIZE})
+    if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)  # it links the sanitizers into programs alone
+        string(APPEND CMAKE_CXX_CREATE_SHARED_LIBRARY " -Wl,-z,undefs")
+    endif()
 endif()
 
 find_program(VTB_CCACHE ccache)

@@ -49,6 +49,7 @@ foreach(layer base vsd scheduler plugin io model run)
 endforeach()
 vtb_add_tests(system nlohmann_json::nlohmann_json)
 add_subdirectory(core/plugin/samples)
+add_subdirectory(fuzz)
 vtb_add_python_tests(python)
 vtb_add_python_tests(packaging)
 
