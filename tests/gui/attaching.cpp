@@ -1,8 +1,12 @@
 #include "../plugins/live/served_run.hpp"
 #include "desk.hpp"
 
+#include <running/remote_run.hpp>
+
 #include <QAction>
+#include <QComboBox>
 #include <QInputDialog>
+#include <QLabel>
 
 using namespace vtb;
 using namespace vtb::gui;
@@ -18,7 +22,7 @@ TEST_CASE("a session shows and steers a remote run") {
     session.watch(&session, {"g:out"});
     session.trace({"i:out", "box:at.y"});
     session.watchLooks(true);
-    session.attach(attachToRemoteRun(run.url));
+    session.attach(attachToRemoteRun(run.url, "ramp"));
     const RunRecord& record = session.record();
     const auto pollUntil = [&](const std::function<bool()>& condition) {
         await([&] {
@@ -56,6 +60,11 @@ TEST_CASE("the Run menu attaches to a remote run") {
     });
     desk.window->findChild<QAction*>("Attach to a served run")->trigger();
     Desk::waitFor([&] { return desk.told.find("attached to 'ramp' as viewer") != std::string::npos; });
+    Desk::waitFor([&] { return desk.told.find("the served model is 'ramp', but") != std::string::npos; });
+    CHECK_CONTAINS(desk.find<QLabel>("status").text().toStdString(), "Remote run of 'ramp', as viewer");
+    CHECK(desk.find<QComboBox>("speed").currentText() == "Real time");
     desk.session->step();
     Desk::waitFor([&] { return desk.told.find("only an instructor") != std::string::npos; });
+    desk.session->attach(nullptr);
+    CHECK(desk.find<QComboBox>("speed").currentText() == "As fast as possible");
 }
