@@ -23,8 +23,10 @@ endfunction()
 if(VTB_SANITIZE MATCHES fuzzer)
     set(parser_options -O1)
     add_executable(vtb_fuzz program/main.cpp)
+    target_compile_options(vtb_fuzz PRIVATE -fno-sanitize=fuzzer-no-link)  # part of it runs before libFuzzer is set up
     target_link_libraries(vtb_fuzz PRIVATE fuzz_targets)
-    target_link_options(vtb_fuzz PRIVATE -fsanitize=fuzzer)
+    # Hydraulics picks functions as it loads, which calls libFuzzer; so it must be loaded later, and not linked.
+    target_link_options(vtb_fuzz PRIVATE -fsanitize=fuzzer LINKER:--as-needed)
     set_target_properties(vtb_fuzz PROPERTIES OUTPUT_NAME vtb-fuzz)
     if(TARGET vtb_plugin_catalog)
         add_dependencies(vtb_fuzz vtb_plugin_catalog)
