@@ -134,6 +134,11 @@ void takeNgsiLd(std::string_view input) {
 }
 
 Texts ngsiLdSamples() {
+    const std::string subscribing =
+        R"(POST /subscriptions {"id":"urn:s:1","type":"Subscription","entities":[{"type":"Gain"}],"q":"k>1",)"
+        R"("watchedAttributes":["k"],"throttling":1,"notification":{"endpoint":{"uri":"http://SINK/"}}}
+PATCH /subscriptions/urn:s:1 {"entities":[{"type":"Integrator","idPattern":".*"}]}
+GET /subscriptions)";
     const std::string gain = "urn:ngsi-ld:Gain:11111111-1111-4111-8111-111111111111";
     return {
         "GET /entities?type=Gain&q=(k%3E2;k==1..5)|name==%22a%22,%22g%22&idPattern=^urn.*1$&limit=5&offset=0\nGET "
@@ -142,10 +147,7 @@ Texts ngsiLdSamples() {
         "PATCH /entities/" + gain + R"(/attrs {"k":{"type":"Property","value":4}})",
         R"(POST /entityOperations/upsert [{"id":"urn:ngsi-ld:Step:a","type":"Step","before":{"value":7},"at":9}]
 DELETE /entities/urn:ngsi-ld:Step:a)",
-        R"(POST /subscriptions {"id":"urn:s:1","type":"Subscription","entities":[{"type":"Gain"}],"q":"k>1",)"
-        R"("watchedAttributes":["k"],"throttling":1,"notification":{"endpoint":{"uri":"http://SINK/"}}}
-PATCH /subscriptions/urn:s:1 {"entities":[{"type":"Integrator","idPattern":".*"}]}
-GET /subscriptions)"};
+        subscribing};
 }
 
 }  // namespace
