@@ -139,15 +139,15 @@ Texts ngsiLdSamples() {
         R"("watchedAttributes":["k"],"throttling":1,"notification":{"endpoint":{"uri":"http://SINK/"}}}
 PATCH /subscriptions/urn:s:1 {"entities":[{"type":"Integrator","idPattern":".*"}]}
 GET /subscriptions)";
-    const std::string gain = "urn:ngsi-ld:Gain:11111111-1111-4111-8111-111111111111";
-    return {
+    const std::string querying =
         "GET /entities?type=Gain&q=(k%3E2;k==1..5)|name==%22a%22,%22g%22&idPattern=^urn.*1$&limit=5&offset=0\nGET "
-        "/types",
-        "GET /entities/" + gain + "?attrs=k,out&options=keyValues",
-        "PATCH /entities/" + gain + R"(/attrs {"k":{"type":"Property","value":4}})",
-        R"(POST /entityOperations/upsert [{"id":"urn:ngsi-ld:Step:a","type":"Step","before":{"value":7},"at":9}]
+        "/types";
+    const std::string gain = "urn:ngsi-ld:Gain:11111111-1111-4111-8111-111111111111";
+    return {querying, "GET /entities/" + gain + "?attrs=k,out&options=keyValues",
+            "PATCH /entities/" + gain + R"(/attrs {"k":{"type":"Property","value":4}})",
+            R"(POST /entityOperations/upsert [{"id":"urn:ngsi-ld:Step:a","type":"Step","before":{"value":7},"at":9}]
 DELETE /entities/urn:ngsi-ld:Step:a)",
-        subscribing};
+            subscribing};
 }
 
 }  // namespace
