@@ -7,6 +7,7 @@
     <Set path="tank:filling" value="0.4"/>
     <Set path="sink:opening" value="0.2"/>
     <Remove path="operator"/>
+    <Remove path="visitor"/>
     <Remove path="calm-at-first"/>
     <Remove path="warns-first"/>
     <Remove path="runs-again"/>

@@ -12,6 +12,7 @@
   <catalog.Route name="filler" type="Pipe" from="valve:outlet" to="tank:inlet"/>
   <catalog.Route name="suction" type="Pipe" from="tank:outlet" to="pump:inlet"/>
   <catalog.Route name="riser" type="Pipe" from="pump:outlet" to="sink:inlet"/>
+  <scene.Visitor name="visitor"/>
 
   <scenario.Forecast name="forecast" checks="pump-stays-wet" period="5 s" horizon="60 s" latency="200 ms"/>
 

@@ -1,5 +1,7 @@
 #include "hand.hpp"
 
+#include <vtb/path.hpp>
+
 #include <fmt/core.h>
 
 #include <numbers>
@@ -16,6 +18,11 @@ constexpr double cardDistance = 1.2;
 
 constexpr double snapAngle = std::numbers::pi / 6;
 constexpr double holdSeconds = 1;  // while the display catches up
+
+/// Without a label of its own, a control has its path for one.
+std::string labelOf(const scene::Control& control) {
+    return control.label == control.sets ? unescapeName(control.label) : control.label;
+}
 
 /// How far along a ray it enters the box of an item's size.
 double entryOf(const Pose& ray, const scene::Item& item) {
@@ -102,7 +109,7 @@ bool Hand::grab() {
     const scene::Control* const held = control();
     if (held == nullptr) return false;
     if (!twin_.maySet(held->sets)) {
-        twin_.complain(twin_.present().connected ? "You may not work " + held->label : "There is no connection");
+        twin_.complain(twin_.present().connected ? "You may not work " + labelOf(*held) : "There is no connection");
         return false;
     }
     const double value = hold() && hold_.look == aim_->look ? hold_.value : held->value;
@@ -135,9 +142,9 @@ void Hand::release() {
 std::optional<Card> Hand::card(const Point& head) const {
     if (!aim_) return {};
     const scene::Control* const held = control();
-    std::string text = aim_->subject.empty() ? twin_.present().hello.model : aim_->subject;
+    std::string text = aim_->subject.empty() ? twin_.present().hello.model : unescapeName(aim_->subject);
     if (held != nullptr)
-        text += fmt::format("\n{}\t{:.4g} of {:.4g}", held->label, drag_ ? drag_->value() : held->value, held->high);
+        text += fmt::format("\n{}\t{:.4g} of {:.4g}", labelOf(*held), drag_ ? drag_->value() : held->value, held->high);
     const Point way = stance_.toRoom(held != nullptr ? toPoint(held->pivot) : aim_->point) - head;
     const double far = std::min(glm::length(way), cardDistance);
     return Card{text + twin_.readingsOf(aim_->subject), false, head + (glm::normalize(way) + Point(0, 0.18, 0)) * far};

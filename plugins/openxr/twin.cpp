@@ -73,7 +73,7 @@ const scene::Picture& Twin::advance(double elapsed) {
     const double own = shown_ + (elapsed * pace);
     const bool cuts = pace == 0 || std::abs(told - own) > std::max(pace, 0.5);
     shown_ = cuts ? told : std::lerp(own, told, std::min(5 * elapsed, 1.0));
-    return playback_->showAt(shown_);
+    return playback_->showAt(shown_, pace);
 }
 
 /// What was asked for, unless the run cannot keep that up, or goes at full speed.
@@ -151,11 +151,12 @@ std::string Twin::problem() const {
 
 std::string Twin::notice() const {
     if (!present_.connected) return "Connecting again… " + present_.problem;
+    const bool reviews = present_.status.reviewing;
     switch (present_.status.phase) {
-        case live::Phase::Paused: return "Paused";
+        case live::Phase::Paused: return reviews ? "Paused in a review" : "Paused";
         case live::Phase::Finished: return "Finished";
         case live::Phase::Failed: return "Failed: " + present_.status.failure;
-        default: return "";
+        default: return reviews ? "Reviewing" : "";
     }
 }
 

@@ -129,9 +129,14 @@ void CrowdTrack::turn(const Crowd& crowd) {
 }
 
 void CrowdTrack::act(const Crowd& crowd, float start) {
-    for (std::size_t row = 0; row < crowd.ids.size() && !crowd.clips.empty(); ++row) {
-        const auto clip = static_cast<float>(
+    if (crowd.clips.empty()) return;
+    const auto clipOf = [&](std::size_t row) {
+        return static_cast<float>(
             crowd.states.empty() ? 0 : std::min<std::size_t>(crowd.states[row], crowd.clips.size() - 1));
+    };
+    std::vector<bool> starts(crowd.ids.size());
+    for (std::size_t row = 0; row < crowd.ids.size(); ++row) {
+        const float clip = clipOf(row);
         const std::int32_t partner = crowd.partners.empty() ? -1 : crowd.partners[row];
         Gesture& gesture = gestures_[row];
         const bool waits = partner >= 0 && std::cmp_not_equal(crowd.partners[partner], row);
@@ -142,10 +147,14 @@ void CrowdTrack::act(const Crowd& crowd, float start) {
                              : static_cast<float>(static_cast<std::uint64_t>(ids_[row]) * 2654435761U % 1000U) / 1000;
             gesture = {waits ? 0 : clip, start - offset, waits ? 0 : clip, start - offset};
         }
-        if (waits) continue;
-        const std::int64_t partnerId = partner >= 0 ? crowd.ids[partner] : nobody;
+        const std::int64_t partnerId = partner >= 0 && !waits ? crowd.ids[partner] : nobody;
         const bool meets = std::exchange(partnerIds_[row], partnerId) != partnerId && partnerId != nobody;
-        if (meets || clip != gesture.clip) gesture = {clip, start, gesture.clip, gesture.since};
+        if (waits || (!meets && clip == gesture.clip)) continue;
+        starts[row] = true;
+        if (partner >= 0) starts[partner] = true;
+    }
+    for (std::size_t row = 0; row < starts.size(); ++row) {
+        if (starts[row]) gestures_[row] = {clipOf(row), start, gestures_[row].clip, gestures_[row].since};
     }
 }
 

@@ -4,53 +4,68 @@
 
 #include <deque>
 #include <map>
+#include <numeric>
 
 namespace vtb::scene {
 namespace {
 
 /// Beside each item of `stage`, the one of `others` that shows the same thing, or itself without opacity if it is new.
 std::vector<Item> counterparts(const Stage& stage, const std::vector<Item>& others, const Stage& othersStage) {
-    using Key = std::pair<std::string_view, std::string_view>;
-    const auto keyOf = [](const Stage& of, const Item& item) {
-        return Key(of.pathOf(item.look), of.pathOf(item.subject));
-    };
-    if (std::ranges::equal(stage.items, others, [&](const Item& one, const Item& other) {
-            return keyOf(stage, one) == keyOf(othersStage, other);
-        }))
-        return others;
-    std::map<Key, std::deque<const Item*>> waiting;
-    for (const Item& other : others) waiting[keyOf(othersStage, other)].push_back(&other);
+    const std::vector<std::ptrdiff_t> indexes = indexesAmong(stage, others, othersStage);
     std::vector<Item> found;
-    for (const Item& item : stage.items) {
-        std::deque<const Item*>& alike = waiting[keyOf(stage, item)];
-        found.push_back(alike.empty() ? item : *alike.front());
-        if (alike.empty()) {
-            found.back().opacity = 0;
-        } else {
-            alike.pop_front();
-        }
+    found.reserve(indexes.size());
+    for (std::size_t i = 0; i < indexes.size(); ++i) {
+        found.push_back(indexes[i] < 0 ? stage.items[i] : others[indexes[i]]);
+        if (indexes[i] < 0) found.back().opacity = 0;
     }
     return found;
 }
 
 /// Beyond a share of 1, only its place goes on.
 void blend(const Item& from, const Item& to, double share, Item& item) {
-    const auto between = [](const Vector3& a, const Vector3& b, double part) {
-        return Vector3{std::lerp(a.x, b.x, part), std::lerp(a.y, b.y, part), std::lerp(a.z, b.z, part)};
-    };
     const double within = std::min(share, 1.0);
     // What grows at one face, as a tank's water does, must not drift off once its size stands still.
     item.position = between(from.position, to.position, from.size == to.size ? share : within);
     item.size = between(from.size, to.size, within);
-    item.orientation = from.orientation == to.orientation || share == 1
-                           ? to.orientation
-                           : toQuaternion(toEigen(from.orientation).slerp(share, toEigen(to.orientation)).normalized());
+    item.orientation = between(from.orientation, to.orientation, share);
     for (double Colour::* part : {&Colour::red, &Colour::green, &Colour::blue})
         item.colour.*part = std::lerp(from.colour.*part, to.colour.*part, within);
     item.opacity = std::lerp(from.opacity, to.opacity, within);
 }
 
 }  // namespace
+
+std::vector<std::ptrdiff_t> indexesAmong(const Stage& stage, const std::vector<Item>& others,
+                                         const Stage& othersStage) {
+    using Key = std::pair<std::string_view, std::string_view>;
+    const auto keyOf = [](const Stage& of, const Item& item) {
+        return Key(of.pathOf(item.look), of.pathOf(item.subject));
+    };
+    std::vector<std::ptrdiff_t> indexes(stage.items.size(), -1);
+    if (std::ranges::equal(stage.items, others, [&](const Item& one, const Item& other) {
+            return keyOf(stage, one) == keyOf(othersStage, other);
+        })) {
+        std::iota(indexes.begin(), indexes.end(), 0);
+        return indexes;
+    }
+    std::map<Key, std::deque<std::ptrdiff_t>> waiting;
+    for (std::ptrdiff_t i = 0; i < std::ssize(others); ++i) waiting[keyOf(othersStage, others[i])].push_back(i);
+    for (std::size_t i = 0; i < indexes.size(); ++i) {
+        std::deque<std::ptrdiff_t>& alike = waiting[keyOf(stage, stage.items[i])];
+        if (alike.empty()) continue;
+        indexes[i] = alike.front();
+        alike.pop_front();
+    }
+    return indexes;
+}
+
+Vector3 between(const Vector3& from, const Vector3& to, double share) {
+    return {std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share), std::lerp(from.z, to.z, share)};
+}
+
+Quaternion between(const Quaternion& from, const Quaternion& to, double share) {
+    return from == to || share == 1 ? to : toQuaternion(toEigen(from).slerp(share, toEigen(to)).normalized());
+}
 
 void ItemTrack::aim(const State& goal, double /*start*/, const State* earlier, double beyond) {
     const Stage& stage = *goal.stage;

@@ -4,6 +4,11 @@
 
 namespace vtb::scene {
 
+/// For each item of `stage`, the index of the one of `others` that shows the same thing, or -1.
+std::vector<std::ptrdiff_t> indexesAmong(const Stage& stage, const std::vector<Item>& others, const Stage& othersStage);
+Vector3 between(const Vector3& from, const Vector3& to, double share);
+Quaternion between(const Quaternion& from, const Quaternion& to, double share);
+
 /// Shows the items and the ambience in a picture.
 class ItemTrack final : public Track {
 public:

@@ -1,10 +1,13 @@
 #include "crowd_track.hpp"
+#include "glides.hpp"
 #include "item_track.hpp"
 
 #include <algorithm>
 #include <map>
 
 namespace vtb::scene {
+
+constexpr double longestGlidingStep = 1.5;  // real seconds
 
 struct Playback::State {
     /// Of the track that changes most seldom.
@@ -16,7 +19,21 @@ struct Playback::State {
     /// Simulated seconds for which it reckons, and in which the clock makes up for an error.
     double horizon() const { return std::max(options.mostReckoning * speed, 2 * interval()); }
 
+    void setSpeed(double given) {
+        isResting = !(given > 0);
+        if (!isResting) speed = given;
+    }
+
+    void endGlides() {
+        std::optional<std::vector<Item>> truth = glides.settle();
+        if (!truth) return;
+        const auto exact = std::make_shared<Stage>(*items.states().back().stage);
+        exact->items = std::move(*truth);
+        items.add({seconds(exact->time), exact}, options.mostStates);
+    }
+
     void show(double time) {
+        if (isResting) endGlides();
         picture.seconds = time;
         items.show(time, horizon());
         picture.crowds.clear();
@@ -29,6 +46,7 @@ struct Playback::State {
 
     Options options;
     Picture picture;
+    Glides glides;
     ItemTrack items{picture};
     std::map<std::string, CrowdTrack> crowds;
     double sinceArrival = 0;  // simulated seconds
@@ -44,6 +62,7 @@ Playback::~Playback() = default;
 
 void Playback::add(Stage stage) {
     State& state = *state_;
+    state.glides.apply(stage, longestGlidingStep * state.speed, state.options.mostStates);
     const auto kept = std::make_shared<const Stage>(std::move(stage));
     state.items.add({seconds(kept->time), kept}, state.options.mostStates);
     state.sinceArrival = 0;
@@ -64,8 +83,7 @@ void Playback::add(Stage stage) {
 const Picture& Playback::advance(double realSeconds, double speed) {
     State& state = *state_;
     if (state.items.states().empty()) return state.picture;
-    state.isResting = !(speed > 0);
-    if (!state.isResting) state.speed = speed;
+    state.setSpeed(speed);
     const double step = realSeconds * state.speed;
     const double newest = state.items.states().back().time;
     state.sinceArrival += step;
@@ -84,10 +102,11 @@ const Picture& Playback::advance(double realSeconds, double speed) {
     return state.picture;
 }
 
-const Picture& Playback::showAt(double seconds) {
+const Picture& Playback::showAt(double seconds, double speed) {
     State& state = *state_;
     if (state.items.states().empty()) return state.picture;
-    state.isResting = seconds == state.items.states().back().time;
+    state.setSpeed(speed);
+    state.isResting = state.isResting || seconds == state.items.states().back().time;
     state.show(seconds);
     return state.picture;
 }

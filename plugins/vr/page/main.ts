@@ -58,13 +58,20 @@ function setUpView(): Viewer {
 function setUpViewIfAble(): Viewer | null {
     try {
         return setUpView();
-    } catch {
+    } catch (error) {
+        const hasWebGl = document.createElement("canvas").getContext("webgl2") !== null;
+        if (hasWebGl) {
+            console.error(error);
+            setText(byId("no-view"), `The 3D view has failed: ${error instanceof Error ? error.message : String(error)}`);
+        }
         byId("no-view").hidden = false;
         return null;
     }
 }
 
 export const run = new Run(takeQuery());
+run.alias = JSON.parse(sessionStorage.getItem("alias") ?? "null") as Run["alias"];
+run.on("hello", () => sessionStorage.setItem("alias", JSON.stringify(run.alias)));
 const plots = new Plots(run);
 const inspector = new Inspector(run, plots);
 for (const setUp of [setUpToolbar, setUpControls, setUpInstructor, setUpNotes]) setUp(run);

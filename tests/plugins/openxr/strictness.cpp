@@ -32,9 +32,37 @@ XrSession openSession(XrInstance instance, const openxr::GlContext& context) {
     return session;
 }
 
+XrResult suggest(XrInstance instance, XrAction action, const std::string& profile, const std::string& input) {
+    XrActionSuggestedBinding binding{action};
+    XrInteractionProfileSuggestedBinding info{XR_TYPE_INTERACTION_PROFILE_SUGGESTED_BINDING, nullptr, XR_NULL_PATH, 1,
+                                              &binding};
+    REQUIRE(xrStringToPath(instance, ("/interaction_profiles/" + profile).c_str(), &info.interactionProfile) ==
+            XR_SUCCESS);
+    REQUIRE(xrStringToPath(instance, ("/user/hand/left/input/" + input).c_str(), &binding.binding) == XR_SUCCESS);
+    return xrSuggestInteractionProfileBindings(instance, &info);
+}
+
+void checkBindings(XrInstance instance, XrSession session) {
+    const XrActionSetCreateInfo setInfo{XR_TYPE_ACTION_SET_CREATE_INFO, nullptr, "set", "Set"};
+    XrActionSet set = XR_NULL_HANDLE;
+    REQUIRE(xrCreateActionSet(instance, &setInfo, &set) == XR_SUCCESS);
+    const XrActionCreateInfo actionInfo{
+        XR_TYPE_ACTION_CREATE_INFO, nullptr, "grab", XR_ACTION_TYPE_BOOLEAN_INPUT, 0, nullptr, "Grab"};
+    XrAction grab = XR_NULL_HANDLE;
+    REQUIRE(xrCreateAction(set, &actionInfo, &grab) == XR_SUCCESS);
+    const std::string simple = "khr/simple_controller";
+    CHECK(suggest(instance, grab, simple, "select/click") == XR_SUCCESS);
+    CHECK(suggest(instance, grab, simple, "trigger/value") == XR_ERROR_PATH_UNSUPPORTED);
+    CHECK(suggest(instance, grab, simple, "aim/pose") == XR_ERROR_PATH_UNSUPPORTED);
+    CHECK(suggest(instance, grab, "khr/no_controller", "select/click") == XR_ERROR_PATH_UNSUPPORTED);
+    const XrSessionActionSetsAttachInfo attach{XR_TYPE_SESSION_ACTION_SETS_ATTACH_INFO, nullptr, 1, &set};
+    REQUIRE(xrAttachSessionActionSets(session, &attach) == XR_SUCCESS);
+    CHECK(suggest(instance, grab, simple, "select/click") == XR_ERROR_ACTIONSETS_ALREADY_ATTACHED);
+}
+
 }  // namespace
 
-TEST_CASE("the test runtime refuses wrong orders and values, and the validation layer wrong types") {
+TEST_CASE("the test runtime refuses wrong orders, values and bindings, and the validation layer wrong types") {
     if (!hasOpenXrTools()) return;
     const Xvfb x;
     const Scratch scratch;
@@ -72,6 +100,7 @@ TEST_CASE("the test runtime refuses wrong orders and values, and the validation 
     CHECK(xrReleaseSwapchainImage(swapchain, nullptr) == XR_ERROR_CALL_ORDER_INVALID);
     XrPath path = XR_NULL_PATH;
     CHECK(xrStringToPath(instance, "/user/Hand", &path) == XR_ERROR_PATH_FORMAT_INVALID);
+    checkBindings(instance, session);
 
     room.type = XR_TYPE_VIEW;
     CHECK(xrCreateReferenceSpace(session, &room, &space) == XR_ERROR_VALIDATION_FAILURE);

@@ -13,6 +13,7 @@ const std::string lab = "tests/plugins/vr/lab.xml";
 // From models/water-lab.xml and the catalog.
 constexpr Point wheel(-0.75, 0, 1.15);
 constexpr Point lever(0.87, 0, 1.17);
+constexpr Point pumpLever(0.25, 0.14, 0.18);
 constexpr Point tank(-0.3, 0, 0.62);
 
 bool isBlue(int r, int g, int b) {
@@ -198,6 +199,25 @@ TEST_CASE("a viewer is told that they may not work a wheel") {
     wearer.press("trigger/value", 1);
     CHECK_CONTAINS(wearer.words, "You may not work lab/valve:turns");
     CHECK(wearer.pulses == 0);
+    wearer.say("quit");
+    CHECK(wearer.finish() == 0);
+}
+
+TEST_CASE("a hand stops the pump by its lever, and the wearer is told of a review") {
+    if (!hasOpenXrTools()) return;
+    WatchedRun run(lab, {"--paused"});
+    Wearer wearer({"vr", run.url, "--echo"});
+    findOrigin(wearer, run);
+    run.client->runTo(parseDuration("1 s"));
+    const auto handle = [](double angle) { return pumpLever + (0.12 * Point(std::sin(angle), 0, std::cos(angle))); };
+    wearer.place("hand/right", handle(0.5), pumpLever);
+    wearer.until([&] { return wearer.words.find("lab/pump:speed\t1 of 1") != std::string::npos; });
+    wearer.press("squeeze/value", 1);
+    for (const double angle : {0.0, -0.6}) wearer.place("hand/right", handle(angle), pumpLever);
+    wearer.press("squeeze/value", 0);
+    wearer.until([&] { return run.value("lab/pump:speed") == 0; });
+    run.client->request(R"({"type":"rewind","time":0.5})");
+    wearer.until([&] { return wearer.words.find("Paused in a review") != std::string::npos; });
     wearer.say("quit");
     CHECK(wearer.finish() == 0);
 }

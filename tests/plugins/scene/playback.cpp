@@ -63,6 +63,16 @@ Vector3 alongX(double time) {
     return {time, 0, 0};
 }
 
+/// At 30 a second. The cart goes at 1 m/s in steps of `period`, and so does the colour of it and a wheel's control.
+Stage steppedStage(int count, double period) {
+    const double way = std::floor((count / 30.0 / period) + 1e-9) * period;
+    const NodeId wheel{1, 1};
+    return {.time = Time() + fromSeconds(count / 30.0),
+            .items = {{.position = alongX(way), .colour = {way, 0, 0}}, {.look = wheel, .position = alongX(way)}},
+            .controls = {{.look = wheel, .sets = "valve:turns", .value = way}},
+            .paths = {{1, "wheel"}}};
+}
+
 }  // namespace
 
 TEST_CASE("between two states, places, turns, colours and the ambience are interpolated") {
@@ -155,6 +165,31 @@ TEST_CASE("a crowd moves evenly, though stages also come between its steps") {
     for (const double time : {0.5, 1.25, 1.75, 2.5}) CHECK(placeIn(playback.showAt(time)).x == time);
 }
 
+TEST_CASE("an item moves evenly, though stages also come between its steps, and rests where it truly is") {
+    for (const double period : {0.2, 0.25, 1.0}) {
+        Playback playback;
+        double last = 0;
+        for (int count = 0; count < 900; ++count) {
+            if (count % 3 == 0) playback.add(steppedStage(count / 3, period));
+            const double x = playback.advance(frame, 1).items.at(0).position.x;
+            if (count > 600) REQUIRE(std::abs(((x - last) / frame) - 1) < 0.15);
+            last = x;
+        }
+        for (int count = 0; count < 30; ++count) last = playback.advance(frame, 0).items[0].position.x;
+        CHECK(last == steppedStage(299, period).items[0].position.x);
+    }
+}
+
+TEST_CASE("colours and a control's parts do not glide, and a stage that is replaced leaves a glide alone") {
+    Playback playback;
+    for (int count = 0; count <= 62; ++count) playback.add(steppedStage(count, 0.2));
+    for (int count = 60; count <= 62; ++count) playback.add(steppedStage(count, 0.2));
+    const Picture& picture = playback.showAt(61 / 30.0);
+    CHECK(picture.items.at(0).position.x == doctest::Approx(2 - 0.25 + (1 / 30.0)));
+    CHECK(picture.items[0].colour.red == doctest::Approx(2));
+    CHECK(picture.items.at(1).position.x == doctest::Approx(2));
+}
+
 TEST_CASE("a run that rests is shown as it is, and a command takes effect at once") {
     Playback playback;
     for (const double time : {0.0, 0.1, 0.2}) playback.add(stageOf(time, {{1, alongX(time)}}));
@@ -189,4 +224,7 @@ TEST_CASE("a state fades into its clip, and a paired one starts for both togethe
         CHECK(vectorOf(crowd.placements[row].facing) == Vector3{0, row == 0 ? 1.0 : -1.0, 0});
     }
     CHECK(std::pair(crowd.gestures[2].formerClip, crowd.gestures[2].clip) == std::pair(0.0F, 1.0F));
+
+    playback.add(stageOf(3, {{1, {0, 0, 0}, 0, 1}, {2, {0, 1, 0}, 2, 0}, {3, {5, 5, 0}, 1}}));
+    for (const std::size_t row : {0, 1}) CHECK(playback.showAt(3).crowds[0].gestures[row].since == 2);
 }

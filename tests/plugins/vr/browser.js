@@ -32,6 +32,13 @@ function start(command, stdio) {
     return {child, stop: () => (child.kill(), ended)};
 }
 
+/** Writes a model with that body. */
+export function model(name, body) {
+    const file = path.join(scratch, name);
+    fs.writeFileSync(file, `<Model format="1" name="${name}" stop="1 h">${body}</Model>`);
+    return file;
+}
+
 export async function serve(t, model, options = [], address = "127.0.0.1:0") {
     const {child, stop} = start([path.join(build, "bin/vtb"), "run", model, "--serve", address, "--stay", ...options], ["ignore", "pipe", "pipe"]);
     t.after(stop);
@@ -62,13 +69,15 @@ export async function launch() {
     return {open: (...words) => open(browser, ...words), close: () => browser.close().then(x.stop)};
 }
 
-/** The test fails if the page throws, logs an error, or asks another host for anything. */
-async function open(browser, t, url, {hasHeadset = false, width = 1100, height = 680} = {}) {
+/** The test fails if the page throws, logs an error, or asks another host for anything. `prelude` runs before it. */
+async function open(browser, t, url, {hasHeadset = false, width = 1100, height = 680, prelude, expectedError} = {}) {
     const page = await browser.newPage({viewport: {width, height}});
     const faults = [];
     page.setDefaultTimeout(patience);
     page.on("pageerror", (error) => faults.push(error.stack));
-    page.on("console", (line) => line.type() === "error" && !line.text().startsWith("WebSocket connection") && faults.push(line.text()));
+    // The browser itself logs each attempt to join that fails.
+    const isExpected = (line) => line.text().startsWith("WebSocket connection") || line.location().url.includes("/report?") || expectedError?.test(line.text());
+    page.on("console", (line) => line.type() === "error" && !isExpected(line) && faults.push(line.text()));
     page.on("request", (request) => new URL(request.url()).origin === new URL(url).origin || request.url().startsWith("data:") || faults.push(request.url()));
     t.after(async () => {
         await page.close();
@@ -79,6 +88,7 @@ async function open(browser, t, url, {hasHeadset = false, width = 1100, height =
             window.device = new IWER.XRDevice(IWER.metaQuest3, {stereoEnabled: true});
             device.installRuntime({forceInstall: true});`});
     }
+    if (prelude) await page.addInitScript({content: prelude});
     await page.goto(url);
     await page.evaluate(async () => void Object.assign(window, await import("./main.js")));
     return page;

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import {after, test} from "node:test";
-import {frames, launch, look, scratch, select, serve, shown, until} from "./browser.js";
+import {frames, launch, look, model, scratch, select, serve, shown, until} from "./browser.js";
 import {assertNear} from "./stages.js";
 
 const browser = await launch();
@@ -10,12 +10,6 @@ after(browser.close);
 
 const lab = "tests/plugins/vr/lab.xml";
 const small = {width: 800, height: 500};
-
-function model(name, body) {
-    const file = path.join(scratch, name);
-    fs.writeFileSync(file, `<Model format="1" name="${name}" stop="1 h">${body}</Model>`);
-    return file;
-}
 
 async function moveMouse(page, point) {
     const pixel = await page.evaluate((point) => {

@@ -109,8 +109,24 @@ test("in the water lab a hand shuts the gate valve, and the flow and the level c
     assert.equal(JSON.parse(fs.readFileSync(replayed)).hash, JSON.parse(fs.readFileSync(summary)).hash);
 });
 
+test("a trainee stops the pump by its lever", async (t) => {
+    const server = await serve(t, "models/training.xml", ["--paused"]);
+    const page = await browser.open(t, `${server.url}?role=trainee`, {hasHeadset: true, width: 800, height: 400});
+    const pivot = [0.25, 0.14, 0.18];
+    const handle = (angle) => [pivot[0] + 0.12 * Math.sin(angle), pivot[1], pivot[2] + 0.12 * Math.cos(angle)];
+    await enterVr(page);
+    await place(page, "head", [0.3, -0.7, 0.8], pivot);
+    await place(page, "right", handle(0.5), pivot);
+    await until(page, `${onCard("flow")} >= 0 && ${onCard("lab/pump:speed")} === 1`);
+    await press(page, "squeeze", 1);
+    for (const angle of [0, -0.6]) await place(page, "right", handle(angle), pivot);
+    await press(page, "squeeze", 0);
+    await until(page, 'run.values.get("lab/pump:speed") === 0');
+    await look(page, "pump-lever");
+});
+
 test("a teleport moves the visitor, a flick of the stick turns them, and leaving VR sets them free", async (t) => {
-    const server = await serve(t, lab);
+    const server = await serve(t, "models/water-lab.xml", ["--paused"]);
     const page = await browser.open(t, server.url, {hasHeadset: true, width: 800, height: 400});
     await page.evaluate('run.follow("test", ["visitor:present", "visitor:position"])');
     await enterVr(page);

@@ -5,6 +5,7 @@
     <Set path="tank:filling" value="0.4"/>
     <Set path="pump-stays-wet:mustFail" value="false"/>
     <Remove path="operator"/>
+    <Remove path="visitor"/>
     <Remove path="calm-at-first"/>
     <Remove path="warns-first"/>
     <Remove path="runs-again"/>

@@ -104,6 +104,52 @@ test("a late run is reckoned ahead for a while, and then stands still", () => {
     assertNear(member(playback.showAt(9, 0), 1).position, [0.7, 0, 0]);
 });
 
+test("it reckons for half a real second at any speed", () => {
+    for (const speed of [0.1, 10]) {
+        const playback = new Playback();
+        for (const time of [0, 0.1 * speed, 0.2 * speed]) {
+            playback.add(both(time, [time, 0, 0]));
+            playback.advance(0.1, speed);
+        }
+        const picture = playback.showAt(99, 9, speed);
+        assertNear([picture.items[0].position[0], member(picture, 1).position[0]], [0.7 * speed, 0.7 * speed]);
+    }
+});
+
+/** At 30 a second. The cart goes at 1 m/s in steps of `period`, and so do its colour and a wheel's control. */
+function steppedStage(count, period) {
+    const way = Math.floor(count / 30 / period + 1e-9) * period;
+    const items = [item("cart", {position: [way, 0, 0], size: [1, 1, way], colour: [way, 0, 0]}), item("wheel", {position: [way, 0, 0]})];
+    return stage(count / 30, {items, controls: [{look: "wheel", sets: "valve:turns", value: way}]});
+}
+
+test("an item moves evenly, though stages also come between its steps, and rests where it truly is", () => {
+    for (const period of [0.2, 0.25, 1]) {
+        const playback = new Playback();
+        let last;
+        for (let count = 0; count < 900; ++count) {
+            if (count % 3 === 0) playback.add(steppedStage(count / 3, period));
+            const [cart] = playback.advance(frame, 1).items;
+            if (count > 600) assertNear([(cart.position[0] - last.position[0]) / frame, (cart.size[2] - last.size[2]) / frame], [1, 1], 0.15);
+            last = cart;
+        }
+        for (let count = 0; count < 270; ++count) [last] = playback.advance(frame, 0).items;
+        assert.deepEqual(last, steppedStage(299, period).items[0]);
+    }
+});
+
+test("colours and a control's parts do not glide, and a stage that is replaced leaves a glide alone", () => {
+    const playback = holding(...[...Array(63).keys(), 60, 61, 62].map((count) => steppedStage(count, 0.2)));
+    const [cart, wheel] = playback.showAt(61 / 30, 0).items;
+    assertNear([cart.position[0], cart.colour[0], wheel.position[0]], [2 - 0.25 + 1 / 30, 2, 2]);
+});
+
+test("edits at uneven times are each shown at once", () => {
+    const edits = (count) => [10, 40, 48].filter((at) => at <= count).length;
+    const playback = holding(...[...Array(50).keys()].map((count) => stage(count / 30, {items: [item("cart", {position: [edits(count), 0, 0]})]})));
+    for (const count of [10, 40, 48]) assertNear(playback.showAt(count / 30, 0).items[0].position[0], edits(count));
+});
+
 test("a single edit is not reckoned ahead", () => {
     const playback = holding(both(0, [0, 0, 0]), both(0.1, [0, 0, 0]), both(0.2, [5, 0, 0]));
     assertNear(playback.showAt(0.6, 0).items[0].position, [5, 0, 0]);
@@ -172,6 +218,17 @@ test("paired animations start together, and the two face each other", () => {
     assert.deepEqual([1, 2, 3].map((id) => member(picture, id).since), [2, 2, 1]);
     assertNear([...member(picture, 1).facing, ...member(picture, 2).facing], [0, 1, 0, 0, -1, 0]);
     assert.deepEqual([1, 2, 3].map((id) => member(playback.showAt(4, 0), id).since), [4, 4, 1]);
+});
+
+test("one with a partner keeps their clip until the partner names them in turn", () => {
+    const meeting = (time, states, partners) => stage(time, {crowds: [crowd({1: [0, 0, 0], 2: [0, 1, 0]},
+        {clips: ["idle", "walk", "talk"], states: new Uint8Array(states), partners: new Int32Array(partners)})]});
+    const playback = holding(meeting(0, [1, 1], []), meeting(1, [2, 1], [1, -1]), meeting(2, [2, 2], [1, 0]));
+    assert.equal(member(playback.showAt(1, 0), 1).clip, 1);
+    for (const id of [1, 2]) {
+        const {clip, since, formerClip} = member(playback.showAt(2, 0), id);
+        assert.deepEqual({clip, since, formerClip}, {clip: 2, since: 2, formerClip: 1});
+    }
 });
 
 test("fog, night and the alarm come smoothly, and not before their time", () => {

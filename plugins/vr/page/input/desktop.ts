@@ -3,12 +3,16 @@
 import * as THREE from "three";
 import {OrbitControls} from "three/addons/controls/OrbitControls.js";
 import type {Run} from "../run/run.js";
-import {centreOf, widthOf} from "../space/stance.js";
-import type {Ray} from "../space/vectors.js";
+import {centreOf} from "../space/stance.js";
+import type {Ray, Vector} from "../space/vectors.js";
 import type {Viewer} from "../view/viewer.js";
 import {Pointer} from "./pointer.js";
 
 const fieldOfView = 40;
+/** The share of the view's width and height that a scene may fill. */
+const mostFilled = 0.85;
+/** In pixels: four lines of a sign. */
+const signHeight = 100;
 /** In pixels. A press that moves less is a click. */
 const clickSlack = 4;
 
@@ -47,10 +51,22 @@ export class Desktop {
         const {bounds, stance, camera} = this.viewer;
         if (!bounds) return;
         this.fit();
-        const halfAngle = Math.atan(Math.tan(THREE.MathUtils.degToRad(fieldOfView / 2)) * Math.min(camera.aspect, 1.25));
-        const far = widthOf(bounds) / 2 / stance.scale / Math.sin(halfAngle);
-        this.orbit.target.set(...stance.toRoom(centreOf(bounds)));
-        camera.position.set(0.3, 0.55, 1).setLength(far).add(this.orbit.target);
+        const {target} = this.orbit;
+        const back = new THREE.Vector3(0.3, 0.55, 1).normalize();
+        target.set(...stance.toRoom(centreOf(bounds)));
+        camera.position.copy(target).add(back);
+        camera.lookAt(target);
+        const toView = camera.quaternion.clone().invert();
+        const slope = Math.tan(THREE.MathUtils.degToRad(fieldOfView / 2));
+        const distanceFor = (point: Vector, share: number): number => {
+            const {x, y, z} = new THREE.Vector3(...stance.toRoom(point)).sub(target).applyQuaternion(toView);
+            return z + Math.max(Math.abs(x) / camera.aspect, Math.abs(y)) / (share * slope);
+        };
+        const ends = [bounds.low, bounds.high];
+        const corners = ends.flatMap(([x]) => ends.flatMap(([, y]) => ends.map(([, , z]): Vector => [x, y, z])));
+        const belowSigns = Math.max(1 - (2 * signHeight) / this.canvas.clientHeight, 0.3);
+        const far = Math.max(distanceFor(this.viewer.overhead, belowSigns), ...corners.map((corner) => distanceFor(corner, mostFilled)));
+        camera.position.copy(target).addScaledVector(back, far);
         this.orbit.update();
     }
 

@@ -1,6 +1,6 @@
 // What the mouse and each hand have in common: they point at parts, read their values, and turn controls.
 
-import {formatValue, splitPath} from "../run/protocol.js";
+import {formatValue, labelOf, plainPath, splitPath} from "../run/protocol.js";
 import {realSeconds} from "../run/run.js";
 import type {Run} from "../run/run.js";
 import {Drag, gripOfRay, isPartOf} from "../space/drag.js";
@@ -58,11 +58,12 @@ export class Pointer {
         const control = aim?.control;
         if (!aim || !ray || !control) return false;
         if (!run.maySet(control.sets)) {
-            run.complain(run.isConnected ? `You may not work ${control.label}` : "There is no connection");
+            run.complain(run.isConnected ? `You may not work ${labelOf(control)}` : "There is no connection");
             return false;
         }
         const value = this.viewer.heldValue(control) ?? control.value;
-        const drag = new Drag({...control, value}, deadRadius * this.viewer.stance.scale, (to) => run.command("set", control.sets, to, true));
+        const send = (to: number): void => void run.command("set", control.sets, to, true);
+        const drag = new Drag({...control, value}, deadRadius * this.viewer.stance.scale, send, run.rangeOf(control));
         this.grip = {drag, far: distance(aim.point, ray.origin)};
         this.turn();
         return true;
@@ -82,8 +83,8 @@ export class Pointer {
         const outputs = members.filter(([, member]) => member.role === "output");
         const lines = (outputs.length > 0 ? outputs : members).slice(0, mostReadings).map(([path]) => `${splitPath(path)[1]}\t${run.reading(path)}`);
         const {control} = aim;
-        const setting = control ? [`${control.label}\t${formatValue(this.grip?.drag.value ?? control.value)} of ${formatValue(control.high)}`] : [];
-        return [aim.subject || (run.hello?.model ?? ""), ...setting, ...lines].join("\n");
+        const setting = control ? [`${labelOf(control)}\t${formatValue(this.grip?.drag.value ?? control.value)} of ${formatValue(control.high)}`] : [];
+        return [plainPath(aim.subject) || (run.hello?.model ?? ""), ...setting, ...lines].join("\n");
     }
 
     private turn(): void {

@@ -1,6 +1,6 @@
 // Finds a node, and shows and sets its values.
 
-import {splitPath} from "../run/protocol.js";
+import {exactText, plainPath, splitPath} from "../run/protocol.js";
 import type {Member, Node} from "../run/protocol.js";
 import type {Run} from "../run/run.js";
 import {byId, fill, make, setText} from "./dom.js";
@@ -8,15 +8,28 @@ import type {Plots} from "./plots.js";
 
 const mostFound = 200;
 
-/** Sets the member when the user presses Enter, with text as in a model file. */
+const parentOf = (path: string): string => /^((?:\\.|[^\\])*)\//s.exec(path)?.[1] ?? "";
+
+function showIn(editor: HTMLInputElement | HTMLSelectElement, run: Run, path: string): void {
+    const text = exactText(run.values.get(path));
+    editor.value = text && `${text} ${run.members.get(path)?.unit ?? ""}`.trim();
+}
+
+/** Sets the member when the user presses Enter, with text as in a model file. Leaving it in another way sets nothing. */
 export function editorOf(run: Run, path: string, member: Member): HTMLElement {
     const choices = member.choices ?? (member.type.toLowerCase().startsWith("bool") ? ["false", "true"] : null);
-    const editor = choices ? make("select", {}, ...choices.map((choice) => make("option", {value: choice}, choice))) : make("input", {spellcheck: false});
-    editor.ariaLabel = path;
+    const editor: HTMLInputElement | HTMLSelectElement = choices ? make("select", {}, ...choices.map((choice) => make("option", {value: choice}, choice))) : make("input", {spellcheck: false});
+    editor.ariaLabel = plainPath(path);
     editor.dataset.path = path;
-    editor.onchange = () => {
-        run.command("set", path, editor.value);
+    const send = (): void => {
+        void run.command("set", path, editor.value);
         editor.blur();
+    };
+    editor.onblur = () => showIn(editor, run, path);
+    if (choices) editor.onchange = send;
+    else editor.onkeydown = ({key, isComposing}) => {
+        if (key === "Enter" && !isComposing) send();
+        if (key === "Escape") editor.blur();
     };
     return editor;
 }
@@ -26,7 +39,7 @@ export function showValues(run: Run, element: HTMLElement): void {
     for (const cell of element.querySelectorAll<HTMLElement>("[data-path]")) {
         const path = cell.dataset.path ?? "";
         if (!(cell instanceof HTMLInputElement || cell instanceof HTMLSelectElement)) setText(cell, run.reading(path));
-        else if (cell !== document.activeElement) cell.value = run.reading(path);
+        else if (cell !== document.activeElement) showIn(cell, run, path);
     }
 }
 
@@ -48,20 +61,23 @@ export class Inspector {
 
     select(node: string): void {
         this.selected = node;
-        setText(byId("part"), node || (this.run.hello?.model ?? ""));
+        setText(byId("part"), plainPath(node) || (this.run.hello?.model ?? ""));
         this.run.follow("inspector", [`${node}:*`, ...this.run.parametersOf(node)]);
         this.listMembers();
+        this.listNodes();
     }
 
-    /** Without a filter, the model's own children. */
+    /** Without a filter, the children of the model, of the selected node, and of those between. */
     private listNodes(): void {
         const words = this.filter.value.toLowerCase();
+        const opened = new Set([""]);
+        for (let node = this.selected; node; node = parentOf(node)) opened.add(node);
         const isListed = ({path, class: type}: Node): boolean => {
             if (path === "" || type === "Connector" || type === "Port") return false;
-            return words ? `${path} ${type}`.toLowerCase().includes(words) : !/^(?:\\.|[^\\])*\//.test(path) && !type.startsWith("scene.");
+            return words ? `${plainPath(path)} ${type}`.toLowerCase().includes(words) : opened.has(parentOf(path)) && !type.startsWith("scene.");
         };
         fill(byId("nodes"), [...this.run.nodes.values()].filter(isListed).slice(0, mostFound), ({path, class: type}) =>
-            make("button", {title: type, onclick: () => this.select(path)}, path));
+            make("button", {title: type, onclick: () => this.select(path)}, plainPath(path)));
     }
 
     private listMembers(): void {
@@ -69,7 +85,7 @@ export class Inspector {
         fill(this.rows, this.selected === null ? [] : run.membersOf(this.selected), ([path, member]) => {
             const value = member.writable ? editorOf(run, path, member) : make("span");
             value.dataset.path = path;
-            const plot = make("button", {ariaLabel: `Plot ${path}`, onclick: () => this.plots.add(path)}, "Plot");
+            const plot = make("button", {ariaLabel: `Plot ${plainPath(path)}`, onclick: () => this.plots.add(path)}, "Plot");
             plot.hidden = /text|string|ref|period/i.test(member.type) || member.choices !== undefined || (member.role === "parameter" && !member.writable);
             return make("tr", {}, make("th", {title: member.role}, splitPath(path)[1]), make("td", {}, value), make("td", {}, plot));
         });

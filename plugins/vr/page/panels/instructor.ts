@@ -25,24 +25,40 @@ async function showReport(run: Run): Promise<void> {
     byId<HTMLDialogElement>("report").showModal();
 }
 
-function onSubmit(id: string, action: (text: string) => unknown): void {
+/** The report knows of them, whoever has injected them, and which a rewind has undone. */
+async function showInjected(run: Run): Promise<void> {
+    const labels = (run.hello?.malfunctions ?? []).map(({name, label}) => label || name);
+    if (!run.isConnected) return;
+    const entries = labels.length > 0 ? ((await run.ask({type: "report"})) ?? []) as Entry[] : [];
+    const lines = entries.filter(({kind, undone, refusal}) => kind === "action" && !undone && !refusal).flatMap(({time, text}) =>
+        labels.filter((label) => text.startsWith(`${label} (`)).map((label) => `Injected at ${secondsText(time)}: ${label}`));
+    fill(byId("injected"), lines, (line) => make("li", {}, line));
+}
+
+function onSubmit(id: string, action: (text: string, button: string) => unknown): void {
     byId(id).onsubmit = (event) => {
         event.preventDefault();
-        action(byId(id).querySelector("input")?.value ?? "");
+        action(byId(id).querySelector("input")?.value ?? "", event.submitter?.getAttribute("value") ?? "");
     };
 }
 
 export function setUpInstructor(run: Run): void {
-    onSubmit("rewind", (time) => run.ask({type: "rewind", time: Number(time)}));
+    onSubmit("rewind", (time, button) => run.ask({type: "rewind", time: Number(time), retry: button === "retry"}).then(() => showInjected(run)));
     onSubmit("save", (name) => run.ask({type: "save", name}));
     byId("show-report").onclick = () => void showReport(run);
     run.on("hello", () => {
         byId("instructor").hidden = run.hello?.role !== "instructor";
         byId("rewind").hidden = byId("save").hidden = !run.hello?.rewinds;
         fill(byId("malfunctions"), run.hello?.malfunctions ?? [], ({name, label}) =>
-            make("button", {onclick: () => void run.ask({type: "inject", name})}, `Inject: ${label || name}`));
+            make("button", {onclick: () => void run.ask({type: "inject", name}).then(() => showInjected(run))}, `Inject: ${label || name}`));
+        void showInjected(run);
     });
+    let history = "";
     run.on("status", () => {
+        // Under run-ahead every command starts a course, which is too often to fetch the report.
+        const present = JSON.stringify([run.status?.reviewing, run.status?.state, run.hello?.ahead || run.status?.course]);
+        if (present !== history) void showInjected(run);
+        history = present;
         fill(byId("snapshots"), run.status?.snapshots ?? [], (name) => make("button", {onclick: () => void run.ask({type: "restore", name})}, `Go to: ${name}`));
         fill(byId("clients"), run.status?.clients ?? [], ({name, role}) => make("li", {}, `${name} (${role})`));
     });

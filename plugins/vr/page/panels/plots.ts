@@ -1,6 +1,6 @@
 // Values over simulated time, from when each plot was opened.
 
-import {formatValue} from "../run/protocol.js";
+import {formatValue, plainPath} from "../run/protocol.js";
 import type {Value} from "../run/protocol.js";
 import type {Run} from "../run/run.js";
 import {byId, make, setText} from "./dom.js";
@@ -86,8 +86,8 @@ export class Plots {
         if (this.plots.has(path)) return;
         const plot = new Plot();
         plot.record(this.run.status?.time ?? 0, this.run.values.get(path));
-        const close = make("button", {ariaLabel: `Close the plot of ${path}`}, "×");
-        const figure = make("figure", {}, make("figcaption", {}, make("b", {}, path), plot.reading, close), plot.canvas);
+        const close = make("button", {ariaLabel: `Close the plot of ${plainPath(path)}`}, "×");
+        const figure = make("figure", {}, make("figcaption", {}, make("b", {}, plainPath(path)), plot.reading, close), plot.canvas);
         close.onclick = () => {
             figure.remove();
             this.plots.delete(path);

@@ -44,6 +44,11 @@ export class Connection {
         };
     }
 
+    /** Ends this connection, so that another is made. */
+    renew(): void {
+        this.socket?.close();
+    }
+
     /** Without a connection it is dropped: a command must not take effect long after it was given. */
     tell(request: Request): boolean {
         if (this.socket?.readyState !== WebSocket.OPEN) return false;

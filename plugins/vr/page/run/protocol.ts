@@ -24,6 +24,7 @@ export interface Status {
     speed: number;
     course: number;
     branchedAt: number;
+    reviewing: boolean;
     failure?: string;
     checks?: {name: string; claim: string; passed: boolean | null; time: number | null; reason: string}[];
     snapshots?: string[];
@@ -35,6 +36,9 @@ export interface Member {
     unit: string;
     role: string;
     writable: boolean;
+    /** For a trainee, their own range. */
+    low?: number | null;
+    high?: number | null;
     choices?: string[];
 }
 
@@ -88,6 +92,19 @@ export const binaryHeadBytes = 8;
 export function splitPath(path: string): [node: string, member: string] {
     const node = /^(?:\\.|[^\\:])*/s.exec(path)?.[0] ?? "";
     return [node, path.slice(node.length + 1)];
+}
+
+/** As people read it, without the backslashes that escape parts of its names. */
+export const plainPath = (path: string): string => path.replace(/\\(.)/gs, "$1");
+
+/** Without a label of its own, a control has its path for one. */
+export const labelOf = ({label, sets}: {label: string; sets: string}): string => (label === sets ? plainPath(label) : label);
+
+/** With all its digits and parts, as a model file would have it. */
+export function exactText(value: Value | undefined): string {
+    if (Array.isArray(value)) return value.map((part) => exactText(part) || "nan").join(" ");
+    if (value === null || value === undefined) return "";
+    return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
 export function formatValue(value: Value | undefined): string {

@@ -5,6 +5,7 @@ import type {Vector} from "../space/vectors.js";
 import {Playback} from "../time/playback.js";
 import type {Picture} from "../time/playback.js";
 import {decodeStage} from "../time/stage.js";
+import type {Control} from "../time/stage.js";
 import {Connection} from "./connection.js";
 import type {Listener} from "./connection.js";
 import {binaryHeadBytes, formatValue, splitPath, stageKind} from "./protocol.js";
@@ -14,6 +15,8 @@ export type Topic = "hello" | "status" | "watching" | "values" | "structure" | "
 
 const mostLogLines = 200;
 const stageRate = 30;
+/** Stages that may be on their way. Under run-ahead they come in bursts, since a command replaces those buffered. */
+const stageWindow = {plain: 2, ahead: 8};
 const presenceInterval = 0.1;
 const leastHeadMove = 0.02;
 const complaintSeconds = 6;
@@ -27,6 +30,10 @@ export class Run implements Listener {
     isConnected = false;
     /** Why the server has closed the connection, if it said. */
     parting = "";
+    /** Why the server does not let this client in, such as a wrong token; "" if it does, or does not answer. */
+    refusal = "";
+    /** What a run has called this client, which gave no name. It goes by that from then on. */
+    alias: {run: string; name: string} | null = null;
     playback = new Playback();
     members = new Map<string, Member>();
     readonly values = new Map<string, Value>();
@@ -96,6 +103,12 @@ export class Run implements Listener {
         return this.isConnected && (hello?.role === "instructor" || (hello?.role === "trainee" && (hello.operable ?? []).includes(path)));
     }
 
+    /** The part of a control's range to which this client may set it. */
+    rangeOf({sets, low, high}: Pick<Control, "sets" | "low" | "high">): [least: number, most: number] {
+        const member = this.members.get(sets);
+        return [Math.max(Math.min(low, high), member?.low ?? -Infinity), Math.min(Math.max(low, high), member?.high ?? Infinity)];
+    }
+
     /** A refusal is shown to the user, and gives undefined. */
     async ask(request: Request): Promise<Value | undefined> {
         const reply = await this.connection.ask(request);
@@ -103,8 +116,9 @@ export class Run implements Listener {
         return reply.error ? undefined : (reply.value ?? null);
     }
 
-    command(action: "set" | "call", path: string, value?: Value, merge?: boolean): void {
-        void this.ask({type: "commands", commands: [{action, path, value}], merge, at: this.hello?.ahead ? this.shownSeconds : undefined});
+    /** It is fulfilled with the reply, even a refusal. */
+    async command(action: "set" | "call", path: string, value?: Value, merge?: boolean): Promise<void> {
+        await this.ask({type: "commands", commands: [{action, path, value}], merge, at: this.hello?.ahead ? this.shownSeconds : undefined});
     }
 
     /** Where the head is in the world; null to leave. Call it as often as you like. */
@@ -125,7 +139,7 @@ export class Run implements Listener {
         if (status && this.hello?.ahead && this.isConnected) {
             const told = status.time + (realSeconds() - this.statusAt) * speed;
             const own = this.shownSeconds + elapsed * speed;
-            picture = this.playback.showAt(Math.abs(told - own) > Math.max(speed, 0.5) ? told : lerp(own, told, Math.min(5 * elapsed, 1)), elapsed, speed === 0);
+            picture = this.playback.showAt(Math.abs(told - own) > Math.max(speed, 0.5) ? told : lerp(own, told, Math.min(5 * elapsed, 1)), elapsed, speed);
         } else {
             picture = this.playback.advance(elapsed, this.isConnected ? speed : 0);
         }
@@ -135,13 +149,17 @@ export class Run implements Listener {
 
     address(): string {
         const url = new URL(`ws?${this.query.toString()}`, location.href);
+        if (this.alias && !this.query.has("name")) url.searchParams.set("name", this.alias.name);
         url.protocol = location.protocol === "https:" ? "wss:" : "ws:";
         return url.href;
     }
 
     text(message: Message): void {
         switch (message.type) {
-            case "hello": this.greet(message); break;
+            case "hello":
+                if (!this.takeAlias(message)) return this.connection.renew();
+                this.greet(message);
+                break;
             case "status": this.takeStatus(message); break;
             case "watching":
                 this.members = new Map(Object.entries(message.members));
@@ -173,13 +191,31 @@ export class Run implements Listener {
         }
         this.announce("stage");
         // It counts as seen with the next frame, so a slow or hidden page gets no more than it draws.
-        if (!this.hello?.ahead) ++this.unseenStages;
+        ++this.unseenStages;
     }
 
     lost(reason: string): void {
+        if (!this.isConnected) void this.findRefusal();
         this.isConnected = false;
         this.parting = reason;
         this.announce("status");
+    }
+
+    /** A browser does not tell why a WebSocket was refused, so this asks at a route that checks the same token. */
+    private async findRefusal(): Promise<void> {
+        const refusal = await fetch(new URL(`report?${this.query.toString()}`, location.href))
+            .then((answer) => (answer.status === 400 || answer.status === 401 ? answer.text() : ""))
+            .catch(() => "");
+        if (this.isConnected) return;
+        this.refusal = refusal.trim();
+        this.announce("status");
+    }
+
+    /** False if it has come under a name from another run, which this one may give to somebody else. */
+    private takeAlias({run, name}: Hello): boolean {
+        if (this.query.has("name")) return true;
+        this.alias = this.alias && this.alias.run !== run ? null : {run, name};
+        return this.alias !== null;
     }
 
     private greet(hello: Hello): void {
@@ -189,11 +225,12 @@ export class Run implements Listener {
         }
         this.hello = hello;
         this.isConnected = true;
+        this.refusal = "";
         // The server sends its log again, and has freed the visitor.
         this.log = [];
         this.visitor = this.head.position = null;
         this.unseenStages = 0;
-        this.connection.tell({type: "stages", rate: stageRate, window: hello.ahead ? 0 : 2});
+        this.connection.tell({type: "stages", rate: stageRate, window: hello.ahead ? stageWindow.ahead : stageWindow.plain});
         this.connection.tell({type: "structure"});
         this.sendWatch();
     }

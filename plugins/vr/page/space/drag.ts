@@ -37,8 +37,13 @@ export class Drag {
     private sent: number;
     private sentAt = -Infinity;
 
-    /** Within `deadRadius` of the axis, a grip has no leverage. */
-    constructor(readonly control: Control, private readonly deadRadius: number, private readonly send: (value: number) => void) {
+    /** Within `deadRadius` of the axis, a grip has no leverage. It stops at the ends of `range`. */
+    constructor(
+        readonly control: Control,
+        private readonly deadRadius: number,
+        private readonly send: (value: number) => void,
+        private readonly range: readonly [number, number] = [Math.min(control.low, control.high), Math.max(control.low, control.high)],
+    ) {
         this.value = this.sent = control.value ?? control.low;
     }
 
@@ -50,10 +55,10 @@ export class Drag {
         const hasLeverage = length(arm) > this.deadRadius;
         if (this.arm && hasLeverage) {
             const turned = Math.atan2(dot(cross(this.arm, arm), axis), dot(this.arm, arm));
-            this.value = clamp(this.value + (turned / angle) * (high - low), Math.min(low, high), Math.max(low, high));
+            this.value = clamp(this.value + (turned / angle) * (high - low), ...this.range);
         }
         this.arm = hasLeverage ? arm : null;
-        const isAtEnd = this.value === low || this.value === high;
+        const isAtEnd = this.range.includes(this.value);
         const matters = isAtEnd || Math.abs(this.value - this.sent) >= leastChange * Math.abs(high - low);
         if (matters && now - this.sentAt >= commandInterval && this.flush()) this.sentAt = now;
     }

@@ -55,3 +55,5 @@ export function slerp(a: Rotation, b: Rotation, share: number): Rotation {
     const angle = 2 * Math.atan2(length(axis), Math.abs(w));
     return compose(about(unit(axis), (w < 0 ? -angle : angle) * share), a);
 }
+
+export const isSame = (a: readonly number[], b: readonly number[]): boolean => a.every((x, index) => x === b[index]);

@@ -43,9 +43,8 @@ export class CrowdTrack {
     private errors: Float32Array = new Float32Array();
     private errorLeft = 0;
 
-    constructor(private readonly mostReckoning: number) {}
-
-    add(crowd: Crowd, stageSeconds: number, solids: Solids): void {
+    /** `horizon` is how many simulated seconds it may be reckoned ahead. */
+    add(crowd: Crowd, stageSeconds: number, solids: Solids, horizon: number): void {
         const seconds = crowd.since ?? stageSeconds;
         const last = this.legs.at(-1);
         if (last?.ends === seconds && isUnchanged(crowd, last.crowd)) return;
@@ -53,7 +52,7 @@ export class CrowdTrack {
         this.legs = this.legs.filter((leg) => leg.ends < seconds);
         const former = this.legs.at(-1);
         this.isRevised ||= this.shownAt > (former?.ends ?? -Infinity);
-        this.legs.push(new Leg(crowd, seconds, former, solids, this.mostReckoning));
+        this.legs.push(new Leg(crowd, seconds, former, solids, horizon));
     }
 
     /** Keeps only the legs that are needed between those times. */

@@ -1,7 +1,8 @@
 // Where items are shown between two stages, and beyond the last.
 
-import {compose, inverse, lerp, minus, mix, plus, slerp, times, unturned} from "../space/vectors.js";
+import {compose, inverse, isSame, lerp, minus, mix, plus, slerp, times, unturned} from "../space/vectors.js";
 import type {Rotation, Vector} from "../space/vectors.js";
+import type {Glides} from "./glides.js";
 import type {Item, Stage} from "./stage.js";
 
 const mostShare = 9;
@@ -14,7 +15,6 @@ interface Move {
     isSteady: boolean;
 }
 
-const isSame = (a: readonly number[], b: readonly number[]): boolean => a.every((x, index) => x === b[index]);
 const isPlacedAlike = (a: Item, b: Item): boolean => isSame(a.position, b.position) && isSame(a.orientation, b.orientation);
 
 function looksAlike(a: Item, b: Item): boolean {
@@ -22,19 +22,21 @@ function looksAlike(a: Item, b: Item): boolean {
 }
 
 export class ItemLeg {
+    readonly stage: Stage;
     readonly begins: number;
     private readonly moves = new Map<string, Move>();
     private readonly isStill: boolean;
 
-    constructor(readonly stage: Stage, former: ItemLeg | undefined) {
-        this.begins = (former?.stage ?? stage).seconds;
-        for (const to of stage.items) {
+    constructor(readonly glides: Glides, former: ItemLeg | undefined) {
+        this.stage = glides.stage;
+        this.begins = (former ?? this).stage.seconds;
+        for (const to of glides.items) {
             const earlier = former?.moves.get(to.key);
             const from = !former ? to : earlier?.to.visible ? earlier.to : {...to, opacity: 0};
             const isSteady = earlier !== undefined && !isPlacedAlike(earlier.from, earlier.to);
             this.moves.set(to.key, {from: !to.visible && !earlier?.to.visible ? to : looksAlike(from, to) ? to : from, to, isSteady});
         }
-        for (const from of former?.stage.items ?? []) {
+        for (const from of former?.glides.items ?? []) {
             if (!this.moves.has(from.key)) this.moves.set(from.key, {from, to: {...from, visible: false, solid: false}, isSteady: false});
         }
         this.isStill = [...this.moves.values()].every((move) => move.from === move.to);
@@ -47,7 +49,7 @@ export class ItemLeg {
 
     itemsAt(seconds: number): Item[] {
         const share = this.shareAt(seconds);
-        if (this.isStill || share === 1) return this.stage.items;
+        if (this.isStill || share === 1) return this.glides.items;
         return [...this.moves.values()].map((move) => between(move, share));
     }
 }
@@ -59,7 +61,8 @@ function between({from, to, isSteady}: Move, share: number): Item {
     if (!to.visible) return {...from, opacity: from.opacity * (1 - within)};
     return {
         ...to,
-        position: mix(from.position, to.position, share),
+        // What grows at one face, as a tank's water does, must not drift off once its size stands still.
+        position: mix(from.position, to.position, isSame(from.size, to.size) ? share : within),
         orientation: slerp(from.orientation, to.orientation, share),
         size: mix(from.size, to.size, within),
         colour: mix(from.colour, to.colour, within),

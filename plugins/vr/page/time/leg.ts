@@ -123,6 +123,12 @@ export class Leg {
         return row < partners.length && partners[row] < ids.length ? partners[row] : -1;
     }
 
+    /** The partner, once that one names this row in turn; else -1. */
+    private mateOf(row: number): number {
+        const partner = row < 0 ? -1 : this.partnerOf(row);
+        return partner >= 0 && this.partnerOf(partner) === row ? partner : -1;
+    }
+
     /** Each faces their partner, or else their way, or else as before. */
     private findLastPoses(): Float32Array {
         const {from, to} = this;
@@ -154,7 +160,9 @@ export class Leg {
         for (let row = 0; row < formerRows.length; ++row) {
             const at = 4 * row;
             const was = 4 * formerRows[row];
-            const clip = row < crowd.states.length ? Math.min(crowd.states[row], crowd.clips.length - 1) : 0;
+            const partner = this.mateOf(row);
+            const waits = partner < 0 && this.partnerOf(row) >= 0;
+            const clip = row < crowd.states.length && !waits ? Math.min(crowd.states[row], crowd.clips.length - 1) : 0;
             const isNew = was < 0 || was >= earlier.length;
             // Those who are first seen are somewhere in their clips, so that they do not move as one.
             const since = isNew ? ends - fadeSeconds - (Math.abs(this.ids[row] * 0.618034) % 1) * 4 : earlier[was + 1];
@@ -162,9 +170,8 @@ export class Leg {
             gestures[at + 1] = since;
             gestures[at + 2] = isNew ? clip : earlier[was + 2];
             gestures[at + 3] = isNew ? since : earlier[was + 3];
-            if (row >= crowd.ids.length) continue;
-            const partner = this.partnerOf(row);
-            const isNewPair = partner >= 0 && (isNew || formerRows[partner] < 0 || former?.partnerOf(formerRows[row]) !== formerRows[partner]);
+            if (row >= crowd.ids.length || waits) continue;
+            const isNewPair = partner >= 0 && (isNew || formerRows[partner] < 0 || former?.mateOf(formerRows[row]) !== formerRows[partner]);
             if (clip === gestures[at] && !isNewPair) continue;
             starts[row] = 1;
             if (partner >= 0) starts[partner] = 1;

@@ -4,6 +4,7 @@
 import {clamp, lerp} from "../space/vectors.js";
 import {CrowdTrack, nextGap} from "./crowd-track.js";
 import type {ShownCrowd} from "./crowd-track.js";
+import {Glides} from "./glides.js";
 import {ItemErrors, ItemLeg} from "./item-track.js";
 import {Solids} from "./solids.js";
 import type {Ambience, Item, Stage} from "./stage.js";
@@ -20,7 +21,7 @@ export interface Picture {
 
 export interface Limits {
     mostStates: number;
-    /** Simulated seconds beyond the last state; then all stands still. */
+    /** Real seconds beyond the last state; then all stands still. */
     mostReckoning: number;
 }
 
@@ -29,6 +30,7 @@ const errorFadesIn = 0.3;
 const ambienceFollowsIn = 0.3;
 const clockSettlesIn = 0.5;
 const mostCatchingUp = 5;
+const longestGlidingStep = 1.5;
 
 export class Playback {
     private readonly limits: Limits;
@@ -40,6 +42,8 @@ export class Playback {
     private picture: Picture | null = null;
     private isRevised = false;
     private seconds = 0;
+    /** The last that was not 0. */
+    private speed = 1;
     /** Simulated seconds between stages, of late. */
     private gap = 0;
     /** Real seconds since the newest stage came. */
@@ -66,20 +70,17 @@ export class Playback {
             this.gap = nextGap(this.gap, ahead);
             this.waited = 0;
         }
-        const isBeforeShown = ahead < 0 && stage.seconds < this.seconds - this.lag - this.limits.mostReckoning;
+        const isBeforeShown = ahead < 0 && stage.seconds < this.seconds - this.lag - this.horizon;
         if (!this.newest || isBeforeShown) this.cutTo(stage.seconds);
-        this.legs = this.legs.filter((leg) => leg.stage.seconds < stage.seconds);
-        const former = this.legs.at(-1);
-        this.isRevised ||= this.seconds > (former?.stage.seconds ?? -Infinity);
-        this.legs.push(new ItemLeg(stage, former));
-        if (this.legs.length > this.limits.mostStates) this.legs.shift();
+        const former = this.legs.findLast((leg) => leg.stage.seconds < stage.seconds);
+        this.endWith(new Glides(stage, former?.glides, longestGlidingStep * this.speed));
 
         const solids = (this.solids = this.solids.among(stage.crowds.length > 0 ? stage.items : []));
         for (const key of this.crowds.keys()) if (!stage.crowds.some((crowd) => crowd.key === key)) this.crowds.delete(key);
         for (const crowd of stage.crowds) {
-            const track = this.crowds.get(crowd.key) ?? new CrowdTrack(this.limits.mostReckoning);
+            const track = this.crowds.get(crowd.key) ?? new CrowdTrack();
             this.crowds.set(crowd.key, track);
-            track.add(crowd, stage.seconds, solids);
+            track.add(crowd, stage.seconds, solids, this.horizon);
             track.trim(this.seconds, this.limits.mostStates);
         }
     }
@@ -93,21 +94,26 @@ export class Playback {
         if (newest === undefined) return null;
         this.waited += realSeconds;
         if (speed > 0) {
+            this.speed = speed;
             const behind = newest + Math.min(this.waited * speed, this.lag) - this.lag - (this.seconds + realSeconds * speed);
             const pace = speed + clamp(behind / clockSettlesIn, -0.75 * speed, 2 * speed);
             if (behind > mostCatchingUp * speed) this.cutTo(newest - this.lag);
-            else this.seconds = Math.min(this.seconds + realSeconds * pace, newest + this.limits.mostReckoning);
+            else this.seconds = Math.min(this.seconds + realSeconds * pace, newest + this.horizon);
         } else {
             const left = (newest - this.seconds) * Math.exp(-realSeconds / errorFadesIn);
             this.seconds = Math.abs(left) < 1e-3 ? newest : newest - left;
         }
-        return this.showAt(this.seconds, realSeconds, speed === 0);
+        return this.showAt(this.seconds, realSeconds, speed);
     }
 
-    /** Sets the clock, for a run that is ahead and says which time is to be seen. */
-    showAt(wanted: number, realSeconds: number, isResting = false): Picture | null {
+    /** Sets the clock, for a run that is ahead and says which time is to be seen. `speed` is as above. */
+    showAt(wanted: number, realSeconds: number, speed = this.speed): Picture | null {
         if (!this.newest) return null;
-        const seconds = clamp(wanted, this.legs[0].begins, this.newest.seconds + this.limits.mostReckoning);
+        const isResting = speed === 0;
+        const {glides} = this.legs[this.legs.length - 1];
+        if (speed > 0) this.speed = speed;
+        else if (glides.items !== glides.stage.items) this.endWith(glides.settled());
+        const seconds = clamp(wanted, this.legs[0].begins, this.newest.seconds + this.horizon);
         this.seconds = seconds;
         while (this.legs.length > 2 && this.legs[1].stage.seconds < seconds) this.legs.shift();
         if (this.picture && this.isRevised) {
@@ -124,6 +130,20 @@ export class Playback {
         const ambience = approach(this.picture?.ambience ?? stage.ambience, stage.ambience, realSeconds);
         this.picture = {seconds, stage, items, crowds, ambience};
         return this.picture;
+    }
+
+    /** The simulated seconds for which it reckons. */
+    private get horizon(): number {
+        return this.limits.mostReckoning * this.speed;
+    }
+
+    /** In place of the legs that end at its time or later. */
+    private endWith(glides: Glides): void {
+        this.legs = this.legs.filter((leg) => leg.stage.seconds < glides.stage.seconds);
+        const former = this.legs.at(-1);
+        this.isRevised ||= this.seconds > (former?.stage.seconds ?? -Infinity);
+        this.legs.push(new ItemLeg(glides, former));
+        if (this.legs.length > this.limits.mostStates) this.legs.shift();
     }
 
     /** How far behind the run the clock aims to be. */

@@ -22,7 +22,7 @@ export class Atmosphere {
     private readonly fog = new THREE.FogExp2(0, 0);
     private readonly ambient = new THREE.HemisphereLight("white", "#8a8378");
     private readonly sun = new THREE.DirectionalLight();
-    private readonly grid = new THREE.GridHelper(40, 40, "#7b8794", "#7b8794");
+    readonly grid = new THREE.GridHelper(40, 40, "#7b8794", "#7b8794");
 
     constructor(scene: THREE.Scene) {
         scene.background = this.sky;

@@ -84,6 +84,12 @@ export class Viewer {
         return this.run.playback.newest?.controls ?? [];
     }
 
+    /** Where in the world the signs about the whole scene stand. */
+    get overhead(): Vector {
+        const [x, y] = this.bounds ? centreOf(this.bounds) : [0, 2];
+        return [x, y, (this.bounds?.high[2] ?? 1.5) + 0.05 * this.stance.scale];
+    }
+
     /** Shows a control at this value for a moment, whatever the run says. */
     hold(control: Control, value: number): void {
         this.held.set(control.look, {value, until: realSeconds() + holdSeconds});
@@ -117,6 +123,8 @@ export class Viewer {
         const middle = (this.bounds ? centreOf(this.bounds) : zero).map((at) => Math.round(at / stance.scale) * stance.scale);
         const home = new THREE.Vector3(...stance.toRoom([middle[0], middle[1], 0]));
         this.atmosphere.update(picture?.ambience ?? {fog: 0, daylight: 1, alarm: 0}, stance.scale, stance.heading, home, realSeconds());
+        // With nothing to look at, a screen's camera lies in the floor.
+        this.atmosphere.grid.visible = this.bounds !== null || this.renderer.xr.isPresenting;
         this.showSigns();
         for (const card of this.cards.slice(this.cardsInUse)) card.visible = false;
         this.renderer.render(this.room, this.camera);
@@ -162,11 +170,9 @@ export class Viewer {
     /** Signs at one place share a card. */
     private showSigns(): void {
         if (!this.picture) return;
-        const [x, y] = this.bounds ? centreOf(this.bounds) : [0, 2];
-        const overhead: Vector = [x, y, (this.bounds?.high[2] ?? 1.5) + 0.05 * this.stance.scale];
         const places = new Map<string, {at: Vector; texts: string[]; warns: boolean}>();
         for (const sign of this.picture.stage.signs) {
-            const at = sign.position ?? overhead;
+            const at = sign.position ?? this.overhead;
             const place = places.get(at.join()) ?? {at, texts: [], warns: false};
             places.set(at.join(), {at, texts: [...place.texts, sign.text], warns: place.warns || sign.warns});
         }

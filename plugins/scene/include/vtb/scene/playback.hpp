@@ -61,8 +61,8 @@ public:
     /// Moves the display's clock on by so many real seconds, and shows that time. `speed` is the run's simulated
     /// seconds in a real one, and 0 while it rests. The clock bends its pace to stay about one state behind the newest.
     const Picture& advance(double realSeconds, double speed);
-    /// Sets the clock, for a run that is ahead and says which time is to be seen.
-    const Picture& showAt(double seconds);
+    /// Sets the clock, for a run that is ahead and says which time is to be seen. `speed` is as above.
+    const Picture& showAt(double seconds, double speed = 1);
 
 private:
     struct State;
