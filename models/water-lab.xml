@@ -12,7 +12,6 @@
   <catalog.Route name="filler" type="Pipe" from="valve:outlet" to="tank:inlet"/>
   <catalog.Route name="suction" type="Pipe" from="tank:outlet" to="pump:inlet"/>
   <catalog.Route name="riser" type="Pipe" from="pump:outlet" to="sink:inlet"/>
-  <scene.Visitor name="visitor"/>
 
   <scenario.Forecast name="forecast" checks="pump-stays-wet" period="5 s" horizon="60 s" latency="200 ms"/>
 
@@ -32,6 +31,8 @@
   <scenario.Check name="water-is-conserved"
                   always="abs({container:volume} + {tank:volume} + {sink:volume} + {network:consumed} +
                               {network:leaked} + {network:spilled} - 0.275) &lt; 1e-6 * 0.005"/>
+
+  <scene.Visitor name="visitor"/>
 
   <Recorder select="tank:volume sink:volume sink:flow valve:flow forecast:warns pump:dry pump:power" every="250 ms"/>
 </Model>

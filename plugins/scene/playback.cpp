@@ -35,11 +35,14 @@ struct Playback::State {
     void show(double time) {
         if (isResting) endGlides();
         picture.seconds = time;
-        items.show(time, horizon());
+        // What is not due to move yet must not be reckoned ahead of a run that rests.
+        const auto showIn = [&](Track& track) {
+            track.show(isResting ? std::min(time, track.states().back().time) : time, isResting ? 0 : horizon());
+        };
+        showIn(items);
         picture.crowds.clear();
         for (auto& [path, track] : crowds) {
-            // A crowd that is not due to move yet must not be reckoned ahead of a run that rests.
-            track.show(isResting ? std::min(time, track.states().back().time) : time, horizon());
+            showIn(track);
             picture.crowds.push_back(track.shown());
         }
     }

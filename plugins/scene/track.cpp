@@ -23,7 +23,7 @@ void Track::show(double time, double horizon) {
         const State& first = *(later == states_.begin() ? later : later - 1);
         forget();
         begin(first, first.time, first.time);
-    } else if (isOutdated_) {
+    } else if (isOutdated_ || (isReckoning_ && horizon == 0)) {
         goOnFrom(std::min(shown_, time), time, horizon);
     }
     isOutdated_ = false;
@@ -38,7 +38,9 @@ void Track::show(double time, double horizon) {
 
 void Track::goOnFrom(double now, double wanted, double horizon) {
     // What was reckoned wrongly is made good over some time, and not in one frame.
-    const double soonest = isReckoning_ && wanted > now ? now + (horizon / 4) : now;
+    double soonest = isReckoning_ && wanted > now ? now + (horizon / 4) : now;
+    // That time is not put off by each further state, or it would never get back to the true ones.
+    if (mendedBy_) soonest = std::clamp(*mendedBy_, now, soonest);
     auto next = std::ranges::lower_bound(states_, std::max(wanted, soonest), {}, &State::time);
     // The state just passed comes first: it says where a way has turned.
     if (next != states_.begin() && (next - 1)->time > soonest) --next;
@@ -47,8 +49,10 @@ void Track::goOnFrom(double now, double wanted, double horizon) {
         return;
     }
     const State* const earlier = states_.size() > 1 ? &states_[states_.size() - 2] : nullptr;
-    begin(states_.back(), now, std::max(states_.back().time + horizon, soonest), earlier);
+    const bool isLate = wanted > states_.back().time;
+    begin(states_.back(), now, isLate ? std::max(states_.back().time + horizon, soonest) : soonest, earlier);
     isReckoning_ = true;
+    if (!isLate) mendedBy_ = soonest;
 }
 
 void Track::begin(const State& goal, double start, double end, const State* earlier) {
@@ -58,6 +62,7 @@ void Track::begin(const State& goal, double start, double end, const State* earl
     start_ = start;
     end_ = end;
     isReckoning_ = false;
+    mendedBy_.reset();
     if (start == end) draw(1);
 }
 

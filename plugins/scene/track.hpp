@@ -23,7 +23,7 @@ public:
 
     /// In place of those at its time or later.
     void add(State state, std::size_t most);
-    /// Reckons for at most `horizon` beyond the last state.
+    /// Reckons for at most `horizon` beyond the last state. With 0, it also gives up what it has reckoned.
     void show(double time, double horizon);
 
     const std::deque<State>& states() const { return states_; }
@@ -48,6 +48,7 @@ private:
     double start_ = 0;
     double end_ = 0;
     double shown_ = 0;
+    std::optional<double> mendedBy_;  // states have come again, and by then it is back on their way
     bool isReckoning_ = false;
     bool isOutdated_ = false;  // the goal has been replaced, or was a guess
 };

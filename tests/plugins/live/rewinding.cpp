@@ -85,6 +85,7 @@ TEST_CASE("a command on which the run fails is taken back, and the others of its
     Visitor client(run.url);
     Visitor trainee(run.url, {.role = "trainee"});
     client.done(client.watch({"lab/pump:speed", "lab/valve:turns"}));
+    client.done(client.post({Command::set("lab/pump/grip:high", 1e308)}));  // the lever would bound a trainee
     const Command fatal = Command::set("lab/pump:speed", 1e308);
     for (const int turns : {2, 3}) {
         client.done(client.post({Command::set("lab/valve:turns", turns)}));

@@ -180,6 +180,17 @@ TEST_CASE("an item moves evenly, though stages also come between its steps, and 
     }
 }
 
+TEST_CASE("after reckoning it returns to the true states, though they come closely") {
+    Playback playback;
+    playback.add(steppedStage(0, 0.2));
+    playback.showAt(0.02);
+    for (int count = 1; count <= 62; ++count) {
+        playback.add(steppedStage(count, 0.2));
+        playback.showAt((count / 30.0) - 0.01);
+    }
+    CHECK(playback.showAt(2.06).items.at(0).colour.red == doctest::Approx(2));
+}
+
 TEST_CASE("colours and a control's parts do not glide, and a stage that is replaced leaves a glide alone") {
     Playback playback;
     for (int count = 0; count <= 62; ++count) playback.add(steppedStage(count, 0.2));

@@ -145,6 +145,6 @@ test("a view that cannot be set up blames WebGL 2 only if that is missing", asyn
     const {url} = await serve(t, model("views.xml", lever), ["--paused"]);
     const without = await browser.open(t, url, {...small, prelude: "HTMLCanvasElement.prototype.getContext = () => null", expectedError: /WebGL/});
     await says(without, "no-view", "needs WebGL 2");
-    const prelude = 'Object.defineProperty(navigator, "xr", {get() { throw new Error("out of order"); }})';
+    const prelude = 'HTMLCanvasElement.prototype.addEventListener = () => { throw new Error("out of order"); }';
     await says(await browser.open(t, url, {...small, prelude, expectedError: /out of order/}), "no-view", "has failed: out of order");
 });

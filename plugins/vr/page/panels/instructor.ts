@@ -56,7 +56,7 @@ export function setUpInstructor(run: Run): void {
     let history = "";
     run.on("status", () => {
         // Under run-ahead every command starts a course, which is too often to fetch the report.
-        const present = JSON.stringify([run.status?.reviewing, run.status?.state, run.hello?.ahead || run.status?.course]);
+        const present = JSON.stringify([run.status?.reviewing, run.status?.state === "paused", run.hello?.ahead || run.status?.course]);
         if (present !== history) void showInjected(run);
         history = present;
         fill(byId("snapshots"), run.status?.snapshots ?? [], (name) => make("button", {onclick: () => void run.ask({type: "restore", name})}, `Go to: ${name}`));
