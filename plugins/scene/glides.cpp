@@ -28,22 +28,28 @@ struct Pace {
 
     void follow(const Part& was, const Part& is, const Span& span) {
         if (was == is) return;
-        const double step = span.ends - changed;
-        const bool isOnTime = std::abs(step - period) <= (period / 4) + (span.ends - span.begins);
-        const bool isRegular = step < lasts || (period > 0 && step <= span.longestStep && isOnTime);
+        const bool isGliding = span.ends < changed + lasts;
         from = shownAt(span.ends, was);
         unbroken = changed < span.begins ? 0 : std::min(unbroken + 1, mostUnbroken);
-        period = isRegular ? std::lerp(period, step, 0.25) : step;
-        if (!std::isfinite(step)) {
-            period = 0;
-            unbroken = mostUnbroken;
-        }
-        lasts = isRegular && unbroken < mostUnbroken ? stepsPerGlide * period : 0;
         changed = span.ends;
+        if (!isGliding) lasts = 0;
+        if (!stepped) {
+            stepped = changed;
+            unbroken = mostUnbroken;
+            return;
+        }
+        const double step = changed - *stepped;
+        if (step < period / 3 && period <= span.longestStep) return;
+        const bool isOnTime = std::abs(step - period) <= (period / 4) + (span.ends - span.begins);
+        const bool isRegular = isGliding || (period > 0 && step <= span.longestStep && isOnTime);
+        period = isRegular ? std::lerp(period, step, 0.25) : step;
+        lasts = isRegular && unbroken < mostUnbroken ? stepsPerGlide * period : 0;
+        stepped = changed;
     }
 
     Part from;
-    double changed = -std::numeric_limits<double>::infinity();
+    double changed = 0;
+    std::optional<double> stepped;  // when its last step began; a solver may finish one with a small change soon after
     double period = 0;
     double lasts = 0;
     int unbroken = 0;  // stages in a row that have changed it

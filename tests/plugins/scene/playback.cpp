@@ -180,6 +180,18 @@ TEST_CASE("an item moves evenly, though stages also come between its steps, and 
     }
 }
 
+TEST_CASE("a step that comes in two parts, as the water lab's do, glides as one") {
+    Playback playback;
+    double last = 0;
+    for (int count = 0; count < 150; ++count) {
+        const Time time = Time() + fromSeconds(count / 30.0);
+        playback.add({.time = time, .items = {{.position = alongX((count - std::max((count % 8) - 1, 0)) / 30.0)}}});
+        const double x = playback.showAt((count - 0.5) / 30).items.at(0).position.x;
+        if (count > 90) REQUIRE(std::abs((30 * (x - last)) - 1) < 0.1);
+        last = x;
+    }
+}
+
 TEST_CASE("after reckoning it returns to the true states, though they come closely") {
     Playback playback;
     playback.add(steppedStage(0, 0.2));

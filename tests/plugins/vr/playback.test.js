@@ -144,6 +144,17 @@ test("colours and a control's parts do not glide, and a stage that is replaced l
     assertNear([cart.position[0], cart.colour[0], wheel.position[0]], [2 - 0.25 + 1 / 30, 2, 2]);
 });
 
+test("a step that comes in two parts, as the water lab's do, glides as one", () => {
+    const way = (count) => (count - (count % 8 > 0 ? (count % 8) - 1 : 0)) / 30;
+    const playback = new Playback();
+    for (let count = 0, last = 0; count < 150; ++count) {
+        playback.add(stage(count / 30, {items: [item("cart", {position: [way(count), 0, 0]})]}));
+        const [x] = playback.showAt(count / 30, 9).items[0].position;
+        if (count > 90) assertNear(30 * (x - last), 1, 0.1);
+        last = x;
+    }
+});
+
 test("edits at uneven times are each shown at once", () => {
     const edits = (count) => [10, 40, 48].filter((at) => at <= count).length;
     const playback = holding(...[...Array(50).keys()].map((count) => stage(count / 30, {items: [item("cart", {position: [edits(count), 0, 0]})]})));

@@ -14,6 +14,8 @@ const mostUnbroken = 8;
 interface Pace<Part> {
     from: Part;
     changed: number;
+    /** When its last step began. A solver may finish one with a small change soon after. */
+    stepped: number;
     period: number;
     lasts: number;
     /** Stages in a row that have changed it. */
@@ -41,14 +43,17 @@ function shownAt<Part>(pace: Pace<Part> | undefined, seconds: number, truth: Par
 
 function follow<Part extends readonly number[]>(pace: Pace<Part> | undefined, was: Part, is: Part, span: Span, blend: Blend<Part>): Pace<Part> | undefined {
     if (isSame(was, is)) return pace;
-    if (!pace) return {from: is, changed: span.ends, period: 0, lasts: 0, unbroken: mostUnbroken};
-    const step = span.ends - pace.changed;
-    const isOnTime = Math.abs(step - pace.period) <= pace.period / 4 + span.ends - span.begins;
-    const isRegular = step < pace.lasts || (pace.period > 0 && step <= span.longestStep && isOnTime);
+    const changed = span.ends;
+    if (!pace) return {from: is, changed, stepped: changed, period: 0, lasts: 0, unbroken: mostUnbroken};
+    const step = changed - pace.stepped;
+    const isGliding = changed < pace.changed + pace.lasts;
     const unbroken = pace.changed < span.begins ? 0 : pace.unbroken + 1;
+    const next = {...pace, from: shownAt(pace, changed, was, blend), changed, unbroken};
+    if (step < pace.period / 3 && pace.period <= span.longestStep) return {...next, lasts: isGliding ? pace.lasts : 0};
+    const isOnTime = Math.abs(step - pace.period) <= pace.period / 4 + span.ends - span.begins;
+    const isRegular = isGliding || (pace.period > 0 && step <= span.longestStep && isOnTime);
     const period = isRegular ? lerp(pace.period, step, 0.25) : step;
-    const lasts = isRegular && unbroken < mostUnbroken ? stepsPerGlide * period : 0;
-    return {from: shownAt(pace, span.ends, was, blend), changed: span.ends, period, lasts, unbroken};
+    return {...next, stepped: changed, period, lasts: isRegular && unbroken < mostUnbroken ? stepsPerGlide * period : 0};
 }
 
 /** Of one stage. */
