@@ -32,5 +32,7 @@
                   always="abs({container:volume} + {tank:volume} + {sink:volume} + {network:consumed} +
                               {network:leaked} + {network:spilled} - 0.275) &lt; 1e-6 * 0.005"/>
 
+  <scene.Visitor name="visitor"/>
+
   <Recorder select="tank:volume sink:volume sink:flow valve:flow forecast:warns pump:dry pump:power" every="250 ms"/>
 </Model>
