@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(vtb VERSION 0.1.0 DESCRIPTION "The Virtual Testbed" LANGUAGES C CXX)
+project(vtb VERSION 1.0.0 DESCRIPTION "The Virtual Testbed" LANGUAGES C CXX)
 
 option(VTB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(VTB_GUI "Build the desktop program, if Qt is installed" ON)

@@ -1,3 +1,4 @@
+find_package(Boost 1.74 REQUIRED COMPONENTS serialization)
 # The peers are linked into this program only, which is not part of the product: ns-3 is under the GPL.
 find_library(VTB_SYSTEMC systemc REQUIRED)
 find_library(VTB_NS3_CORE ns3-core REQUIRED)

@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(vtb_program ${sources})
 add_executable(vtb::program ALIAS vtb_program)
 set_target_properties(vtb_program PROPERTIES OUTPUT_NAME vtb EXPORT_NAME program)
-target_link_libraries(vtb_program PRIVATE vtb fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+target_link_libraries(vtb_program PRIVATE vtb vtb_internal fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 set_source_files_properties(gui.cpp PROPERTIES COMPILE_DEFINITIONS "VTB_GUI_PACKAGES=\"${VTB_GUI_PACKAGES}\"")
 # It runs once, and unoptimised it compiles in half the time.
 set_source_files_properties(json.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -3,6 +3,7 @@
 #include <vtb/atomic_file.hpp>
 #include <vtb/child_process.hpp>
 #include <vtb/files.hpp>
+#include <vtb/importer.hpp>
 #include <vtb/plugin.hpp>
 #include <vtb/results.hpp>
 #include <vtb/self_test.hpp>

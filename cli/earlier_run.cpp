@@ -86,8 +86,10 @@ std::optional<Diagnostic> EarlierRun::divergence(const Simulation& simulation) c
     return Diagnostic{
         Severity::Warning,
         {arguments_.replay},
-        fmt::format("the recorded run ended with the hash {:016x}, so this model, or this build, is not the same",
-                    journal_->end()->hash)};
+        fmt::format("the recorded run ended with the hash {:016x}, {}", journal_->end()->hash,
+                    journal_->writtenBy() == libraryVersion()
+                        ? "so this model, or this build, is not the same"
+                        : "but in vtb " + journal_->writtenBy() + ", and hashes hold within one release only")};
 }
 
 }  // namespace vtb::cli

@@ -73,6 +73,9 @@ std::string describe(const Snapshot& snapshot, bool json) {
 std::string describe(const Journal& journal, bool json) {
     const std::vector<Journal::Entry> entries = journal.entries();
     return textOf({{"kind", "journal"},
+                   {"format", journal.format()},
+                   {"vtb", journal.writtenBy()},
+                   {"model", journal.model()},
                    {"commands", entries.size()},
                    {"last_s", entries.empty() ? Json() : Json(seconds(entries.back().time))},
                    {"end_s", journal.end() ? Json(seconds(journal.end()->time)) : Json()},
@@ -83,9 +86,10 @@ std::string describe(const Journal& journal, bool json) {
 }
 
 std::string toJson(const RunSummary& summary) {
-    Json json{{"status", summary.status},      {"simulated_s", seconds(summary.simulated)},
-              {"wall_s", summary.wallSeconds}, {"events", summary.events},
-              {"hash", summary.hash},          {"checks", Json::array()}};
+    Json json{{"status", summary.statusText()}, {"simulated_s", seconds(summary.simulated)},
+              {"wall_s", summary.wallSeconds},  {"events", summary.events},
+              {"hash", summary.hashText()},     {"vtb", libraryVersion()},
+              {"checks", Json::array()}};
     for (const Verdict& verdict : summary.checks) {
         Json& check = json["checks"].emplace_back(Json{{"name", verdict.name}, {"passed", nullptr}});
         if (!verdict.passed) continue;

@@ -4,6 +4,7 @@
 
 #include <vtb/exporter.hpp>
 #include <vtb/files.hpp>
+#include <vtb/inspector.hpp>
 #include <vtb/joint_check.hpp>
 #include <vtb/overrides.hpp>
 #include <vtb/repair.hpp>
@@ -189,8 +190,8 @@ int inspectFile(Call& call) {
     call.line.add("--json", json, "Print JSON");
     if (!call.parse()) return exitDone;
     Runtime& runtime = call.runtime;
-    if (Snapshot::isOne(file) || Journal::isOne(file)) {
-        print(Snapshot::isOne(file) ? describe(Snapshot::read(file), json) : describe(Journal::read(file), json));
+    if (Snapshot::recognizes(file) || Journal::recognizes(file)) {
+        print(Snapshot::recognizes(file) ? describe(Snapshot::read(file), json) : describe(Journal::read(file), json));
         return exitDone;
     }
     const Inspector* inspector = runtime.extension<Inspector>(extensionOf(file));
@@ -205,7 +206,7 @@ int inspectFile(Call& call) {
             return exitDone;
         }
     }
-    print(inspector->inspect(file, json));
+    print(inspector->inspect({runtime, file, json}));
     return exitDone;
 }
 

@@ -30,15 +30,18 @@ std::size_t countOf(const std::vector<Verdict>& checks, std::optional<bool> outc
 }
 
 class Run {
+    using Status = RunSummary::Status;
+
 public:
-    Run(Runtime& runtime, const RunArguments& arguments, const std::vector<std::string>& words)
-        : runtime_(runtime),
+    Run(Call& call, const RunArguments& arguments)
+        : runtime_(call.runtime),
           arguments_(arguments),
           request_{arguments.file, {"vtb", "run"}, arguments.recordOptions()},
           earlier_(arguments) {
-        request_.commandLine.insert(request_.commandLine.end(), words.begin(), words.end());
-        const Document model = openModel(runtime, arguments.file);
-        simulation_.emplace(runtime, model, earlier_.overrides());
+        request_.commandLine.insert(request_.commandLine.end(), call.words.begin(), call.words.end());
+        request_.options = call.line.given();
+        const Document model = openModel(runtime_, arguments.file);
+        simulation_.emplace(runtime_, model, earlier_.overrides());
         for (const Diagnostic& warning : simulation_->warnings()) say(warning);
         log_ = simulation_->onLog([this](const Diagnostic& message) { say(message); });
         arguments.refuseClashingFiles(root());
@@ -96,7 +99,7 @@ private:
             step();
         } catch (const std::exception& error) {
             if (summary_.message != error.what()) say({Severity::Error, {}, error.what()});
-            if (std::exchange(summary_.status, "failed") != "failed") summary_.message = error.what();
+            if (std::exchange(summary_.status, Status::Failed) != Status::Failed) summary_.message = error.what();
         }
     }
 
@@ -115,9 +118,10 @@ private:
         if (!arguments_.journal.empty()) simulation_->keepJournal(arguments_.journal);
         request_.resultFile = arguments_.out;
         request_.overrides = earlier_.overrides();
-        for (const auto& [usage, value] : arguments_.ofPlugins) {
-            if (value) request_.options.push_back({usage, *value});
-        }
+        request_.recordsRows =
+            !arguments_.out.empty() || std::ranges::any_of(arguments_.ofPlugins, [&](const auto& each) {
+                return each.second && runtime_.extension<RunOption>(each.first)->records;
+            });
         for (const auto& [usage, value] : arguments_.ofPlugins) {
             if (!value) continue;
             if (value->empty() && usage.ends_with(" FILE")) throw Error(usage + " is empty");
@@ -138,7 +142,7 @@ private:
             if (spy_) spy_->start();
             if (arguments_.verify) verification_ = verify(*simulation_, root().stop());
             const RunStatus status = verification_ ? verification_->status : runToEnd();
-            if (status == RunStatus::Interrupted) summary_.status = "interrupted";
+            if (status == RunStatus::Interrupted) summary_.status = Status::Interrupted;
             if (status == RunStatus::Stopped) summary_.message = simulation_->scheduler().stopReason();
             if (const auto warning = earlier_.divergence(*simulation_)) say(*warning);
             if (!snapshotFile_) return;
@@ -147,7 +151,7 @@ private:
         });
         summary_.simulated = simulation_->now();
         summary_.events = simulation_->scheduler().eventCount();
-        summary_.hash = fmt::format("{:016x}", simulation_->hash());
+        summary_.hash = simulation_->hash();
         for (const auto& attachment : attachments_) attachment->amend(summary_);
         attempt([&] { simulation_->finish(); });
         summary_.checks = simulation_->verdicts();
@@ -160,9 +164,9 @@ private:
 
     std::string closingLine() const {
         std::string line =
-            fmt::format("{} at {}{}, after {} events in {:.3g} s; hash {}", summary_.status,
+            fmt::format("{} at {}{}, after {} events in {:.3g} s; hash {}", summary_.statusText(),
                         toString(summary_.simulated), summary_.message.empty() ? "" : " (" + summary_.message + ")",
-                        summary_.events, summary_.wallSeconds, summary_.hash);
+                        summary_.events, summary_.wallSeconds, summary_.hashText());
         if (!summary_.checks.empty())
             line += fmt::format("; {} of {} checks passed", countOf(summary_.checks, true), summary_.checks.size());
         if (const std::size_t open = countOf(summary_.checks, std::nullopt); open != 0)
@@ -185,9 +189,9 @@ private:
                      {},
                      fmt::format("check '{}' failed at {}: {}", check.name, toString(check.time), check.reason)}});
         }
-        if (summary_.status == "failed") return exitRunFailed;
+        if (summary_.status == Status::Failed) return exitRunFailed;
         if (!arguments_.quiet) report({{Severity::Info, {}, closingLine()}});
-        if (summary_.status == "interrupted") return exitInterrupted;
+        if (summary_.status == Status::Interrupted) return exitInterrupted;
         return countOf(summary_.checks, false) != 0 ? exitCheckFailed : exitDone;
     }
 
@@ -195,7 +199,7 @@ private:
     const RunArguments& arguments_;
     RunRequest request_;
     EarlierRun earlier_;
-    RunSummary summary_{"completed"};
+    RunSummary summary_;
     std::optional<Verification> verification_;
     std::optional<AtomicFile> summaryFile_;
     std::optional<AtomicFile> snapshotFile_;
@@ -212,7 +216,7 @@ int runModel(Call& call) {
     RunArguments arguments;
     arguments.addTo(call.line, call.runtime);
     PacingArguments::markBareOption(call.words);
-    return call.parse() ? Run(call.runtime, arguments, call.words).perform() : exitDone;
+    return call.parse() ? Run(call, arguments).perform() : exitDone;
 }
 
 }  // namespace vtb::cli

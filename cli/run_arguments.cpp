@@ -34,10 +34,16 @@ void RunArguments::addTo(CommandLine& line, const Runtime& runtime) {
     line.add("--verify", verify, "Run twice, restoring snapshots on the way, and name the first difference");
     line.add("--spy PATTERN", spies, "Print what crosses the connectors at these nodes or ports; repeats");
     line.add("--profile", profile, "Print which nodes the time has gone to");
-    for (const PluginManifest::Extension& option : runtime.extensions(RunOption::point)) {
-        line.add(option.key, ofPlugins[option.key], option.help);
-    }
     line.add("-q,--quiet", quiet, "Print only warnings, errors and failed checks");
+    for (const PluginManifest::Extension& option : runtime.extensions(RunOption::point)) {
+        if (line.has(option.key)) {
+            report({{Severity::Warning,
+                     {},
+                     "a plugin's option '" + option.key + "' is left out, since its name is taken"}});
+        } else {
+            line.add(option.key, ofPlugins[option.key], option.help);
+        }
+    }
 }
 
 RecordOptions RunArguments::recordOptions() const {

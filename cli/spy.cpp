@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 
+#include <vtb/escape.hpp>
 #include <vtb/path.hpp>
 #include <vtb/text.hpp>
 
@@ -67,14 +68,6 @@ void complainOfUnmatched(const std::string& pattern, Node& root) {
         }
     }
     throw Error({"--spy"}, fmt::format("'{}' matches no connector and no port{}", pattern, nearest.hint()));
-}
-
-std::string onOneLine(const std::string& text) {
-    std::string line;
-    for (const char c : text) {
-        line += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\x{:02x}", static_cast<int>(c)) : std::string(1, c);
-    }
-    return line;
 }
 
 const Type::Field* fieldNamed(const Type& record, std::string_view name) {
@@ -163,7 +156,7 @@ void Spy::show(const Wire& wire, const Value& value) const {
         fmt::format("{}  {} -> {}  {}{}", toString(simulation_.now()), wire.from().path(), wire.to().path(),
                     isRow(value) ? rowText(value, simulation_.now()) : format.format(value),
                     hasUnit ? " " + format.unit.symbol() : "");
-    std::puts(onOneLine(line).c_str());
+    std::puts(printable(line).c_str());
 }
 
 }  // namespace vtb::cli

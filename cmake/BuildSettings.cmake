@@ -45,7 +45,7 @@ find_program(VTB_PYTHON_EXECUTABLE python3 HINTS /usr/bin DOC "The Python that t
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-find_package(Boost 1.74 REQUIRED COMPONENTS serialization)
+find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(muparser REQUIRED)

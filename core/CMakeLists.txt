@@ -1,13 +1,17 @@
 # Each layer sees only the headers of the layers before it. Together they are one shared library.
 add_library(vtb SHARED)
 add_library(vtb::vtb ALIAS vtb)
-set_target_properties(vtb PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(vtb PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_features(vtb PUBLIC cxx_std_20)
 target_link_options(vtb PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 
+# The headers in a layer's folder `internal`, for the front ends and tests. They are not installed.
+add_library(vtb_internal INTERFACE)
+
 set(visible_headers "")
 macro(vtb_add_layer name)
-    list(APPEND visible_headers ${CMAKE_CURRENT_SOURCE_DIR}/${name}/include)
+    list(APPEND visible_headers ${CMAKE_CURRENT_SOURCE_DIR}/${name}/include ${CMAKE_CURRENT_SOURCE_DIR}/${name}/internal)
+    target_include_directories(vtb_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/${name}/internal)
     file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
     add_library(vtb_${name} OBJECT ${sources})
     target_include_directories(vtb_${name} PRIVATE ${visible_headers})
@@ -20,8 +24,8 @@ endmacro()
 vtb_add_layer(base Boost::headers muparser::muparser PkgConfig::udunits)
 vtb_add_layer(vsd)
 vtb_add_layer(scheduler Boost::headers Threads::Threads)
-vtb_add_layer(plugin pugixml::pugixml ${CMAKE_DL_LIBS})
-vtb_add_layer(io PkgConfig::libzip Threads::Threads)
+vtb_add_layer(plugin Boost::headers pugixml::pugixml ${CMAKE_DL_LIBS})
+vtb_add_layer(io Boost::headers PkgConfig::libzip Threads::Threads)
 vtb_add_layer(model Boost::headers pugixml::pugixml)
 vtb_add_layer(run Boost::headers CLI11::CLI11 Threads::Threads)
 

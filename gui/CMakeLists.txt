@@ -24,7 +24,7 @@ file(GLOB sources CONFIGURE_DEPENDS editing/*.cpp diagram/*.cpp running/*.cpp)
 add_library(vtb_gui_session STATIC ${sources})
 target_include_directories(vtb_gui_session PUBLIC .)
 target_link_libraries(vtb_gui_session PUBLIC
-    vtb vtb::gui vtb_plugin_scene vtb_plugin_catalog vtb_plugin_live fmt::fmt Threads::Threads)
+    vtb vtb_internal vtb::gui vtb_plugin_scene vtb_plugin_catalog vtb_plugin_live fmt::fmt Threads::Threads)
 
 file(GLOB sources CONFIGURE_DEPENDS widgets/*.cpp)
 add_library(vtb_gui_widgets STATIC ${sources})

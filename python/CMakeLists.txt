@@ -14,7 +14,7 @@ set(site ${PROJECT_BINARY_DIR}/lib/python3/dist-packages)
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 Python_add_library(vtb_python_native MODULE WITH_SOABI ${sources})
 target_include_directories(vtb_python_native SYSTEM PRIVATE ${VTB_PYBIND11})
-target_link_libraries(vtb_python_native PRIVATE vtb fmt::fmt)
+target_link_libraries(vtb_python_native PRIVATE vtb vtb_internal fmt::fmt)
 target_compile_options(vtb_python_native PRIVATE -O1)  # its time goes to the interpreter, and it compiles slowly
 # In a wheel, the rest of vtb lies inside the package.
 set_target_properties(vtb_python_native PROPERTIES

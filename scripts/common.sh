@@ -4,14 +4,14 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${VTB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vtb}
 
-build_packages=(g++ cmake ninja-build pkgconf ccache libboost-dev libboost-serialization-dev libcli11-dev libeigen3-dev
+build_packages=(g++ cmake ninja-build pkgconf ccache libboost-dev libcli11-dev libeigen3-dev
     libfmt-dev libhdf5-dev libmujoco-dev libmuparser-dev libpugixml-dev libudunits2-dev libzip-dev nlohmann-json3-dev
     libsqlite3-dev libmongoc-dev libssl-dev cyclonedds-dev gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm)
 test_packages=(git file dpkg-dev desktop-file-utils python3-pytest python3-wheel python3-venv mypy slurmctld slurmd
     slurm-client munge doctest-dev locales bsdutils can-utils chromium gdb-multiarch gtkwave python3-h5py tshark
     qemu-system-x86 busybox-static cpio iproute2 xvfb libgl1-mesa-dri fonts-dejavu-core libxtst-dev cyclonedds-tools nftables
     openssl openxr-layer-corevalidation)
-bench_packages=(libsystemc-dev libns3-dev time)
+bench_packages=(libboost-serialization-dev libsystemc-dev libns3-dev time)
 test_tools=(fmilib omcompiler=1.26 fmpy-base pythonfmu wntr mongodb "python-can pyserial")
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck mypy)
 

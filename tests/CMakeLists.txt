@@ -6,7 +6,7 @@ add_compile_options(-O0)  # it is the product that must be fast; tests must comp
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support OBJECT ${sources})
 target_include_directories(test_support PUBLIC support)
-target_link_libraries(test_support PUBLIC vtb doctest::doctest fmt::fmt Threads::Threads PRIVATE PkgConfig::libzip)
+target_link_libraries(test_support PUBLIC vtb vtb_internal doctest::doctest fmt::fmt Threads::Threads PRIVATE PkgConfig::libzip)
 target_compile_definitions(test_support
     PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_DOUBLE_STRINGIFY
     PRIVATE VTB_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")

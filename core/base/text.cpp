@@ -107,6 +107,15 @@ std::optional<double> parseNumber(std::string_view text) {
     return text.empty() ? value : std::nullopt;
 }
 
+std::optional<std::uint64_t> parseWhole(std::string_view text, int base) {
+    if (base == 10 && (text.starts_with("0x") || text.starts_with("0X"))) return parseWhole(text.substr(2), 16);
+    const char* const end = text.data() + text.size();
+    std::uint64_t number = 0;
+    const auto [stop, problem] = std::from_chars(
+        text.data(), end, number, base);  // NOLINT(bugprone-suspicious-stringview-data-usage): it has its end
+    return problem == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
+
 void appendNumber(std::string& out, double value) {
     std::array<char, 48> digits{};
     // Round figures read better as 100000 than as the shorter 1e+05.

@@ -1,3 +1,5 @@
+#include "unit_database.hpp"
+
 #include <vtb/error.hpp>
 #include <vtb/text.hpp>
 #include <vtb/time.hpp>

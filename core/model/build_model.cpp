@@ -4,6 +4,7 @@
 
 #include <vtb/connector.hpp>
 #include <vtb/files.hpp>
+#include <vtb/model_building.hpp>
 #include <vtb/path.hpp>
 #include <vtb/plugins.hpp>
 #include <vtb/scheduler.hpp>
@@ -94,7 +95,7 @@ private:
     }
 
     void migrate(const Draft& draft, const ClassInfo& type) {
-        const std::string_view given = draft.element->attribute("classVersion").value_or("1");
+        const std::string_view given = draft.element->attribute(versionAttribute).value_or("1");
         const double version = given == "1" ? 1 : parseNumber(given).value_or(0);
         if (version == type.version()) return;
         if (version < 1 || version > type.version()) {

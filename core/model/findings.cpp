@@ -1,5 +1,7 @@
 #include "findings.hpp"
 
+#include <vtb/model_building.hpp>
+
 #include <algorithm>
 #include <map>
 

@@ -3,6 +3,8 @@
 #include "document_content.hpp"
 
 #include <vtb/files.hpp>
+#include <vtb/importer.hpp>
+#include <vtb/model_building.hpp>
 #include <vtb/plugins.hpp>
 #include <vtb/text.hpp>
 
@@ -35,9 +37,9 @@ Document openModel(Plugins& plugins, const std::string& file, const std::string&
         if (importer == nullptr) return document;
     }
     if (savedAs.empty())
-        return DocumentReader::imported(importer->import(file, fs::path(file).filename().string()), file);
+        return DocumentReader::imported(importer->import({plugins, file, fs::path(file).filename().string()}), file);
     const fs::path name = fs::proximate(fs::absolute(file), fs::absolute(savedAs).parent_path());
-    return Document::parse(importer->import(file, name.string()), savedAs);
+    return Document::parse(importer->import({plugins, file, name.string()}), savedAs);
 }
 
 std::optional<Time> stopTimeIn(const Document& model) {
@@ -57,6 +59,13 @@ bool Includes::isModel(const Document& document) {
                         fmt::format("this is not a model file: its root element is '{}', not 'Model'", root.tag()));
         return false;
     }
+    const std::string_view format = root.attribute("format").value_or("1");
+    const double number = parseNumber(format).value_or(0);
+    if (number != newestFormat) {
+        findings_.error(origin, fmt::format("this file has format '{}', but this vtb reads format {}{}", format,
+                                            newestFormat, number > newestFormat ? "; use a newer vtb" : ""));
+        return false;
+    }
     for (const ElementAttribute& attribute : root.attributes()) {
         // The outermost model's are checked as its node is made.
         const bool known = isReservedAttribute(attribute.name, true) || attribute.name == "stop" ||
@@ -64,12 +73,7 @@ bool Includes::isModel(const Document& document) {
         if (!known && !chain_.empty())
             findings_.error({&document, attribute.name}, fmt::format("Model has no member '{}'", attribute.name));
     }
-    const std::string_view format = root.attribute("format").value_or("1");
-    const double number = parseNumber(format).value_or(0);
-    if (number == newestFormat) return true;
-    findings_.error(origin, fmt::format("this file has format '{}', but this vtb reads format {}{}", format,
-                                        newestFormat, number > newestFormat ? "; use a newer vtb" : ""));
-    return false;
+    return true;
 }
 
 bool Includes::readAll(const Document& model) {

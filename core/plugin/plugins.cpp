@@ -1,11 +1,13 @@
 #include "manifest.hpp"
 
+#include <vtb/driven_scheduler.hpp>
 #include <vtb/plugin.hpp>
 #include <vtb/plugins.hpp>
 #include <vtb/text.hpp>
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <boost/config.hpp>
 
 #include <algorithm>
 #include <cstdlib>
@@ -28,9 +30,11 @@ struct Plugins::State {
                                         [&](const PluginManifest& each) { return each.name == name; });
         return found != manifests.end() ? &*found : nullptr;
     }
-    const void* offered(std::string_view point, std::string_view key) const {
+    /// The core's own have no plugin.
+    const void* offered(std::string_view plugin, std::string_view point, std::string_view key) const {
         for (const Offer& offer : offers) {
-            if (offer.description.point == point && offer.description.key == key) return offer.extension.get();
+            if (offer.plugin == plugin && offer.description.point == point && offer.description.key == key)
+                return offer.extension.get();
         }
         return nullptr;
     }
@@ -70,6 +74,9 @@ std::vector<std::string> dependenciesOf(const PluginEntry& entry) {
 }  // namespace
 
 std::string_view libraryVersion() {
+    static_assert(std::string_view(VTB_VERSION)
+                      .starts_with(BOOST_STRINGIZE(VTB_VERSION_MAJOR) "." BOOST_STRINGIZE(VTB_VERSION_MINOR) "."),
+                  "vtb/version.hpp must agree with CMakeLists.txt");
     return VTB_VERSION;
 }
 
@@ -230,16 +237,16 @@ std::shared_ptr<const ClassInfo> Plugins::get(std::string_view name) {
 
 const void* Plugins::findExtension(std::string_view point, std::string_view key) {
     const std::scoped_lock lock(state_->mutex);
-    if (const void* found = state_->offered(point, key)) return found;
+    if (const void* found = state_->offered("", point, key)) return found;
     for (const PluginManifest& manifest : state_->manifests) {
         const auto wanted = [&](const PluginManifest::Extension& each) {
             return each.point == point && each.key == key;
         };
         if (std::none_of(manifest.extensions.begin(), manifest.extensions.end(), wanted)) continue;
         load(manifest.name);
-        break;
+        return state_->offered(manifest.name, point, key);
     }
-    return state_->offered(point, key);
+    return nullptr;
 }
 
 std::vector<PluginManifest::Extension> Plugins::extensions(std::string_view point) const {
@@ -250,7 +257,10 @@ std::vector<PluginManifest::Extension> Plugins::extensions(std::string_view poin
     }
     for (const PluginManifest& manifest : state_->manifests) {
         std::copy_if(manifest.extensions.begin(), manifest.extensions.end(), std::back_inserter(found),
-                     [&](const PluginManifest::Extension& each) { return each.point == point; });
+                     [&](const PluginManifest::Extension& each) {
+                         return each.point == point &&
+                                std::ranges::count(found, each.key, &PluginManifest::Extension::key) == 0;
+                     });
     }
     return found;
 }

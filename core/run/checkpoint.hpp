@@ -2,7 +2,7 @@
 
 #include "layout.hpp"
 
-#include <vtb/scheduler.hpp>
+#include <vtb/driven_scheduler.hpp>
 
 namespace vtb {
 

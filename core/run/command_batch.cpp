@@ -16,7 +16,7 @@ namespace {
 
 class Batch {
 public:
-    Batch(Database& database, Scheduler& scheduler) : database_(database), scheduler_(scheduler) {}
+    Batch(Database& database, DrivenScheduler& scheduler) : database_(database), scheduler_(scheduler) {}
 
     void apply(const Command& command) {
         switch (command.action) {
@@ -145,7 +145,7 @@ private:
     }
 
     Database& database_;
-    Scheduler& scheduler_;
+    DrivenScheduler& scheduler_;
     std::vector<std::function<void()>> undo_;
     std::vector<std::function<void()>> last_;
     std::vector<Node*> changed_;
@@ -154,7 +154,7 @@ private:
 
 }  // namespace
 
-CommandResult applyBatch(Database& database, Scheduler& scheduler, std::span<const Command> batch,
+CommandResult applyBatch(Database& database, DrivenScheduler& scheduler, std::span<const Command> batch,
                          const std::function<void()>& accepted) {
     CommandResult result{scheduler.now()};
     Batch steps(database, scheduler);

@@ -11,8 +11,12 @@ struct CommandLine::Parser {
     Parser(const std::string& name, const std::string& description) : app(description, "vtb " + name) {}
 
     CLI::Option& add(const std::string& usage, const std::string& help,
-                     const std::function<void(const std::string&)>& take) {
+                     const std::function<void(const std::string&)>& store) {
         const std::size_t space = usage.find(' ');
+        const auto take = [this, store, name = longNameIn(usage)](const std::string& value) {
+            if (name.starts_with('-')) given.push_back({name, value});
+            store(value);
+        };
         if (usage.starts_with('-') && space == std::string::npos)
             return *app.add_flag_callback(usage, [take] { take(""); }, help);
         const bool isOptional = usage.ends_with(']');
@@ -26,7 +30,13 @@ struct CommandLine::Parser {
         return *option.type_name(usage.substr(space + 1))->expected(isOptional ? 0 : 1, 1);
     }
 
+    static std::string longNameIn(const std::string& usage) {
+        const std::string names = usage.substr(0, usage.find(' '));
+        return names.substr(names.rfind(',') + 1);
+    }
+
     CLI::App app;
+    std::vector<Attribute> given;
 };
 
 CommandLine::CommandLine(const std::string& name, const std::string& description)
@@ -52,6 +62,14 @@ void CommandLine::add(const std::string& usage, std::vector<std::string>& values
 
 void CommandLine::add(const std::string& usage, bool& flag, const std::string& help) {
     parser_->add(usage, help, [&flag](const std::string&) { flag = true; });
+}
+
+bool CommandLine::has(const std::string& usage) const {
+    return parser_->app.get_option_no_throw(Parser::longNameIn(usage)) != nullptr;
+}
+
+const std::vector<Attribute>& CommandLine::given() const {
+    return parser_->given;
 }
 
 std::optional<std::string> CommandLine::parse(const std::vector<std::string>& arguments) {

@@ -1,8 +1,8 @@
 #include "csv_writer.hpp"
 
 #include <vtb/csv.hpp>
-#include <vtb/growing_files.hpp>
 #include <vtb/text.hpp>
+#include <vtb/timed_file.hpp>
 
 #include <charconv>
 #include <cmath>

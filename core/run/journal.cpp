@@ -2,6 +2,7 @@
 #include "packing.hpp"
 
 #include <vtb/files.hpp>
+#include <vtb/plugins.hpp>
 #include <vtb/snapshot.hpp>
 
 #include <fmt/core.h>
@@ -102,7 +103,7 @@ std::size_t countRecords(std::string_view records) {
     return count;
 }
 
-bool Journal::isOne(const std::string& file) {
+bool Journal::recognizes(const std::string& file) {
     return fileStartsWith(file, journalMark);
 }
 
@@ -114,12 +115,14 @@ Journal Journal::read(const std::string& file) {
                              journalMark.starts_with(bytes.substr(0, journalMark.size()));
         if (isStart) throw Error("is cut off before its first record");
         if (!bytes.starts_with(journalMark))
-            throw Error(Snapshot::isOne(file) ? "is a snapshot, not a journal; use --resume" : "is not a vtb journal");
+            throw Error(Snapshot::recognizes(file) ? "is a snapshot, not a journal; use --resume"
+                                                   : "is not a vtb journal");
         ByteReader in(std::string_view(bytes).substr(journalMark.size()));
         if (const auto format = in.get<std::uint32_t>(); format != journalFormat) {
             throw Error(
                 fmt::format("has format {}, but this vtb reads format {}; use a newer vtb", format, journalFormat));
         }
+        journal.format_ = journalFormat;
         std::size_t number = 0;
         for (; journal.cutOff_ && startsWithRecord(in.rest(), number + 1); ++number) {
             const std::string_view record = in.take(sizeOfRecord(in.rest()));
@@ -128,6 +131,8 @@ Journal Journal::read(const std::string& file) {
             if (kind == RecordKind::Head) {
                 journal.overrides_ = readOverrides(content);
                 journal.stop_ = content.get<Time>();
+                journal.writtenBy_ = content.text();
+                journal.model_ = content.text();
             }
             if (kind == RecordKind::Batch) journal.records_ += record;
             if (kind == RecordKind::End) journal.end_ = {content.get<Time>(), content.get<std::uint64_t>()};
@@ -150,11 +155,14 @@ std::vector<Journal::Entry> Journal::entries() const {
     return list;
 }
 
-JournalFile::JournalFile(const std::string& file, const std::vector<Override>& overrides, Time stop) : file_(file) {
+JournalFile::JournalFile(const std::string& file, const std::vector<Override>& overrides, const Model& model)
+    : file_(file) {
     ByteWriter content;
     content.put(RecordKind::Head);
     writeOverrides(content, overrides);
-    content.put(stop);
+    content.put(model.stop());
+    content.text(libraryVersion());
+    content.text(model.name());
     ByteWriter head{std::string(journalMark)};
     head.put(journalFormat);
     head_ = head.bytes + framed(content.bytes);

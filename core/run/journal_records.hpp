@@ -1,7 +1,7 @@
 #pragma once
 
-#include <vtb/growing_files.hpp>
 #include <vtb/journal.hpp>
+#include <vtb/log_file.hpp>
 
 /// A journal is a row of records, alike in memory and on disk. docs/snapshots.md has the format.
 namespace vtb {
@@ -17,7 +17,7 @@ std::size_t countRecords(std::string_view records);
 /// Writes a journal as the run goes.
 class JournalFile {
 public:
-    JournalFile(const std::string& file, const std::vector<Override>& overrides, Time stop);
+    JournalFile(const std::string& file, const std::vector<Override>& overrides, const Model& model);
 
     /// Adds what it lacks of `records`.
     void update(std::string_view records);

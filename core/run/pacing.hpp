@@ -3,9 +3,9 @@
 #include "thread_privileges.hpp"
 
 #include <vtb/class.hpp>
+#include <vtb/driven_scheduler.hpp>
 #include <vtb/pacer.hpp>
 #include <vtb/reactor.hpp>
-#include <vtb/scheduler.hpp>
 
 #include <mutex>
 
@@ -35,7 +35,7 @@ private:
     State<std::int64_t> overruns_;
 };
 
-struct Pacer::State final : Scheduler::Gate {
+struct Pacer::State final : SchedulerGate {
     using Clock = Reactor::Clock;
 
     State(Reactor& waiter, std::atomic<bool>& flag) : reactor(waiter), attention(flag) {}

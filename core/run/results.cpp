@@ -7,9 +7,10 @@
 
 namespace vtb {
 
-std::string_view componentsOf(const Type& type) {
-    if (type.kind == Kind::Vector) return "xyz";
-    return type.kind == Kind::Quaternion ? "wxyz" : "";
+std::string cellText(const Member& member, const void* object) {
+    if (object == nullptr) return {};
+    if (member.type().kind == Kind::Text) return *static_cast<const std::string*>(object);
+    return member.format.format(Value::copyOf(member.type(), object));
 }
 
 void ResultWriter::discardFrom(Time /*time*/) {

@@ -10,7 +10,9 @@ RunSignals::RunSignals() : signal_(std::make_unique<Signal>()) {}
 RunSignals::~RunSignals() = default;
 
 Listener RunSignals::listen(const std::function<void(const Notice&)>& listener) {
-    return std::make_shared<boost::signals2::scoped_connection>(signal_->connect(listener));
+    Listener handle;
+    handle.connection_ = std::make_shared<boost::signals2::scoped_connection>(signal_->connect(listener));
+    return handle;
 }
 
 void RunSignals::send(const Notice& notice) {

@@ -3,7 +3,7 @@
 #include "recording.hpp"
 
 #include <vtb/judge.hpp>
-#include <vtb/model.hpp>
+#include <vtb/model_building.hpp>
 #include <vtb/runtime.hpp>
 
 namespace vtb {

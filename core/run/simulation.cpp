@@ -182,7 +182,7 @@ void Simulation::interrupt() noexcept {
 void Simulation::keepJournal(const std::string& file) {
     if (state_->started && !state_->liveExternal.empty())
         throw Error("the journal of a run with external nodes must be kept from its start");
-    state_->journalFile.emplace(file, state_->overrides, database().root().stop());
+    state_->journalFile.emplace(file, state_->overrides, database().root());
 }
 
 void Simulation::replay(const Journal& journal) {

@@ -86,7 +86,7 @@ struct Simulation::State {
 
     // Last, so that nodes can still post and log as they are destroyed.
     std::unique_ptr<Database> database;
-    Scheduler scheduler;
+    DrivenScheduler scheduler;
     std::vector<std::unique_ptr<Recording>> recordings;
     std::vector<std::weak_ptr<View>> views;
     std::vector<Subscription> subscriptions;

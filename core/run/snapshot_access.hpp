@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vtb/scheduler.hpp>
+#include <vtb/driven_scheduler.hpp>
 
 namespace vtb {
 

@@ -189,7 +189,7 @@ std::string_view checkedContent(std::string_view bytes, const std::string& file)
         snapshotMark.size() + sizeof snapshotFormat + sizeof(std::uint64_t) + sizeof(std::uint32_t);
     if (bytes.empty()) throw Error("is empty");
     if (!snapshotMark.starts_with(bytes.substr(0, snapshotMark.size()))) {
-        throw Error(Journal::isOne(file) ? "is a journal, not a snapshot; use --replay" : "is not a vtb snapshot");
+        throw Error(Journal::recognizes(file) ? "is a journal, not a snapshot; use --replay" : "is not a vtb snapshot");
     }
     if (bytes.size() < headSize) throw Error("is truncated: not even its header is whole");
     ByteReader in(bytes.substr(snapshotMark.size()));
@@ -270,7 +270,7 @@ void Snapshot::save(const std::string& file) const {
     writeFileAtomically(file, bytes());
 }
 
-bool Snapshot::isOne(const std::string& file) {
+bool Snapshot::recognizes(const std::string& file) {
     return fileStartsWith(file, snapshotMark);
 }
 

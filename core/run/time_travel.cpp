@@ -143,7 +143,11 @@ OtherObservers Simulation::State::compareModel(const Snapshot::Content& snapshot
     OtherObservers others = compareWithOrigin(model, *snapshot.origin);
     for (const Snapshot::Content::InputFile& input : snapshot.inputFiles) {
         if (others.contains(input.member.substr(0, input.member.rfind(':')))) continue;
-        const Value file = model.property(input.member).get();
+        const std::size_t colon = input.member.rfind(':');
+        Node& node = model.resolveNode(input.member.substr(0, colon), model.root());
+        const Member* const member = node.classInfo().findMember(input.member.substr(colon + 1));
+        if (member == nullptr || member->textUse != TextUse::InputFile) continue;  // a later version has dropped it
+        const Value file = node.property(*member).get();
         if (checksumOfFile(file.as<std::string>()) != input.checksum)
             warn(file.as<std::string>() + " has changed since the snapshot was saved");
     }
@@ -170,7 +174,8 @@ RunStatus Simulation::restore(const Snapshot& snapshot) {
         const bool isOwn = content.origin == state.origin;
         if (content.state && content.state->time() == now())
             state.history.add(now(), isOwn ? content.state : state.checkpoint());
-        if (content.hash && now() == content.time && hash() != *content.hash) {
+        const bool hashesCompare = content.writtenBy.empty() || content.writtenBy == libraryVersion();
+        if (content.hash && hashesCompare && now() == content.time && hash() != *content.hash) {
             state.warn(
                 fmt::format("running again has not led to the state of the snapshot at {}; --verify names the node "
                             "that does not repeat",

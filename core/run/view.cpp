@@ -3,7 +3,7 @@
 
 namespace vtb {
 
-const Frame& View::latest() {
+const View::Frame& View::latest() {
     if ((waiting_.load() & fresh) != 0) reading_ = waiting_.exchange(reading_) & ~fresh;
     wanted_.store(true);
     attention_->store(true);

@@ -415,7 +415,7 @@ void Scheduler::advance(Time limit, const std::atomic<bool>& attention) {
     advanceThrough(limit, attention, [](Time next) { return next; });
 }
 
-void Scheduler::advance(Time limit, const std::atomic<bool>& attention, Gate& gate) {
+void Scheduler::advance(Time limit, const std::atomic<bool>& attention, SchedulerGate& gate) {
     engine_->undisturbedUntil = now_;
     advanceThrough(limit, attention, [&](Time next) {
         const Time due = std::min(next, engine_->events.earliest());

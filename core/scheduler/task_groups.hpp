@@ -2,7 +2,7 @@
 
 #include "parallel_tasks.hpp"
 
-#include <vtb/scheduler.hpp>
+#include <vtb/driven_scheduler.hpp>
 #include <vtb/task_batch.hpp>
 
 #include <map>

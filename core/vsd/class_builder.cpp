@@ -101,6 +101,10 @@ MemberBuilder& MemberBuilder::paths() {
     member_.textUse = TextUse::Paths;
     return *this;
 }
+MemberBuilder& MemberBuilder::intercepts() {
+    member_.intercepts = true;
+    return paths();
+}
 MemberBuilder& MemberBuilder::formerly(std::string_view name) {
     member_.formerNames.emplace_back(name);
     return *this;
@@ -120,6 +124,9 @@ void ClassBuilder::help(std::string_view text) {
 }
 void ClassBuilder::shape(ClassInfo::Shaper shaper) {
     info_->shaper_ = shaper;
+}
+void ClassBuilder::inner() {
+    info_->inner_ = true;
 }
 void ClassBuilder::observer() {
     info_->observer_ = true;

@@ -29,6 +29,10 @@ ClassInfo::ClassInfo() = default;
 ClassInfo::ClassInfo(const ClassInfo&) = default;
 ClassInfo::~ClassInfo() = default;
 
+bool ClassInfo::inherits(std::string_view className) const {
+    return name_ == className || (base_ && base_->inherits(className));
+}
+
 bool ClassInfo::inherits(const ClassInfo& other) const {
     for (const ClassInfo* level = this; level != nullptr; level = level->base()) {
         if (level == &other) return true;

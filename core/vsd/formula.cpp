@@ -1,5 +1,6 @@
 #include <vtb/database.hpp>
 #include <vtb/formula.hpp>
+#include <vtb/numbers.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -17,17 +18,6 @@ MemberRef propertyAt(std::string_view path, Node& start) {
     if (members.empty()) throw Error(fmt::format("{} is a bundle, which has no value", path));
     members.front().property();
     return members.front();
-}
-
-/// Which number of a vector, quaternion or array ".x" or "[2]" names.
-std::optional<std::size_t> partNamed(std::string_view suffix, const Type& type) {
-    if (type.element != nullptr && type.element->isNumber() && suffix.starts_with('[') && suffix.ends_with(']')) {
-        const double index = parseNumber(suffix.substr(1, suffix.size() - 2)).value_or(-1);
-        if (index >= 0 && index < 1e15 && index == std::floor(index)) return static_cast<std::size_t>(index);
-    }
-    const std::string_view axes = type.kind == Kind::Vector ? "xyz" : type.kind == Kind::Quaternion ? "wxyz" : "";
-    const std::size_t axis = suffix.size() == 2 && suffix[0] == '.' ? axes.find(suffix[1]) : std::string_view::npos;
-    return axis != std::string_view::npos ? std::optional(axis) : std::nullopt;
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 
 #include <vtb/digest.hpp>
 #include <vtb/files.hpp>
+#include <vtb/importer.hpp>
+#include <vtb/model_building.hpp>
 #include <vtb/path.hpp>
 #include <vtb/text.hpp>
 
@@ -263,6 +265,10 @@ void Editor::set(const std::string& key, const std::string& name, const std::opt
         if (set != nullptr) {
             text ? setAttribute(*set, "value", text) : removeElement(*set);
         } else if (element != nullptr && (element->attribute(name) || fitsAttribute(name))) {
+            if (member != nullptr && element->parent() != nullptr) {
+                for (const AttributeEdit& each : upgradeOf(*element, *plugins_.get(element->tag())))
+                    setAttribute(*element, each.name, each.text);
+            }
             setAttribute(*element, name, text);
         } else if (text) {
             const Node& holder = ownAncestor(node);
@@ -282,7 +288,8 @@ void Editor::place(const std::string& node, std::optional<Position> position) {
 std::string Editor::add(const std::string& parentKey, const std::string& className, std::vector<Attribute> attributes,
                         const std::string& inside) {
     const Node& parent = design_->get(parentKey);
-    if (plugins_.get(className)->isAbstract()) throw Error(className + " is only a base for other classes");
+    const std::shared_ptr<const ClassInfo> type = plugins_.get(className);
+    if (type->isAbstract()) throw Error(className + " is only a base for other classes");
     if (attributes.empty() || attributes.front().name != "name") {
         std::string stem = className.substr(className.find('.') + 1);
         attributes.insert(attributes.begin(), {"name", stem.replace(0, 1, lowerCase(stem.substr(0, 1)))});
@@ -291,6 +298,7 @@ std::string Editor::add(const std::string& parentKey, const std::string& classNa
     name = Design::freeName(parent, name);
     std::string xml = "<" + className;
     for (const Attribute& each : attributes) xml += fmt::format(R"( {}="{}")", each.name, escapeAttribute(each.text));
+    if (type->version() != 1) xml += fmt::format(R"( {}="{}")", versionAttribute, type->version());
     xml += inside.empty() ? "/>" : fmt::format(">{}</{}>", inside, className);
     Place place{stepsOf(parent)};
     if (className == "Port" && !isPortNode(parent)) {

@@ -3,6 +3,7 @@
 
 #include <vtb/exporter.hpp>
 #include <vtb/files.hpp>
+#include <vtb/importer.hpp>
 #include <vtb/simulation.hpp>
 
 #include <QCloseEvent>

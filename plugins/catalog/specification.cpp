@@ -378,8 +378,8 @@ private:
 
 }  // namespace
 
-std::string importSpecification(const std::string& file, const std::string& name) {
-    return SpecificationReader(file, name).model();
+std::string importSpecification(const Importer::Job& job) {
+    return SpecificationReader(job.file, job.name).model();
 }
 
 Diagnostics exportSpecification(const Exporter::Job& job) {

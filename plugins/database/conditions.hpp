@@ -25,7 +25,5 @@ Datum timeKey(const Datum& time);
 [[noreturn]] void refuseTime(const std::string& text, std::string_view what);
 /// Exact for any integer or real.
 long double magnitudeOf(const Datum& number);
-/// Nanoseconds since 1970 of an ISO 8601 date, with an optional time and zone; nothing for any other text.
-std::optional<std::int64_t> parseTimestamp(std::string_view text);
 
 }  // namespace vtb::database

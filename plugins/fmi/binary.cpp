@@ -1,6 +1,7 @@
 #include "binary.hpp"
 
 #include <vtb/archive.hpp>
+#include <vtb/escape.hpp>
 #include <vtb/files.hpp>
 #include <vtb/text.hpp>
 
@@ -102,13 +103,7 @@ void* Binary::symbol(const std::string& name) const {
 }
 
 std::string fileUri(const std::string& path) {
-    std::string uri = "file://";
-    for (const char c : path) {
-        const bool plain = isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
-                           std::string_view("/-._~").find(c) != std::string_view::npos;
-        uri += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-    return uri;
+    return "file://" + percentEncode(path);
 }
 
 }  // namespace vtb::fmi

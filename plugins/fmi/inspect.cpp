@@ -121,9 +121,9 @@ Json describeSsp(const SspFile& file) {
 
 }  // namespace
 
-std::string inspectSsp(const std::string& file, bool json) {
-    const Json all = describeSsp(SspFiles(file).main());
-    if (json) return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+std::string inspectSsp(const Inspector::Job& job) {
+    const Json all = describeSsp(SspFiles(job.file).main());
+    if (job.json) return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
     std::string text =
         fmt::format("{}: SSP {} {}\n", all.value("name", ""), all.value("version", ""), all.value("kind", ""));
     for (const auto& [title, list] : all.items()) {
@@ -137,9 +137,9 @@ std::string inspectSsp(const std::string& file, bool json) {
     return text;
 }
 
-std::string inspect(const std::string& file, bool json) {
-    const ModelDescription description = readModelDescription(file);
-    return json ? asJson(description, file) : asText(description, file);
+std::string inspect(const Inspector::Job& job) {
+    const ModelDescription description = readModelDescription(job.file);
+    return job.json ? asJson(description, job.file) : asText(description, job.file);
 }
 
 }  // namespace vtb::fmi

@@ -17,14 +17,14 @@ namespace vtb::fmi {
 namespace {
 
 /// A model of one node, `fmu`, that runs the FMU's default experiment.
-std::string importFmu(const std::string& file, const std::string& name) {
-    const ModelDescription description = Package(file, Use::Automatic, true).description;
+std::string importFmu(const Importer::Job& job) {
+    const ModelDescription description = Package(job.file, Use::Automatic, true).description;
     const double start = description.startTime.value_or(0);
     const double length = description.stopTime.value_or(start) > start ? *description.stopTime - start : 1;
     return fmt::format(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Model format=\"1\" name=\"{}\" stop=\"{}\">\n"
         "  <fmi.Fmu name=\"fmu\" file=\"{}\"{}/>\n</Model>\n",
-        escapeAttribute(description.modelName), toString(fromSeconds(length)), escapeAttribute(name),
+        escapeAttribute(description.modelName), toString(fromSeconds(length)), escapeAttribute(job.name),
         start != 0 ? fmt::format(" fmi.startTime=\"{} s\"", formatNumber(start)) : "");
 }
 

@@ -1,6 +1,7 @@
 #include "ssp_files.hpp"
 
 #include <vtb/atomic_file.hpp>
+#include <vtb/escape.hpp>
 #include <vtb/files.hpp>
 
 #include <fmt/core.h>
@@ -12,18 +13,9 @@ namespace vtb::fmi {
 namespace {
 
 std::string decodedUri(std::string_view uri) {
-    std::string path;
-    for (std::size_t i = 0; i < uri.size(); ++i) {
-        std::uint8_t byte = uri[i] == '\\' ? '/' : uri[i];
-        const char* const digits = uri.data() + i + 1;
-        std::uint8_t coded = 0;
-        if (byte == '%' && i + 2 < uri.size() && std::from_chars(digits, digits + 2, coded, 16).ptr == digits + 2) {
-            byte = coded;
-            i += 2;
-        }
-        path += static_cast<char>(byte);
-    }
-    return path;
+    std::string path(uri);
+    std::ranges::replace(path, '\\', '/');
+    return percentDecode(path);
 }
 
 /// "true" and "1" are one Boolean.

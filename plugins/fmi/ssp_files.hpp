@@ -4,6 +4,7 @@
 #include "xml.hpp"
 
 #include <vtb/archive.hpp>
+#include <vtb/importer.hpp>
 
 #include <deque>
 
@@ -78,6 +79,6 @@ std::vector<SspAssignment> readParameterSet(const SspFile& file, const Element* 
 std::vector<SspAssignment> readBinding(SspFiles& files, const SspFile& file, const Element* binding);
 
 /// The text of a model: see Importer.
-std::string importSsp(const std::string& file, const std::string& name);
+std::string importSsp(const Importer::Job& job);
 
 }  // namespace vtb::fmi

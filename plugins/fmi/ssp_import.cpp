@@ -384,8 +384,8 @@ private:
 
 }  // namespace
 
-std::string importSsp(const std::string& file, const std::string& name) {
-    return SspImport(file, name).text();
+std::string importSsp(const Importer::Job& job) {
+    return SspImport(job.file, job.name).text();
 }
 
 }  // namespace vtb::fmi

@@ -1,6 +1,8 @@
 #include "inp.hpp"
 #include "network.hpp"
 
+#include <vtb/importer.hpp>
+
 VTB_PLUGIN(hydraulics, VTB_VERSION, plugin, "scene") {
     using namespace vtb::hydraulics;
     plugin.add(pointKind());
@@ -25,8 +27,7 @@ VTB_PLUGIN(hydraulics, VTB_VERSION, plugin, "scene") {
     plugin.add<Condition>("Condition");
     plugin.add<Action>("Action");
     plugin.add<KeptSections>("KeptSections");
-    plugin.provide(".inp",
-                   vtb::Importer{"An EPANET water network",
-                                 [](const std::string& file, const std::string& /*name*/) { return importInp(file); }});
+    plugin.provide(".inp", vtb::Importer{"An EPANET water network",
+                                         [](const vtb::Importer::Job& job) { return importInp(job.file); }});
     plugin.provide(".inp", vtb::Exporter{"An EPANET water network", &exportInp});
 }

@@ -15,7 +15,7 @@ std::map<std::string, Snapshot> snapshotsIn(const std::string& folder) {
     std::map<std::string, Snapshot> found;
     std::error_code failure;
     for (const auto& entry : std::filesystem::directory_iterator(folder, failure)) {
-        if (entry.is_regular_file(failure) && Snapshot::isOne(entry.path()))
+        if (entry.is_regular_file(failure) && Snapshot::recognizes(entry.path()))
             found.emplace(entry.path().stem(), Snapshot::read(entry.path()));
     }
     if (found.empty()) {

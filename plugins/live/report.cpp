@@ -3,6 +3,7 @@
 #include "limits.hpp"
 #include "training.hpp"
 
+#include <vtb/escape.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -13,15 +14,6 @@ namespace vtb::live {
 namespace {
 
 constexpr Duration longestBreakInDrag{1'000'000'000};
-
-std::string escaped(std::string_view text) {
-    std::string out;
-    for (const char c : text) {
-        const bool isMarkup = c == '<' || c == '>' || c == '&' || c == '"' || c == '\'';
-        out += isMarkup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-    }
-    return out;
-}
 
 std::string columnOf(const Json& entry) {
     return fmt::format("{} ({})", textIn(entry, "who"), textIn(entry, "role"));
@@ -36,8 +28,8 @@ std::string cellOf(const Json& entry) {
     if (!refusal.empty()) notes = "refused: " + refusal;
     if (undone) notes += notes.empty() ? "undone by a rewind" : "; undone by a rewind";
     return fmt::format(R"(<td class="{}">{}<small>{}</small></td>)",
-                       undone || !refusal.empty() ? "void" : textIn(entry, "kind"), escaped(textIn(entry, "text")),
-                       escaped(notes));
+                       undone || !refusal.empty() ? "void" : textIn(entry, "kind"), escapeMarkup(textIn(entry, "text")),
+                       escapeMarkup(notes));
 }
 
 constexpr std::string_view style =
@@ -160,8 +152,8 @@ std::string Report::html(Time until) const {
         "{0}</title><style>{1}</style>\n"
         "<h1>Training report: {0}</h1><p>Up to {2:.2f} s of simulated time.</p>\n"
         "<table><tr><th>Time</th><th>Alarms and failed checks</th>",
-        escaped(simulation_.database().root().name()), style, seconds(until));
-    for (const std::string& column : columns) page += "<th>" + escaped(column) + "</th>";
+        escapeMarkup(simulation_.database().root().name()), style, seconds(until));
+    for (const std::string& column : columns) page += "<th>" + escapeMarkup(column) + "</th>";
     for (const Json& entry : list) {
         const bool isAction = entry.contains("who");
         page += fmt::format("</tr>\n<tr><td>{:.2f} s</td>{}", numberIn(entry, "time", 0),

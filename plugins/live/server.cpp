@@ -8,45 +8,12 @@
 #include "shelf.hpp"
 
 #include <vtb/atomic_file.hpp>
+#include <vtb/interruption.hpp>
 
 #include <fmt/core.h>
 
-#include <csignal>
-
 namespace vtb::live {
 namespace {
-
-/// Hears the signals that end a run, beside the program's own handler. That one interrupts the simulation, which
-/// clients do all the while, and which a run that rests would not notice.
-class Signals {
-public:
-    Signals() {
-        received = false;
-        for (std::size_t i = 0; i < numbers.size(); ++i) {
-            sigaction(numbers.at(i), nullptr, &former.at(i));
-            struct sigaction own = former.at(i);
-            if (own.sa_handler == SIG_DFL || own.sa_handler == SIG_IGN || (own.sa_flags & SA_SIGINFO) != 0) continue;
-            own.sa_handler = &hear;
-            sigaction(numbers.at(i), &own, nullptr);
-        }
-    }
-    ~Signals() {
-        for (std::size_t i = 0; i < numbers.size(); ++i) sigaction(numbers.at(i), &former.at(i), nullptr);
-    }
-    Signals(const Signals&) = delete;
-    Signals& operator=(const Signals&) = delete;
-
-    static inline std::atomic<bool> received = false;
-
-private:
-    static constexpr std::array numbers{SIGINT, SIGTERM, SIGHUP};
-    static inline std::array<struct sigaction, numbers.size()> former{};
-
-    static void hear(int number) {
-        received = true;
-        former[std::ranges::find(numbers, number) - numbers.begin()].sa_handler(number);
-    }
-};
 
 class Server final : public RunAttachment {
 public:
@@ -75,7 +42,6 @@ public:
     Server& operator=(const Server&) = delete;
 
     std::optional<RunStatus> run() override {
-        const Signals signals;
         served_.say(Severity::Info, fmt::format("serving at {}/", url_.origin()));
         if (!url_.secure && !settings_.address.isLoopback())
             served_.say(Severity::Warning,
@@ -83,7 +49,7 @@ public:
         if (mirror_) mirror_->start(settings_.mirrorBack.value_or(url_));
         return served_.driver.run(
             {[this] { return publish(); }, [this](bool arrived) { travel(arrived); }, [this] { sayFarewell(); }},
-            Signals::received);
+            interrupted());
     }
 
     void finish(const RunSummary& summary) override {

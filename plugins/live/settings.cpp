@@ -108,19 +108,18 @@ Settings Settings::read(const RunRequest& request) {
     for (std::size_t i = 0; i < variables.size(); ++i) {
         if (const char* const token = std::getenv(variables.at(i))) settings.tokens.at(i) = trim(token);
     }
-    for (const Attribute& given : request.options) {
-        const std::string name = nameIn(given.name);
+    for (const auto& [name, text] : request.options) {
         try {
-            const auto* const option = std::ranges::find(options, given.name, &Option::usage);
-            if (option != options.end()) option->take(settings, given.text);
-            if (name == "--serve") takeAddress(settings, given.text);
+            const auto* const option =
+                std::ranges::find(options, name, [](const Option& each) { return nameIn(each.usage); });
+            if (option != options.end()) option->take(settings, text);
+            if (name == "--serve") takeAddress(settings, text);
         } catch (const Error& error) {
             throw Error({name}, error.what());
         }
     }
     for (const std::string rival : {"--verify", "--distributed", "--partition"}) {
-        const auto names = [&](const std::string& word) { return word.substr(0, word.find('=')) == rival; };
-        if (std::ranges::any_of(request.commandLine, names)) throw Error("--serve cannot go with " + rival);
+        if (request.option(rival)) throw Error("--serve cannot go with " + rival);
     }
     refuseContradictions(settings);
     if (settings.key.empty()) settings.key = settings.certificate;
@@ -130,8 +129,7 @@ Settings Settings::read(const RunRequest& request) {
 void Settings::provideOptions(Plugin& plugin) {
     for (const Option& option : options) {
         const auto attach = [name = nameIn(option.usage)](Simulation&, const RunRequest& request, const std::string&) {
-            const auto serves = [](const Attribute& given) { return nameIn(given.name) == "--serve"; };
-            if (std::ranges::none_of(request.options, serves)) throw Error(name + " needs --serve");
+            if (!request.option("--serve")) throw Error(name + " needs --serve");
             return std::unique_ptr<RunAttachment>();
         };
         plugin.provide(option.usage, RunOption{std::string(option.help), attach});

@@ -85,26 +85,4 @@ std::string Target::value(const std::string& key) const {
     return found != query.end() ? found->second : "";
 }
 
-std::string percentEncode(std::string_view text) {
-    std::string out;
-    for (const char c : text) {
-        const bool stays = isUnreserved(c) || c == '/' || c == ':';
-        out += stays ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-    return out;
-}
-
-std::string percentDecode(std::string_view text) {
-    std::string out;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        unsigned char code = 0;
-        const char* const digits = text.data() + i + 1;
-        const bool isCode =
-            text[i] == '%' && i + 2 < text.size() && std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2;
-        out += isCode ? static_cast<char>(code) : text[i];
-        i += isCode ? 2 : 0;
-    }
-    return out;
-}
-
 }  // namespace vtb::live

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <vtb/escape.hpp>
 #include <vtb/plugin.hpp>
 
 #include <map>
@@ -40,9 +41,5 @@ struct Target {
     /// Empty if it is absent.
     std::string value(const std::string& key) const;
 };
-
-/// Leaves slashes and colons as they are.
-VTB_EXPORT std::string percentEncode(std::string_view text);
-std::string percentDecode(std::string_view text);
 
 }  // namespace vtb::live

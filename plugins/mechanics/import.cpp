@@ -2,6 +2,7 @@
 #include "library.hpp"
 #include "translation.hpp"
 
+#include <vtb/importer.hpp>
 #include <vtb/mechanics/part.hpp>
 #include <vtb/model.hpp>
 
@@ -40,12 +41,12 @@ private:
     Parameter<Base> base_;
 };
 
-std::string importMechanism(const std::string& file, const std::string& /*name*/) {
-    const Translation translation = translate(file);
+std::string importMechanism(const Importer::Job& job) {
+    const Translation translation = translate(job.file);
     std::string text = fmt::format(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Model format=\"1\" name=\"{}\" stop=\"10 s\">\n"
         "  <mechanics.World name=\"world\" period=\"{}\" gravity=\"{}\" integrator=\"{}\">\n",
-        escapeAttribute(std::filesystem::path(file).stem().string()), toString(fromSeconds(translation.step)),
+        escapeAttribute(std::filesystem::path(job.file).stem().string()), toString(fromSeconds(translation.step)),
         numbers(translation.gravity), translation.rungeKutta ? "rk4" : "euler");
     for (const Translation::Item& item : translation.items) {
         text += fmt::format("    <{} name=\"{}\"", item.className, escapeAttribute(item.name));

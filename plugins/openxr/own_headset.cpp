@@ -16,16 +16,15 @@ constexpr const char* serveUsage = "--serve HOST:PORT";
 
 /// With the strongest token that the run has, and trust in its certificate.
 live::Client::Options credentialsOf(const RunRequest& request) {
-    const auto given = [&](std::string_view usage, const char* variable = "") {
-        const auto found = std::ranges::find(request.options, usage, &Attribute::name);
+    const auto given = [&](std::string_view name, const char* variable = "") {
         const char* const set = std::getenv(variable);
-        return found != request.options.end() ? found->text : set != nullptr ? set : "";
+        return request.option(name).value_or(set != nullptr ? set : "");
     };
-    live::Client::Options options{.name = "headset", .certificate = given("--tls-cert PEM")};
-    for (const auto& [usage, variable] : {std::pair("--token TEXT", "VTB_TOKEN"),
-                                          {"--trainee-token TEXT", "VTB_TRAINEE_TOKEN"},
-                                          {"--viewer-token TEXT", "VTB_VIEWER_TOKEN"}}) {
-        if (options.token.empty()) options.token = given(usage, variable);
+    live::Client::Options options{.name = "headset", .certificate = given("--tls-cert")};
+    for (const auto& [name, variable] : {std::pair("--token", "VTB_TOKEN"),
+                                         {"--trainee-token", "VTB_TRAINEE_TOKEN"},
+                                         {"--viewer-token", "VTB_VIEWER_TOKEN"}}) {
+        if (options.token.empty()) options.token = given(name, variable);
     }
     return options;
 }
@@ -33,8 +32,8 @@ live::Client::Options credentialsOf(const RunRequest& request) {
 class OwnHeadset final : public RunAttachment {
 public:
     OwnHeadset(Simulation& simulation, RunRequest request) : options_(credentialsOf(request)) {
-        if (std::ranges::count(request.options, serveUsage, &Attribute::name) == 0) {
-            request.options.push_back({serveUsage, "127.0.0.1:0"});
+        if (!request.option("--serve")) {
+            request.options.push_back({"--serve", "127.0.0.1:0"});
             const auto* const serve = simulation.runtime().extension<RunOption>(serveUsage);
             server_ = serve->attach(simulation, request, request.options.back().text);
         }

@@ -2,16 +2,15 @@
 #include "visit.hpp"
 
 #include <vtb/command_line.hpp>
+#include <vtb/interruption.hpp>
 #include <vtb/runtime.hpp>
 
-#include <csignal>
 #include <iostream>
 
 namespace vtb::openxr {
 namespace {
 
 constexpr int exitInterrupted = 130;
-std::atomic<bool> isInterrupted;
 
 int joinRun(Runtime& /*runtime*/, const std::vector<std::string>& arguments) {
     std::string address;
@@ -30,16 +29,13 @@ int joinRun(Runtime& /*runtime*/, const std::vector<std::string>& arguments) {
         return 0;
     }
     Twin twin(address, options);
-    twin.awaitGreeting(isInterrupted);
+    twin.awaitGreeting(interrupted());
     Headset headset;
     std::cerr << "showing " << twin.present().hello.model << " in " << headset.name() << '\n';
-    struct sigaction action{};
-    action.sa_handler = [](int) { isInterrupted = true; };
-    action.sa_flags = static_cast<int>(SA_RESETHAND);  // a second one ends it at once
-    for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+    catchInterruptions();
     const Visit::Echo echo = [](const std::string& words) { std::cout << words << '\n' << std::flush; };
-    showUntilLeft(headset, twin, echoes ? echo : nullptr, isInterrupted);
-    return isInterrupted ? exitInterrupted : 0;
+    showUntilLeft(headset, twin, echoes ? echo : nullptr, interrupted());
+    return interrupted() ? exitInterrupted : 0;
 }
 
 }  // namespace

@@ -20,17 +20,6 @@
 namespace vtb::partitions {
 namespace {
 
-constexpr std::string_view distributedOption = "--distributed";
-constexpr std::string_view partitionOption = "--partition NAME";
-constexpr std::string_view runOption = "--run NAME";
-
-std::optional<std::string> optionIn(const RunRequest& request, std::string_view usage) {
-    for (const Attribute& option : request.options) {
-        if (option.name == usage) return option.text;
-    }
-    return {};
-}
-
 /// Of all that decides the run. Files count by their content, since their places differ between machines.
 std::string fingerprintOf(Database& database) {
     Digest digest;
@@ -109,10 +98,7 @@ public:
     std::vector<std::int64_t> watched(const RunRequest& request) {
         std::vector<MemberRef> members;
         std::vector<std::string> paths;
-        const bool othersRecord = std::any_of(request.options.begin(), request.options.end(),
-                                              [](const Attribute& option) { return option.name.ends_with(" FILE"); });
-        if (!request.resultFile.empty() || othersRecord)
-            simulation_.record(std::make_unique<ColumnFinder>(paths), request.recording);
+        if (request.recordsRows) simulation_.record(std::make_unique<ColumnFinder>(paths), request.recording);
         members.reserve(paths.size());
         for (const std::string& path : paths)
             members.push_back({&database_.property(path).owner(), &database_.property(path).member()});
@@ -188,7 +174,7 @@ public:
         dds::Reach reach = dds::reachOf(own_.database());
         if (reach.tag.empty())
             reach.tag = fmt::format("model-{:016x}", Digest().add(own_.database().root().name()).value());
-        reach.tag = optionIn(request, runOption).value_or(leads_ ? dds::uniqueTag() : reach.tag);
+        reach.tag = request.option("--run").value_or(leads_ ? dds::uniqueTag() : reach.tag);
         team_.emplace(reach, plan_, name_);
         const PaceOptions pace = judged.pacer().options();
         if (pace.factor != 0) own_.pacer().set(pace);
@@ -224,15 +210,15 @@ public:
 
     void amend(RunSummary& summary) override {
         if (lastFrames_ != plan_.names().size()) {
-            summary.hash = "unknown";  // nobody knows the state of the whole
+            summary.hash.reset();  // nobody knows the state of the whole
             return;
         }
         audience_.show(paceOfAll_);
         Digest all;
         for (const auto& [place, digest] : digests_) all.add(digest);
-        summary.hash = fmt::format("{:016x}", all.value());
+        summary.hash = all.value();
         summary.events += events_;
-        if (summary.status == "completed") summary.message = stopReason_;
+        if (summary.status == RunSummary::Status::Completed) summary.message = stopReason_;
     }
 
 private:
@@ -376,14 +362,12 @@ private:
 };
 
 std::unique_ptr<RunAttachment> attach(Simulation& simulation, const RunRequest& request, const std::string& /*value*/) {
-    const std::optional<std::string> partition = optionIn(request, partitionOption);
-    if (partition && optionIn(request, distributedOption)) throw Error("give --distributed or --partition, not both");
+    const std::optional<std::string> partition = request.option("--partition");
+    if (partition && request.option("--distributed")) throw Error("give --distributed or --partition, not both");
     for (const std::string_view option :
          {"--save", "--resume", "--journal", "--replay", "--verify", "--profile", "--spy"}) {
-        for (const std::string_view word : request.commandLine) {
-            if (word.substr(0, word.find('=')) == option)
-                throw Error(fmt::format("{} needs the whole model in one process, which gives the same run", option));
-        }
+        if (request.option(option))
+            throw Error(fmt::format("{} needs the whole model in one process, which gives the same run", option));
     }
     // Long columns pass through buffers that are freed at each meeting; giving those back costs more than the copying.
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
@@ -395,14 +379,14 @@ std::unique_ptr<RunAttachment> attach(Simulation& simulation, const RunRequest& 
 }  // namespace
 
 void addRunOptions(Plugin& plugin) {
-    plugin.provide(distributedOption, RunOption{"Run each partition as a process on this machine", &attach});
-    plugin.provide(partitionOption, RunOption{"Run this partition alone, and meet the others over DDS", &attach});
-    plugin.provide(runOption, RunOption{"With --partition: meet only the partitions that are given the same name",
-                                        [](Simulation&, const RunRequest& request, const std::string&) {
-                                            if (!optionIn(request, partitionOption))
-                                                throw Error("--run goes with --partition");
-                                            return std::unique_ptr<RunAttachment>();
-                                        }});
+    plugin.provide("--distributed", RunOption{"Run each partition as a process on this machine", &attach});
+    plugin.provide("--partition NAME", RunOption{"Run this partition alone, and meet the others over DDS", &attach});
+    plugin.provide("--run NAME", RunOption{"With --partition: meet only the partitions that are given the same name",
+                                           [](Simulation&, const RunRequest& request, const std::string&) {
+                                               if (!request.option("--partition"))
+                                                   throw Error("--run goes with --partition");
+                                               return std::unique_ptr<RunAttachment>();
+                                           }});
 }
 
 }  // namespace vtb::partitions

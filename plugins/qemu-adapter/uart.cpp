@@ -1,5 +1,7 @@
 #include "uart.hpp"
 
+#include <vtb/escape.hpp>
+
 #include <fmt/core.h>
 
 namespace vtb::qemu {
@@ -71,7 +73,7 @@ void Uart::addToLine(int byte) {
 }
 
 void Uart::endLine() {
-    line_ = serial::printable(*partLine_);
+    line_ = printable(std::string(partLine_->begin(), partLine_->end()));
     partLine_ = Bytes();
     printed_.emit(*line_);
     if (isConsole()) log(Severity::Info, *line_);
@@ -82,7 +84,8 @@ bool Uart::isConsole() const {
 }
 
 void Uart::finish() {
-    if (isConsole() && !partLine_->empty()) log(Severity::Info, serial::printable(*partLine_));
+    if (isConsole() && !partLine_->empty())
+        log(Severity::Info, printable(std::string(partLine_->begin(), partLine_->end())));
 }
 
 void Uart::hear(MessagePort& /*port*/, const serial::UartFrame& frame) {

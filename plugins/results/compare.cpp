@@ -4,8 +4,8 @@
 
 #include <vtb/atomic_file.hpp>
 #include <vtb/command_line.hpp>
+#include <vtb/escape.hpp>
 #include <vtb/path.hpp>
-#include <vtb/results/markup.hpp>
 #include <vtb/results/page.hpp>
 #include <vtb/text.hpp>
 
@@ -105,14 +105,15 @@ public:
         page.addFigures({{"Signals", std::to_string(compared_.size())},
                          {"Times", fmt::format("{} ({})", alignment_.times().size(), alignment_.origin())}});
         std::vector<std::vector<std::string>> rows;
-        if (!problem_.empty()) rows.push_back({Page::badge("differs", false), "<b>time</b>", escape(problem_), ""});
+        if (!problem_.empty())
+            rows.push_back({Page::badge("differs", false), "<b>time</b>", escapeMarkup(problem_), ""});
         std::vector<Comparison> plotted;
         const std::size_t capacity = Trace::capacityAmong(5 * std::min(compared_.size(), mostPlotted));
         for (const auto& [signal, each] : compared_) {
             rows.push_back({Page::badge(each.agrees() ? "agrees" : "differs", each.agrees()),
-                            "<b>" + escape(each.name) + "</b>",
-                            escape(each.agrees() || each.largest != 0 ? figures(each) : "") + R"(<span class="why">)" +
-                                escape(each.problem) + "</span>",
+                            "<b>" + escapeMarkup(each.name) + "</b>",
+                            escapeMarkup(each.agrees() || each.largest != 0 ? figures(each) : "") +
+                                R"(<span class="why">)" + escapeMarkup(each.problem) + "</span>",
                             each.firstMiss ? Page::timeLink(*each.firstMiss) : ""});
             if (plotted.size() < mostPlotted) plotted.push_back(compareSignal(*signal, capacity));
         }

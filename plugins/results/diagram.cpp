@@ -2,7 +2,7 @@
 
 #include <vtb/connector.hpp>
 #include <vtb/database.hpp>
-#include <vtb/results/markup.hpp>
+#include <vtb/escape.hpp>
 
 #include <fmt/core.h>
 
@@ -143,7 +143,7 @@ std::string diagramsOf(Database& database) {
         }
         html += i == 0 ? drawing
                        : fmt::format("<details{}><summary>Inside {}</summary>{}</details>\n",
-                                     scopes.size() <= 3 ? " open" : "", escape(scope.path()), drawing);
+                                     scopes.size() <= 3 ? " open" : "", escapeMarkup(scope.path()), drawing);
         for (const Node* child : scope.children()) {
             if (isDrawn(*child) && drawnChildren(*child) != 0) scopes.push_back(child);
         }

@@ -1,6 +1,6 @@
 #include "diagram.hpp"
 
-#include <vtb/results/markup.hpp>
+#include <vtb/escape.hpp>
 
 #include <fmt/core.h>
 
@@ -184,8 +184,9 @@ private:
         const Diagram::Box& target = diagram_.boxes[wire.to];
         return fmt::format(R"(<path class="wire{}" d="{}V{}H{}"{}><title>{} {} to {} {}</title></path>)",
                            wire.carriesMessages ? " message" : "", path, portY(wire.to, wire.toPort), to.x,
-                           wire.carriesMessages ? "" : R"svg( marker-end="url(#arrow)")svg", escape(source.name),
-                           escape(source.right[wire.fromPort]), escape(target.name), escape(target.left[wire.toPort]));
+                           wire.carriesMessages ? "" : R"svg( marker-end="url(#arrow)")svg", escapeMarkup(source.name),
+                           escapeMarkup(source.right[wire.fromPort]), escapeMarkup(target.name),
+                           escapeMarkup(target.left[wire.toPort]));
     }
 
     std::string drawBox(std::size_t index) const {
@@ -194,7 +195,7 @@ private:
         const auto label = [](std::string_view style, std::string_view anchor, int x, int y, const std::string& text) {
             return text.empty() ? ""
                                 : fmt::format(R"(<text class="{}" text-anchor="{}" x="{}" y="{}">{}</text>)", style,
-                                              anchor, x, y, escape(text));
+                                              anchor, x, y, escapeMarkup(text));
         };
         std::string shapes =
             fmt::format(R"(<g class="{}"><rect x="{}" y="{}" width="{}" height="{}" rx="{}"/>)", box.style, place.x,

@@ -2,7 +2,7 @@
 #include "results.hpp"
 
 #include <vtb/atomic_file.hpp>
-#include <vtb/results/markup.hpp>
+#include <vtb/escape.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -162,7 +162,7 @@ private:
             case Dataset::Holds::Arrays:
                 dataset.arrays.push_back(object != nullptr ? *static_cast<const Array*>(object) : Array());
                 break;
-            case Dataset::Holds::Texts: dataset.texts.push_back(validUtf8(textOf(*dataset.member, object))); break;
+            case Dataset::Holds::Texts: dataset.texts.push_back(validUtf8(cellText(*dataset.member, object))); break;
         }
     }
 

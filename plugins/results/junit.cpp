@@ -1,8 +1,8 @@
 #include "results.hpp"
 
 #include <vtb/atomic_file.hpp>
+#include <vtb/escape.hpp>
 #include <vtb/results/junit.hpp>
-#include <vtb/results/markup.hpp>
 
 #include <fmt/core.h>
 
@@ -23,11 +23,11 @@ std::vector<JunitCase> casesOf(const RunSummary& summary) {
         }
     }
     // A run that ends badly must not look green, and CI servers refuse a suite without a case.
-    if (summary.status != "completed") {
+    if (summary.status != RunSummary::Status::Completed) {
         cases.push_back(
             {"run", Error,
-             summary.message.empty() ? summary.status + " at " + toString(summary.simulated) : summary.message,
-             summary.status});
+             summary.message.empty() ? summary.statusText() + " at " + toString(summary.simulated) : summary.message,
+             summary.statusText()});
     } else if (cases.empty()) {
         cases.push_back({"run"});
     }
@@ -41,8 +41,8 @@ public:
     void finish(const RunSummary& summary) override {
         const std::vector<JunitCase> cases = casesOf(summary);
         for (const JunitCase& each : cases) suite_.count(each.outcome);
-        std::string text =
-            suite_.head(summary.wallSeconds, {{"hash", summary.hash}, {"simulated", toString(summary.simulated)}});
+        std::string text = suite_.head(summary.wallSeconds,
+                                       {{"hash", summary.hashText()}, {"simulated", toString(summary.simulated)}});
         for (const JunitCase& each : cases) text += suite_.text(each);
         file_.write(text + JunitSuite::tail());
         file_.commit();
@@ -55,7 +55,7 @@ private:
 
 }  // namespace
 
-JunitSuite::JunitSuite(const std::string& name) : name_(escape(name)) {}
+JunitSuite::JunitSuite(const std::string& name) : name_(escapeMarkup(name)) {}
 
 std::string JunitSuite::head(double seconds, const std::vector<Attribute>& properties) const {
     const auto [passed, failures, errors, skipped] = counts_;
@@ -69,18 +69,19 @@ std::string JunitSuite::head(double seconds, const std::vector<Attribute>& prope
 )",
                                    counts);
     for (const Attribute& each : properties)
-        head += fmt::format("      <property name=\"{}\" value=\"{}\"/>\n", escape(each.name), escape(each.text));
+        head += fmt::format("      <property name=\"{}\" value=\"{}\"/>\n", escapeMarkup(each.name),
+                            escapeMarkup(each.text));
     return head + "    </properties>\n";
 }
 
 std::string JunitSuite::text(const JunitCase& each) const {
     constexpr std::array elements{"", "failure", "error", "skipped"};
-    const std::string start =
-        fmt::format(R"(    <testcase name="{}" classname="{}" time="{:.3f}")", escape(each.name), name_, each.seconds);
+    const std::string start = fmt::format(R"(    <testcase name="{}" classname="{}" time="{:.3f}")",
+                                          escapeMarkup(each.name), name_, each.seconds);
     if (each.outcome == JunitCase::Outcome::Passed) return start + "/>\n";
     return start + fmt::format(">\n      <{0} message=\"{1}\">{2}\n{1}</{0}>\n    </testcase>\n",
-                               elements.at(static_cast<std::size_t>(each.outcome)), escape(each.message),
-                               escape(each.detail));
+                               elements.at(static_cast<std::size_t>(each.outcome)), escapeMarkup(each.message),
+                               escapeMarkup(each.detail));
 }
 
 std::string JunitSuite::tail() {

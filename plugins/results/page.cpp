@@ -1,6 +1,6 @@
+#include <vtb/escape.hpp>
 #include <vtb/files.hpp>
 #include <vtb/plugins.hpp>
-#include <vtb/results/markup.hpp>
 #include <vtb/results/page.hpp>
 #include <vtb/text.hpp>
 
@@ -25,18 +25,18 @@ std::string encodePoints(const Trace& trace) {
 }
 
 std::string figureOf(const Plot& plot) {
-    std::string html = fmt::format(R"(<figure class="plot" data-unit="{}"><figcaption>)", escape(plot.unit));
-    if (!plot.title.empty()) html += fmt::format("<b>{}</b>", escape(plot.title));
+    std::string html = fmt::format(R"(<figure class="plot" data-unit="{}"><figcaption>)", escapeMarkup(plot.unit));
+    if (!plot.title.empty()) html += fmt::format("<b>{}</b>", escapeMarkup(plot.title));
     for (const Plot::Line& line : plot.lines) {
         std::string more = line.passed ? fmt::format(R"( data-colour="--{}")", moodOf(line.passed)) : "";
         if (line.upper != nullptr) more += fmt::format(R"( data-upper="{}")", encodePoints(*line.upper));
         html += fmt::format(
             R"(<button class="line{}" aria-pressed="true" data-points="{}"{}><i></i><span>{}</span><output></output></button>)",
-            line.isLimit ? " limit" : "", encodePoints(*line.trace), more, escape(line.name));
+            line.isLimit ? " limit" : "", encodePoints(*line.trace), more, escapeMarkup(line.name));
     }
     html += "</figcaption>";
     for (const std::string& level : plot.levels)
-        html += fmt::format(R"(<data class="level" value="{}"></data>)", escape(level));
+        html += fmt::format(R"(<data class="level" value="{}"></data>)", escapeMarkup(level));
     return html +
            fmt::format(R"(<canvas role="img" aria-label="Plot over time" style="height:{}px"></canvas></figure>)",
                        plot.levels.empty() ? 210 : std::min<std::size_t>(50 + (20 * plot.levels.size()), 290)) +
@@ -47,22 +47,22 @@ std::string figureOf(const Plot& plot) {
 
 Page::Page(const std::string& title, const std::string& subtitle, const std::string& verdict,
            std::optional<bool> passed)
-    : title_(escape(title + ": " + verdict)),
+    : title_(escapeMarkup(title + ": " + verdict)),
       head_(
           fmt::format(R"(<div class="title {}"><div><h1>{}</h1><p>{}</p></div><strong id="verdict">{}</strong></div>)",
-                      moodOf(passed), escape(title), escape(subtitle), escape(verdict))) {}
+                      moodOf(passed), escapeMarkup(title), escapeMarkup(subtitle), escapeMarkup(verdict))) {}
 
 void Page::addFigures(const std::vector<std::pair<std::string, std::string>>& labelsAndValues) {
     head_ += R"(<dl class="figures">)";
     for (const auto& [label, value] : labelsAndValues)
-        head_ += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", escape(label), escape(value));
+        head_ += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", escapeMarkup(label), escapeMarkup(value));
     head_ += "</dl>";
 }
 
 void Page::addSection(const std::string& heading, const std::string& html) {
-    links_ += fmt::format(R"(<a href="#{}">{}</a>)", escape(lowerCase(heading)), escape(heading));
-    body_ += fmt::format("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", escape(lowerCase(heading)), escape(heading),
-                         html);
+    links_ += fmt::format(R"(<a href="#{}">{}</a>)", escapeMarkup(lowerCase(heading)), escapeMarkup(heading));
+    body_ += fmt::format("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", escapeMarkup(lowerCase(heading)),
+                         escapeMarkup(heading), html);
 }
 
 void Page::addPlots(const std::vector<Plot>& plots, Time start, Time end, const std::vector<Marker>& markers,
@@ -73,7 +73,7 @@ void Page::addPlots(const std::vector<Plot>& plots, Time start, Time end, const 
         seconds(start), seconds(end));
     for (const Marker& marker : markers)
         html += fmt::format(R"(<data class="marker{}" value="{}" title="{}"></data>)", marker.isBad ? " bad" : "",
-                            seconds(marker.time), escape(marker.label));
+                            seconds(marker.time), escapeMarkup(marker.label));
     html += "</div><noscript>The plots need JavaScript.</noscript>\n";
     Duration resolution;
     for (const Plot& plot : plots) {
@@ -86,7 +86,7 @@ void Page::addPlots(const std::vector<Plot>& plots, Time start, Time end, const 
             " Busy signals keep their first, lowest, highest and last value in each {:.2g} s, so spikes stay visible.",
             seconds(resolution));
     }
-    addSection("Plots", html + fmt::format(R"(<p class="note">{}</p>)", escape(notes)));
+    addSection("Plots", html + fmt::format(R"(<p class="note">{}</p>)", escapeMarkup(notes)));
 }
 
 std::string Page::text() const {
@@ -114,7 +114,7 @@ std::string Page::table(const std::vector<std::string>& heads, const std::vector
 }
 
 std::string Page::code(const std::string& text) {
-    return "<code>" + escape(text) + "</code>";
+    return "<code>" + escapeMarkup(text) + "</code>";
 }
 
 std::string Page::bar(double share, std::optional<bool> passed) {
@@ -123,7 +123,7 @@ std::string Page::bar(double share, std::optional<bool> passed) {
 }
 
 std::string Page::badge(const std::string& word, std::optional<bool> passed) {
-    return fmt::format(R"(<span class="badge {}">{}</span>)", moodOf(passed), escape(word));
+    return fmt::format(R"(<span class="badge {}">{}</span>)", moodOf(passed), escapeMarkup(word));
 }
 
 std::string Page::timeLink(Time time) {

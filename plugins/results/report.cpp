@@ -4,8 +4,8 @@
 #include "results.hpp"
 
 #include <vtb/atomic_file.hpp>
+#include <vtb/escape.hpp>
 #include <vtb/files.hpp>
-#include <vtb/results/markup.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/chrono.h>
@@ -53,14 +53,15 @@ std::string checksTable(const std::vector<Verdict>& checks) {
     std::stable_partition(order.begin(), order.end(), [](const Verdict* check) { return check->passed == false; });
     Rows rows;
     for (const Verdict* check : order) {
-        rows.push_back({Page::badge(!check->passed   ? "undecided"
-                                    : *check->passed ? "passed"
-                                                     : "failed",
-                                    check->passed),
-                        "<b>" + escape(check->name) + "</b>",
-                        Page::code(check->claim) +
-                            (check->reason.empty() ? "" : R"(<span class="why">)" + escape(check->reason) + "</span>"),
-                        check->passed ? Page::timeLink(check->time) : ""});
+        rows.push_back(
+            {Page::badge(!check->passed   ? "undecided"
+                         : *check->passed ? "passed"
+                                          : "failed",
+                         check->passed),
+             "<b>" + escapeMarkup(check->name) + "</b>",
+             Page::code(check->claim) +
+                 (check->reason.empty() ? "" : R"(<span class="why">)" + escapeMarkup(check->reason) + "</span>"),
+             check->passed ? Page::timeLink(check->time) : ""});
     }
     return Page::table({"Verdict", "Check", "Claim", "Decided"}, rows);
 }
@@ -71,10 +72,10 @@ std::pair<std::string, std::optional<bool>> verdictOf(const RunSummary& summary)
                                                       [&](const Verdict& each) { return each.passed == outcome; }));
     };
     const std::size_t total = summary.checks.size();
-    if (summary.status == "failed") return {"The run failed", false};
+    if (summary.status == RunSummary::Status::Failed) return {"The run failed", false};
     if (count(false) != 0)
         return {total == 1 ? "The check failed" : fmt::format("{} of {} checks failed", count(false), total), false};
-    if (summary.status == "interrupted") return {"Interrupted", std::nullopt};
+    if (summary.status == RunSummary::Status::Interrupted) return {"Interrupted", std::nullopt};
     if (count(true) != total)
         return {fmt::format("{} passed, {} undecided", count(true), total - count(true)), std::nullopt};
     if (total == 0) return {"Completed, with no checks", true};
@@ -103,7 +104,7 @@ public:
                          {"Events", fmt::format("{}", summary.events)},
                          {"Nodes", std::to_string(simulation_.database().size() - 1)},
                          {"Seed", std::to_string(simulation_.database().root().seed())},
-                         {"Hash", summary.hash}});
+                         {"Hash", summary.hashText()}});
         if (!summary.checks.empty()) page.addSection("Checks", checksTable(summary.checks));
         std::vector<Marker> markers = marks_;
         for (const Verdict& check : summary.checks) {
@@ -114,7 +115,7 @@ public:
             page.addSection("Pacing", pacing);
         page.addSection("Model", diagrams_);
         Rows messages;
-        for (const Diagnostic& message : summary.log) messages.push_back({"", escape(message.text())});
+        for (const Diagnostic& message : summary.log) messages.push_back({"", escapeMarkup(message.text())});
         if (!messages.empty()) page.addSection("Messages", Page::table({}, messages));
         page.addSection("Provenance", provenance());
         file_.write(page.text());
@@ -143,12 +144,12 @@ private:
         }
         utsname system{};
         uname(&system);
-        return Page::table(
-            {}, {{"Command", Page::code(shellCommand(request_.commandLine))},
-                 {"Files", inputs_},
-                 {"Started", fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(started_))},
-                 {"Program", escape(fmt::format("vtb {} on {} {}", libraryVersion(), system.sysname, system.machine))},
-                 {"Plugins", escape(join(plugins, ", "))}});
+        return Page::table({}, {{"Command", Page::code(shellCommand(request_.commandLine))},
+                                {"Files", inputs_},
+                                {"Started", fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(started_))},
+                                {"Program", escapeMarkup(fmt::format("vtb {} on {} {}", libraryVersion(),
+                                                                     system.sysname, system.machine))},
+                                {"Plugins", escapeMarkup(join(plugins, ", "))}});
     }
 
     Simulation& simulation_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <vtb/results/cells.hpp>
 #include <vtb/run_option.hpp>
 
 namespace vtb::results {

@@ -1,9 +1,9 @@
 // The value change dump of IEEE 1364, with GTKWave's type "string".
 #include "results.hpp"
 
-#include <vtb/growing_files.hpp>
 #include <vtb/path.hpp>
 #include <vtb/text.hpp>
+#include <vtb/timed_file.hpp>
 
 #include <fmt/format.h>
 
@@ -132,7 +132,7 @@ private:
             value_ = std::isnan(number) ? "rnan" : "r";
             if (!std::isnan(number)) appendNumber(value_, number);
         } else {
-            value_ = "s" + vcdWord(textOf(*variable.member, object));
+            value_ = "s" + vcdWord(cellText(*variable.member, object));
         }
         value_ += ' ';
     }

@@ -21,7 +21,7 @@ public:
         c.parameter("never", &Check::never_, "One that must not hold at any time").fixed();
         c.parameter("eventually", &Check::eventually_, "One that must hold at some time").fixed();
         c.parameter("when", &Check::when_, "A trigger: each time that it becomes true, 'eventually' must follow")
-            .formerly("trigger")
+
             .fixed();
         c.parameter("within", &Check::within_, "How soon it must follow the trigger, or else the window's opening")
             .atLeast(0)

@@ -22,7 +22,7 @@ public:
             "Falsifies a signal from start until end. On an output it affects all that is connected, while the output "
             "itself "
             "stays true; on an input, that input. Faults on one port act in model order.");
-        c.parameter("port", &Fault::port_, "An input or output").paths().fixed().required();
+        c.parameter("port", &Fault::port_, "An input or output").intercepts().fixed().required();
         c.parameter("kind", &Fault::effect_, "What it does")
             .choices({"stuck", "offset", "gain", "noise", "delay", "dropout"})
             .fixed();

@@ -1,5 +1,6 @@
 #include "serial.hpp"
 
+#include <vtb/escape.hpp>
 #include <vtb/serial/uart.hpp>
 
 #include <fmt/core.h>
@@ -161,7 +162,7 @@ private:
     void addToLine(std::uint8_t byte) {
         if (byte != '\n' && byte != '\r') partLine_.edit([&](Bytes& line) { line.push_back(byte); });
         if (byte != '\n' && partLine_->size() < longestKept) return;
-        line_ = printable(*partLine_);
+        line_ = printable(std::string(partLine_->begin(), partLine_->end()));
         partLine_ = Bytes();
         if (*logs_) log(Severity::Info, *line_);
     }

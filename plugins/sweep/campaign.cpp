@@ -2,10 +2,10 @@
 
 #include <vtb/atomic_file.hpp>
 #include <vtb/digest.hpp>
+#include <vtb/escape.hpp>
 #include <vtb/files.hpp>
+#include <vtb/numbers.hpp>
 #include <vtb/overrides.hpp>
-#include <vtb/results/cells.hpp>
-#include <vtb/results/markup.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -36,7 +36,7 @@ private:
 /// By name and content, so that a campaign can move with its files.
 std::string fileLine(const std::string& role, const std::string& file) {
     const std::uint64_t digest = fs::is_regular_file(file) ? Digest().add(readFile(file)).value() : 0;
-    return fmt::format("{} {} {:016x}", role, results::shellCommand({fs::path(file).filename().string()}), digest);
+    return fmt::format("{} {} {:016x}", role, shellCommand({fs::path(file).filename().string()}), digest);
 }
 
 Time stopTimeOf(const std::string& origin, const std::string& text) {
@@ -54,8 +54,7 @@ std::vector<Column> columnsOf(const ResultColumn& recorded) {
     std::vector<Column> columns;
     for (const char letter : componentsOf(*format.type))
         columns.push_back({recorded.path + "." + letter, format.unit.symbol(), true});
-    if (columns.empty())
-        columns.push_back({recorded.path, format.unit.symbol(), results::numberCount(*format.type) == 1});
+    if (columns.empty()) columns.push_back({recorded.path, format.unit.symbol(), vtb::numberCount(*format.type) == 1});
     return columns;
 }
 
@@ -164,7 +163,7 @@ std::vector<std::string> Campaign::identity() const {
     std::vector<std::string> lines{"format 1", "vtb " + std::string(libraryVersion()),
                                    fileLine("model", arguments_.model)};
     const auto addOption = [&](const char* option, const std::string& value) {
-        if (!value.empty()) lines.push_back(results::shellCommand({option, value}));
+        if (!value.empty()) lines.push_back(shellCommand({option, value}));
     };
     for (const std::string& text : arguments_.varied) addOption("--vary", text);
     for (const std::string& text : arguments_.sets) addOption("--set", text);

@@ -1,8 +1,8 @@
 #include "factor.hpp"
 
 #include <vtb/files.hpp>
+#include <vtb/numbers.hpp>
 #include <vtb/results.hpp>
-#include <vtb/results/cells.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -50,7 +50,7 @@ Factor::Factor(std::string path, Database& model, bool atSnapshot)
 }
 
 std::string Factor::usual() const {
-    if (component_) return formatNumber(results::numberOf(member().type(), property_->data(), *component_));
+    if (component_) return formatNumber(vtb::numberOf(member().type(), property_->data(), *component_));
     return property_->owner().database().format(member(), property_->get());
 }
 
@@ -78,9 +78,9 @@ double Factor::numberOf(const std::string& text) const {
     const ValueFormat& format = member().format;
     if (component_) return parseQuantity(text, format.unit, format.difference);
     if (format.type->kind == Kind::Text) return parseNumber(text).value_or(std::nan(""));
-    if (results::numberCount(*format.type) != 1 || !format.choices.empty()) return std::nan("");
+    if (vtb::numberCount(*format.type) != 1 || !format.choices.empty()) return std::nan("");
     const Value value = format.parse(text);
-    return results::numberOf(value.type(), value.data());
+    return vtb::numberOf(value.type(), value.data());
 }
 
 void Factor::addTo(std::vector<Override>& changes, const std::string& text) const {
@@ -89,10 +89,9 @@ void Factor::addTo(std::vector<Override>& changes, const std::string& text) cons
         const auto earlier = std::find_if(changes.rbegin(), changes.rend(),
                                           [&](const Override& each) { return each.path == memberPath_; });
         const Value whole = earlier != changes.rend() ? member().format.parse(earlier->text) : property_->get();
-        std::vector<std::string> numbers(results::numberCount(member().type()));
+        std::vector<std::string> numbers(vtb::numberCount(member().type()));
         for (std::size_t i = 0; i < numbers.size(); ++i)
-            numbers[i] =
-                formatNumber(i == component_ ? numberOf(text) : results::numberOf(whole.type(), whole.data(), i));
+            numbers[i] = formatNumber(i == component_ ? numberOf(text) : vtb::numberOf(whole.type(), whole.data(), i));
         change.text = join(numbers, " ");
     }
     std::erase_if(changes, [&](const Override& each) { return each.path == memberPath_; });

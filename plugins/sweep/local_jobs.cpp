@@ -1,8 +1,7 @@
 #include "local_jobs.hpp"
 
-#include "interruption.hpp"
-
 #include <vtb/atomic_file.hpp>
+#include <vtb/interruption.hpp>
 #include <vtb/text.hpp>
 
 #include <fcntl.h>
@@ -187,7 +186,7 @@ void LocalJobs::perform(const std::function<std::optional<std::uint64_t>()>& nex
     const TemporaryFolder scratch;
     std::list<Job> jobs;
     std::vector<pollfd> watched;
-    while (!isInterrupted()) {
+    while (!interrupted()) {
         for (std::optional<std::uint64_t> run; jobs.size() < count && (run = next());)
             jobs.emplace_back(*this, *run, scratch);
         if (jobs.empty()) return;
@@ -198,7 +197,7 @@ void LocalJobs::perform(const std::function<std::optional<std::uint64_t>()>& nex
         jobs.remove_if([&](Job& job) {
             const std::optional<RunRecord> record = job.attend();
             // The signal that ends the campaign may have reached the run too, which is then no failure of its own.
-            if (record && (record->completed || !isInterrupted())) done(*record);
+            if (record && (record->completed || !interrupted())) done(*record);
             return record.has_value();
         });
     }

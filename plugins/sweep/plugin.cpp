@@ -1,8 +1,8 @@
-#include "interruption.hpp"
 #include "outputs.hpp"
 #include "slurm.hpp"
 
-#include <vtb/results/markup.hpp>
+#include <vtb/escape.hpp>
+#include <vtb/interruption.hpp>
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -32,7 +32,7 @@ constexpr const char* help = "Run a model many times over varied parameters, her
     words.insert(words.end(), {"--out", folder + "/results." + (arguments.keep.empty() ? "csv" : arguments.keep),
                                "--report", folder + "/report.html"});
     if (arguments.quiet) words.emplace_back("--quiet");
-    if (!arguments.quiet) fmt::print(stderr, "{}\n", results::shellCommand(words));
+    if (!arguments.quiet) fmt::print(stderr, "{}\n", shellCommand(words));
     std::vector<char*> pointers(words.size() + 1);
     for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
     const std::string program = installationFolder() + "/bin/vtb";
@@ -91,7 +91,7 @@ int conclude(const Campaign& campaign, Ledger& ledger) {
     if (done != total) line += fmt::format(", {} not done: the same command continues", total - done);
     if (!campaign.arguments().quiet || done != total)
         fmt::print(stderr, "{}; runs.csv, report.html and junit.xml are in {}\n", line, campaign.arguments().out);
-    if (done != total && isInterrupted()) return exitInterrupted;
+    if (done != total && interrupted()) return exitInterrupted;
     if (done != total || broken != 0) return exitRunFailed;
     return passed != total ? exitCheckFailed : 0;
 }
@@ -112,7 +112,7 @@ int sweep(Runtime& runtime, const std::vector<std::string>& words) {
     catchInterruptions();
     if (!arguments.task.empty()) {
         performSlurmTask(jobs);
-        return isInterrupted() ? exitInterrupted : 0;
+        return interrupted() ? exitInterrupted : 0;
     }
     for (const Diagnostic& warning : campaign.warnings()) fmt::print(stderr, "{}\n", warning.text());
     for (const std::string& warning : campaign.design().warnings()) fmt::print(stderr, "{}\n", warning);

@@ -2,7 +2,7 @@
 #include "envelopes.hpp"
 #include "outputs.hpp"
 
-#include <vtb/results/markup.hpp>
+#include <vtb/escape.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -12,7 +12,6 @@
 namespace vtb::sweep {
 namespace {
 
-using results::escape;
 using results::Page;
 using Rows = std::vector<std::vector<std::string>>;
 
@@ -84,7 +83,7 @@ private:
         std::string html = Page::code(describeValues(campaign_, record.run));
         const std::string complaint = record.complaint();
         for (const std::string_view line : split(complaint, "\n"))
-            html += R"(<span class="why">)" + escape(line) + "</span>";
+            html += R"(<span class="why">)" + escapeMarkup(line) + "</span>";
         failures_.push_back({std::to_string(record.run), html});
     }
 
@@ -105,7 +104,8 @@ private:
             const std::uint64_t decided = check.passed + check.failed;
             const Driver* const driver = drivers_.empty() ? nullptr : rankedFor(check.name).front();
             const double influence = driver != nullptr ? driver->influenceOn(check.name) : 0;
-            rows.push_back({"<b>" + escape(check.name) + "</b>", decided != 0 ? percentOf(check.passed, decided) : "",
+            rows.push_back({"<b>" + escapeMarkup(check.name) + "</b>",
+                            decided != 0 ? percentOf(check.passed, decided) : "",
                             Page::bar(shareOf(check.passed, decided), true), std::to_string(check.passed),
                             std::to_string(check.failed), std::to_string(counts_.done - decided),
                             influence >= 0.05
@@ -123,7 +123,7 @@ private:
             for (const Driver::Group& group : driver->groups()) {
                 const std::uint64_t failed = group.failuresOf({});
                 if (group.runs == 0) continue;
-                rows.push_back({escape(group.label), fmt::format("{} of {}", failed, group.runs),
+                rows.push_back({escapeMarkup(group.label), fmt::format("{} of {}", failed, group.runs),
                                 percentOf(failed, group.runs), Page::bar(shareOf(failed, group.runs), false)});
             }
             const double influence = driver->influenceOn({});
@@ -152,8 +152,7 @@ private:
         words.insert(words.begin(), {"vtb", "sweep"});
         std::vector<std::string> lines = campaign_.identity();
         std::transform(lines.begin(), lines.end(), lines.begin(), &Page::code);
-        return Page::table({},
-                           {{"Command", Page::code(results::shellCommand(words))}, {"Campaign", join(lines, "<br>")}});
+        return Page::table({}, {{"Command", Page::code(shellCommand(words))}, {"Campaign", join(lines, "<br>")}});
     }
 
     const Campaign& campaign_;

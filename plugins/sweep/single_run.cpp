@@ -1,7 +1,7 @@
 #include "single_run.hpp"
 
 #include <vtb/csv.hpp>
-#include <vtb/results/cells.hpp>
+#include <vtb/numbers.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -45,7 +45,7 @@ public:
             if (last.member == nullptr) continue;
             const Type& type = last.member->type();
             const void* const object = values[last.source];
-            if (last.isNumber) last.number = results::numberOf(type, object, last.part);
+            if (last.isNumber) last.number = vtb::numberOf(type, object, last.part);
             if (!last.isNumber || type.kind == Kind::Integer)
                 last.exact = object != nullptr ? Value::copyOf(type, object) : Value();
         }
@@ -74,7 +74,7 @@ private:
     static std::string cellOf(const Last& last) {
         if (last.exact.empty()) return std::isnan(last.number) ? "" : formatNumber(last.number);
         if (last.isNumber) return std::to_string(last.exact.as<std::int64_t>());
-        std::string text = results::textOf(*last.member, last.exact.data());
+        std::string text = cellText(*last.member, last.exact.data());
         if (last.member->type().is(typeOf<Array>())) return text;  // only numbers, so a leading minus needs no guard
         std::string cell;
         appendCsvText(cell, text);

@@ -1,9 +1,8 @@
 #include "slurm.hpp"
 
-#include "interruption.hpp"
-
 #include <vtb/child_process.hpp>
 #include <vtb/digest.hpp>
+#include <vtb/interruption.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -63,7 +62,7 @@ bool isQueued(const Campaign& campaign) {
 void awaitTasks(const Campaign& campaign, Ledger& ledger, Progress& progress) {
     int failures = 0;
     int looksBetween = 2;
-    for (int looks = 1; !isInterrupted(); ++looks) {
+    for (int looks = 1; !interrupted(); ++looks) {
         ledger.refresh();
         progress.draw();
         if (ledger.counts().done == campaign.design().runCount()) return;
@@ -78,7 +77,7 @@ void awaitTasks(const Campaign& campaign, Ledger& ledger, Progress& progress) {
             if (++failures == 10) throw;
         }
     }
-    if (isInterrupted()) askSlurm(aboutJob("scancel", campaign));
+    if (interrupted()) askSlurm(aboutJob("scancel", campaign));
     ledger.refresh();
 }
 
@@ -133,9 +132,9 @@ void performOnSlurm(const LocalJobs& jobs, Ledger& ledger, Progress& progress) {
     const Campaign& campaign = jobs.campaign;
     const Arguments& arguments = campaign.arguments();
     const auto missing = [&] { return campaign.design().runCount() - ledger.counts().done; };
-    if (missing() == 0 || isInterrupted()) return;
+    if (missing() == 0 || interrupted()) return;
     std::uint64_t batch = arguments.batch ? wholeNumberOf("--batch", *arguments.batch, 1) : batchByTrial(jobs, ledger);
-    if (missing() == 0 || isInterrupted()) return;
+    if (missing() == 0 || interrupted()) return;
     batch = std::max(batch, (missing() + mostTasks - 1) / mostTasks);
     const std::uint64_t tasks = (missing() + batch - 1) / batch;
 
@@ -154,7 +153,7 @@ void performOnSlurm(const LocalJobs& jobs, Ledger& ledger, Progress& progress) {
     progress.note(fmt::format("submitted {} runs in {} task{} as Slurm job {}", missing(), tasks, tasks == 1 ? "" : "s",
                               answer.substr(answer.rfind('\n') + 1)));
     awaitTasks(campaign, ledger, progress);
-    if (missing() != 0 && !isInterrupted())
+    if (missing() != 0 && !interrupted())
         progress.note(fmt::format("Slurm's tasks have ended without {} of the runs; see {}-*.log", missing(), stem));
 }
 

@@ -2,7 +2,10 @@
 
 #include "values.hpp"
 
+#include <vtb/atomic_file.hpp>
 #include <vtb/connector.hpp>
+#include <vtb/files.hpp>
+#include <vtb/model_building.hpp>
 #include <vtb/path.hpp>
 #include <vtb/text.hpp>
 
@@ -101,8 +104,10 @@ void ModelFile::add(const std::string& parent, const std::string& className, con
         if (element == nullptr)
             throw Error(fmt::format("'{}' is no named element of this file, so it takes no child", parent));
     }
-    const std::string tag = runtime().get(className)->name();
+    const std::shared_ptr<const ClassInfo> type = runtime().get(className);
+    const std::string& tag = type->name();
     std::string start = "<" + tag;
+    if (type->version() != 1) start += fmt::format(R"( {}="{}")", versionAttribute, type->version());
     std::string content;
     for (const auto& [name, text] : attributesOf(attributes)) {
         if (name == "name" && tag != "Port" && childNamed(*element, text) != nullptr)
@@ -131,6 +136,9 @@ void ModelFile::set(const std::string& path, const std::string& text) {
     if (!setters.empty() && (isPlain || setters.back()->attribute("path") == path)) {
         document_.setAttribute(*setters.back(), "value", text);
     } else if (own != nullptr && isPlain && canBeAttribute(member.name)) {
+        for (const AttributeEdit& edit : upgradeOf(*own, *runtime().get(own->tag())))
+            edit.text ? document_.setAttribute(*own, edit.name, *edit.text)
+                      : document_.removeAttribute(*own, edit.name);
         document_.setAttribute(*own, member.name, text);
     } else {
         document_.insert(document_.root(), setElement(path, text));
@@ -165,6 +173,19 @@ void ModelFile::disconnect(const std::string& from, const std::string& to) {
     remove(connector->path());
 }
 
+namespace {
+
+/// In the document's encoding, with one atomic write.
+void saveRewritten(const ModelFile& model, const std::string& file, const py::function& rewrite) {
+    const TemporaryFolder folder;
+    const std::string draft = folder.path() + "/model.xml";
+    model.document().save(draft);
+    const DecodedText saved = decodeText(readFile(draft), file);
+    writeFileAtomically(file, encodeText(rewrite(py::bytes(saved.text)).cast<std::string>(), saved.encoding));
+}
+
+}  // namespace
+
 void bindModel(py::module_& module) {
     py::class_<Tree>(module, "Tree")
         .def("get", &Tree::get)
@@ -183,7 +204,7 @@ void bindModel(py::module_& module) {
         .def("disconnect", &ModelFile::disconnect)
         .def("findings", &ModelFile::findings)
         .def("text", [](const ModelFile& model) { return model.document().text(); })
-        .def("save", [](const ModelFile& model, const std::string& file) { model.document().save(file); });
+        .def("save", &saveRewritten);
 }
 
 }  // namespace vtb::python

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 from ._native import ModelFile
@@ -34,11 +33,7 @@ class Model(Tree):
         return model
 
     def save(self, file: File) -> None:
-        self._native.save(os.fspath(file))
-        if os.path.isfile(file):
-            saved = Path(file).read_bytes()
-            if (plain := with_plain_class_names(saved)) != saved:
-                Path(file).write_bytes(plain)
+        self._native.save(os.fspath(file), with_plain_class_names)
 
     def check(self) -> list[str]:
         """Every error and warning, as `vtb check` lists them."""

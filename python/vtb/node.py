@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from . import _native
 from .errors import DeletedNodeError, Error
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
     from .component import TaskStep
 
 
-class Member(NamedTuple):
+@dataclass(frozen=True)
+class Member:
     """A member of a class, as the meta-system describes it."""
 
     name: str

@@ -1,14 +1,16 @@
 """What a run has come to."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 
-class Check(NamedTuple):
+@dataclass(frozen=True)
+class Check:
     """The verdict of a check. `passed` and `time` are None while it is undecided."""
 
     name: str

@@ -29,7 +29,7 @@ TEST_CASE_FIXTURE(Scratch, "the headless program and the renderer link no Qt, an
     CHECK_CONTAINS(linked, "libOpenGL");
     CHECK(linked.find("Qt") == std::string::npos);
     const Outcome outcome = shell(*this, "mkdir bin lib && cp '" + buildFolder() + "'/bin/vtb bin && cp '" +
-                                             buildFolder() + "'/lib/libvtb.so.0 lib && bin/vtb gui");
+                                             buildFolder() + "'/lib/libvtb.so.* lib && bin/vtb gui");
     CHECK(outcome.status == 2);
     CHECK_CONTAINS(outcome.err, "install qt6-base-dev");
 }

@@ -1,6 +1,7 @@
 // The binary of an exported FMU. It runs the model in its resources, with the copy of vtb that lies there too.
 #include "../headers/fmi2Functions.h"
 
+#include <vtb/escape.hpp>
 #include <vtb/simulation.hpp>
 #include <vtb/text.hpp>
 
@@ -16,16 +17,7 @@ using namespace vtb;
 std::string pathOfUri(std::string_view uri) {
     if (uri.starts_with("file:"))
         uri.remove_prefix(uri.starts_with("file://") ? std::min(uri.find('/', 7), uri.size()) : 5);
-    std::string path;
-    for (std::size_t i = 0; i < uri.size(); ++i) {
-        std::uint8_t byte = 0;
-        const char* const digits = uri.data() + i + 1;
-        const bool coded =
-            uri[i] == '%' && i + 2 < uri.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-        path += coded ? static_cast<char>(byte) : uri[i];
-        if (coded) i += 2;
-    }
-    return path;
+    return percentDecode(uri);
 }
 
 class Exported {

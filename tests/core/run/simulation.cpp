@@ -138,7 +138,7 @@ TEST_CASE("another thread watches and commands and interrupts a run") {
     simulation.post(Command::set("f:k", 2.0));
     int inconsistent = 0;
     for (int seen = 0; seen < 200; std::this_thread::yield()) {
-        const Frame& frame = view->latest();
+        const View::Frame& frame = view->latest();
         if (frame.values.empty() || frame.values[2].as<double>() != 2) continue;
         inconsistent += frame.values[1].as<double>() == 2 * frame.values[0].as<double>() ? 0 : 1;
         ++seen;

@@ -2,6 +2,7 @@
 
 #include <vtb/class.hpp>
 #include <vtb/connector.hpp>
+#include <vtb/driven_scheduler.hpp>
 
 #include <queue>
 #include <random>
@@ -49,7 +50,7 @@ struct Stage {
 
     Catalog catalog;
     Database database{catalog};
-    Scheduler scheduler{database};
+    DrivenScheduler scheduler{database};
     Texts log;
 };
 

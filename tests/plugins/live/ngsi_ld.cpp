@@ -1,5 +1,7 @@
 #include "raw.hpp"
 
+#include <vtb/escape.hpp>
+
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -25,7 +27,7 @@ public:
     }
     Texts names(const std::string& q) const {
         Texts found;
-        for (const Json& entity : get("/entities?options=keyValues&q=" + live::percentEncode(q)))
+        for (const Json& entity : get("/entities?options=keyValues&q=" + percentEncode(q)))
             found.push_back(entity["name"]);
         return found;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,6 +28,10 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 std::optional<double> takeNumber(std::string_view& text);
 /// The number that is all of `text`, apart from outer white space.
 std::optional<double> parseNumber(std::string_view text);
+/// The whole number that is all of `text`, in that base and without a sign. In base 10, "0x" makes it hexadecimal.
+std::optional<std::uint64_t> parseWhole(std::string_view text, int base = 10);
+/// Nanoseconds since 1970 of an ISO 8601 date from 1900 to 2190, with an optional time and zone.
+std::optional<std::int64_t> parseTimestamp(std::string_view text);
 
 /// Appends the shortest digits that read back as exactly `value`.
 void appendNumber(std::string& out, double value);

@@ -13,6 +13,7 @@
 
 namespace vtb {
 
+/// Files hold these numbers, so a new kind goes at the end.
 enum class Kind : std::uint8_t {
     None,
     Boolean,
@@ -102,7 +103,7 @@ const Type& typeNamed(std::string_view name);
 /// The type of an array of one of the types above.
 const Type& arrayTypeOf(const Type& element);
 
-/// Where a data member lies in its class.
+/// Internal. Where a data member lies in its class.
 template <class Owner, class T>
 std::size_t offsetOf(T Owner::* member) {
     return std::bit_cast<std::size_t>(member);  // as the Itanium C++ ABI represents it

@@ -55,7 +55,4 @@ private:
 /// Reads a number with an optional unit, and gives it in `unit`. A bare number is in `unit` already.
 double parseQuantity(std::string_view text, const Unit& unit, bool difference = false);
 
-/// The unit in `rest`, which follows the number in `text`. Throws where it is rather the rest of a mistyped number.
-std::string_view unitAfterNumber(std::string_view text, std::string_view rest);
-
 }  // namespace vtb

@@ -19,17 +19,17 @@ public:
     Reactor(const Reactor&) = delete;
     Reactor& operator=(const Reactor&) = delete;
 
-    /// Sleeps until that time, until `wake`, or until it has served something. For one thread at a time.
+    /// Internal. Sleeps until that time, until `wake`, or until it has served something. For one thread at a time.
     void waitUntil(Clock::time_point deadline);
     /// Serves what is ready, without waiting.
     void serve();
     /// Ends the present or next `waitUntil`. Safe from any thread, and in a signal handler.
     void wake() noexcept;
-    /// Whether `wake` has been called since this was last asked.
+    /// Internal. Whether `wake` has been called since this was last asked.
     bool takeWake() noexcept;
     /// Runs `work` while no handler runs.
     void exclusively(const std::function<void()>& work);
-    /// Each of its channels that has last words sends them, and falls silent.
+    /// Internal. Each of its channels that has last words sends them, and falls silent.
     void sayLastWords();
 
     struct State;

@@ -3,7 +3,9 @@
 /// All that a plugin needs: the base classes, their description, and VTB_PLUGIN.
 
 #include <vtb/catalog.hpp>
+#include <vtb/export.hpp>
 #include <vtb/scheduler.hpp>
+#include <vtb/version.hpp>
 
 #include <cmath>
 
@@ -11,12 +13,12 @@ namespace vtb {
 
 class Plugins;
 
-/// Rises when the public headers change in a way that old plugins do not survive.
-inline constexpr std::uint32_t pluginApiVersion = 1;
+/// A plugin's source builds against every release that has this number.
+inline constexpr std::uint32_t pluginApiVersion = VTB_VERSION_MAJOR;
 
-/// Changes with the layout of what plugins and the library share, the standard library's included.
+/// A built plugin loads only where this is the same: in one minor release, with one layout of the standard library.
 inline constexpr std::uint32_t pluginAbiVersion = [] {
-    std::uint32_t mixed = 0;
+    std::uint32_t mixed = VTB_VERSION_MINOR;
     for (const std::size_t size :
          {sizeof(std::string), sizeof(Value), sizeof(Type), sizeof(Member), sizeof(ClassInfo), sizeof(Property),
           sizeof(Node), sizeof(Database), sizeof(TaskStep), sizeof(Runner), sizeof(Scheduler)}) {
@@ -35,7 +37,8 @@ public:
     }
     void add(const PortKind& kind) { catalog().add(kind); }
 
-    /// Adds an Importer or Inspector for a file extension, a ResultFormat for one, or a Subcommand by its name.
+    /// Adds an Importer or Inspector for a file extension, a ResultFormat for one, or a Subcommand by its name. Of two
+    /// plugins that provide one key, the earlier in the search path is used.
     template <class Extension>
     void provide(std::string_view key, Extension extension) {
         const std::string help = extension.help;
@@ -67,9 +70,6 @@ struct PluginEntry {
 };
 
 }  // namespace vtb
-
-/// Marks a class that other plugins derive from or cast to.
-#define VTB_EXPORT __attribute__((visibility("default")))
 
 /// Declares a plugin. A function body follows, in which `handle` is a vtb::Plugin. Any further arguments name the
 /// plugins that must be loaded first: `VTB_PLUGIN(demo, "1.0", plugin, "signal") { plugin.add<Lag>("Lag"); }`

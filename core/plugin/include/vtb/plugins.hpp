@@ -40,7 +40,7 @@ public:
     /// Loads it after its dependencies. Throws if it is missing, stale or broken.
     void load(std::string_view name);
     bool isLoaded(std::string_view name) const;
-    /// Loads a library wherever it lies, and returns the text of its manifest.
+    /// Internal. Loads a library wherever it lies, and returns the text of its manifest.
     std::string describeLibrary(const std::string& file);
 
     using Catalog::get;
@@ -51,7 +51,7 @@ public:
     const Extension* extension(std::string_view key) {
         return static_cast<const Extension*>(findExtension(Extension::point, key));
     }
-    /// All that is on offer at that point, loaded or not.
+    /// All that is on offer at that point, loaded or not; of two with one key, the one that is used.
     std::vector<PluginManifest::Extension> extensions(std::string_view point) const;
 
 protected:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vtb/class_info.hpp>
+
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,8 +26,13 @@ public:
     void add(const std::string& usage, std::vector<std::string>& values, const std::string& help);
     void add(const std::string& usage, bool& flag, const std::string& help);
 
+    /// Whether an option has been added that has the name in `usage`.
+    bool has(const std::string& usage) const;
+
     /// Throws for wrong arguments. Returns the help instead, if they ask for that.
     std::optional<std::string> parse(const std::vector<std::string>& arguments);
+    /// The options that `parse` has found, by their long names, with their values.
+    const std::vector<Attribute>& given() const;
 
 private:
     struct Parser;

@@ -23,9 +23,14 @@ public:
     /// up to its last whole record.
     static Journal read(const std::string& file);
     /// Goes by the first bytes of the file.
-    static bool isOne(const std::string& file);
+    static bool recognizes(const std::string& file);
 
     std::vector<Entry> entries() const;
+    int format() const { return format_; }
+    /// The version of vtb.
+    const std::string& writtenBy() const { return writtenBy_; }
+    /// Its name.
+    const std::string& model() const { return model_; }
     /// What the recorded run's model was built with.
     const std::vector<Override>& overrides() const { return overrides_; }
     /// When that run was going to stop.
@@ -37,6 +42,9 @@ public:
 private:
     friend class Simulation;
 
+    int format_ = 0;
+    std::string writtenBy_;
+    std::string model_;
     std::string records_;
     std::vector<Override> overrides_;
     Time stop_ = Time::never();

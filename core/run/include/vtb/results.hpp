@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vtb/member.hpp>
+#include <vtb/numbers.hpp>
 
 #include <functional>
 #include <span>
@@ -12,8 +13,8 @@ struct ResultColumn {
     const Member* member = nullptr;  ///< Valid until the writer has finished.
 };
 
-/// The letters of a vector's or quaternion's components, each of which takes a column PATH.LETTER; otherwise none.
-std::string_view componentsOf(const Type& type);
+/// For a value of a row that is no number; empty if `object` is null.
+std::string cellText(const Member& member, const void* object);
 
 /// Takes the rows of a run.
 class ResultWriter {

@@ -46,7 +46,16 @@ struct HistoryOptions {
 };
 
 /// Keeps a run-level listener connected while it lives. It may be dropped on any thread.
-using Listener = std::shared_ptr<void>;
+class Listener {
+public:
+    Listener() = default;
+    void reset() { connection_.reset(); }
+
+private:
+    friend class RunSignals;
+
+    std::shared_ptr<void> connection_;
+};
 
 /// One run of one model. It belongs to one thread at a time; other threads use only `post`, `interrupt`, the
 /// pacer, listeners and views.
@@ -125,7 +134,7 @@ public:
     Time frontier() const;
     /// A copy that can run on any thread, without touching this one.
     std::unique_ptr<Simulation> branch();
-    /// A branch that has not started, and will replay this run's journal.
+    /// Internal. A branch that has not started, and will replay this run's journal.
     std::unique_ptr<Simulation> rerun();
 
     /// Writes the journal to a file, record by record.

@@ -25,7 +25,7 @@ public:
     /// `file` is what messages call it.
     static Snapshot parse(std::string_view bytes, const std::string& file);
     /// Goes by the first bytes of the file.
-    static bool isOne(const std::string& file);
+    static bool recognizes(const std::string& file);
 
     std::string bytes() const;
     /// The file is replaced atomically.

@@ -8,17 +8,17 @@
 
 namespace vtb {
 
-/// A copy of some values, as they stood once everything at one instant had happened.
-struct Frame {
-    Time time{-1};  ///< Negative until the first frame is published.
-    std::uint64_t events = 0;
-    std::vector<Value> values;  ///< One for each of the view's paths; empty for a deleted node.
-};
-
 /// Lets one thread watch a running simulation. Neither side ever waits for the other: frames pass through three
 /// buffers, and the simulation makes one only when the last has been asked for.
 class View {
 public:
+    /// A copy of some values, as they stood once everything at one instant had happened.
+    struct Frame {
+        Time time{-1};  ///< Negative until the first frame is published.
+        std::uint64_t events = 0;
+        std::vector<Value> values;  ///< One for each of the view's paths; empty for a deleted node.
+    };
+
     const std::vector<std::string>& paths() const { return paths_; }
     /// The newest frame, valid until the next call. Also asks for a fresh one.
     const Frame& latest();

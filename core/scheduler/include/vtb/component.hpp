@@ -33,7 +33,7 @@ public:
     /// Throws before `initialize`.
     Scheduler& scheduler() const { return scheduler_ != nullptr ? *scheduler_ : refuseIdle(); }
     Time now() const;
-    /// A hash of the events that it has received.
+    /// Internal. A hash of the events that it has received.
     std::uint64_t eventDigest() const { return eventDigest_; }
 
 protected:

@@ -8,43 +8,14 @@
 
 namespace vtb {
 
-class Catalog;
+struct Agenda;
 struct Event;
-
-/// Adds the base classes Component, TaskStep and Runner.
-void addSchedulerClasses(Catalog& catalog);
+struct SchedulerGate;
 
 /// A cycle of feed-through, which cannot be evaluated in any order.
 struct FeedThroughLoop {
     std::string message;             ///< Names every port on it.
     const Node* closedBy = nullptr;  ///< Its last connector in model order.
-};
-
-/// All that a scheduler knows between two instants, as data.
-struct Agenda {
-    struct Pending {
-        EventHandle handle;
-        Time time;
-        NodeId source;
-        NodeId target;
-        std::uint32_t member = 0;
-        Value value;
-    };
-    /// A runner that is ahead, with its stop; or a task that waits for its first tick, with when it was made.
-    struct Waiting {
-        NodeId node;
-        Time time;
-        EventHandle event;
-    };
-
-    Time now;
-    std::uint64_t eventCount = 0;
-    std::int64_t lastTicket = 0;
-    std::optional<std::string> stopReason;
-    std::vector<Pending> events;
-    std::vector<Waiting> runners;
-    std::vector<Waiting> tasks;
-    std::vector<NodeId> sampling;
 };
 
 /// Runs the nodes of one database through time. Between calls it rests at step 3 of an instant: tasks have saved,
@@ -54,39 +25,16 @@ public:
     /// More rounds, waves and settle calls than this in one instant are taken for an endless loop.
     static constexpr std::uint64_t mostRounds = 1'000'000;
 
-    /// Decides when time moves on.
-    struct Gate {
-        virtual ~Gate() = default;
-        /// Returns `due`, when the next instant may run; or, to pause before that, a time from `earliest` on.
-        virtual Time pass(Time now, Time earliest, Time due) = 0;
-    };
-
-    /// The database must outlive it.
-    explicit Scheduler(Database& database);
-    ~Scheduler();
     Scheduler(const Scheduler&) = delete;
     Scheduler& operator=(const Scheduler&) = delete;
 
     /// Needs no run, only prepared connectors.
     static std::vector<FeedThroughLoop> findLoops(Database& database);
 
-    /// Prepares and initialises every node, propagates initial values, and runs what happens at time 0.
-    void initialize();
-    /// Leaves this instant and runs the following ones, up to and including `limit`. It returns sooner, after any
-    /// instant, if `attention` is set, a node has asked to stop, or one waits for `sample`.
-    void advance(Time limit, const std::atomic<bool>& attention);
-    void advance(Time limit, const std::atomic<bool>& attention, Gate& gate);
-    void advance(Time limit);
     /// Runs what outside changes have caused at this instant, and starts nodes that they have made.
     void settle();
     /// Lets the observers look that have asked to. `advance` does it if need be.
     void sample();
-    /// Instead of `settle`, after outside changes have been taken back: drops what they have caused.
-    void discardConsequences();
-    /// Throws if the present connections close a feed-through loop.
-    void checkConnections();
-    /// Tells every component that the run is over. The first failure is thrown after all have been told.
-    void finish();
 
     Time now() const { return now_; }
     /// No later than the next time at which anything happens; `Time::never()` if nothing will.
@@ -103,6 +51,24 @@ public:
     bool isPending(EventHandle event) const;
     /// Who scheduled the event that is running. Null outside an event, or if that node has been deleted.
     Component* sender() const;
+
+protected:
+    // Internal: only a run drives its scheduler.
+    explicit Scheduler(Database& database);
+    ~Scheduler();
+    /// Prepares and initialises every node, propagates initial values, and runs what happens at time 0.
+    void initialize();
+    /// Leaves this instant and runs the following ones, up to and including `limit`. It returns sooner, after any
+    /// instant, if `attention` is set, a node has asked to stop, or one waits for `sample`.
+    void advance(Time limit, const std::atomic<bool>& attention);
+    void advance(Time limit, const std::atomic<bool>& attention, SchedulerGate& gate);
+    void advance(Time limit);
+    /// Instead of `settle`, after outside changes have been taken back: drops what they have caused.
+    void discardConsequences();
+    /// Throws if the present connections close a feed-through loop.
+    void checkConnections();
+    /// Tells every component that the run is over. The first failure is thrown after all have been told.
+    void finish();
 
 private:
     friend class Component;

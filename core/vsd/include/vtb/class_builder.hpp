@@ -42,6 +42,8 @@ public:
     MemberBuilder& inputFile();
     MemberBuilder& outputFile();
     MemberBuilder& paths();
+    /// It is the path of a port in whose wires the node stands, as a fault does.
+    MemberBuilder& intercepts();
     /// Files that use the old name keep opening.
     MemberBuilder& formerly(std::string_view name);
 
@@ -98,9 +100,12 @@ public:
     void calculatesAlone();
     /// It is only a base for other classes.
     void abstract();
-    /// Its nodes work on private copies of their properties.
+    /// Only other nodes make its nodes, so it is not offered for models.
+    void inner();
+    /// Internal. Its nodes work on private copies of their properties.
     void latches();
-    /// An element says `classVersion="N"`; one that does not is of version 1, and goes through `migration`.
+    /// An element says `classVersion="N"`, and is of version 1 if it does not. An older one's own attributes go through
+    /// `migration`; values from Set elements, options and commands do not.
     void version(int number, ClassInfo::Migration migration);
     /// A former name, with its prefix.
     void formerly(std::string_view name);

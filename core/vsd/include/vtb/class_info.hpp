@@ -21,6 +21,7 @@ struct FeedThrough {
     std::vector<std::uint32_t> inputs;  ///< Indexes of members, in rising order, as are the outputs.
     std::vector<std::uint32_t> outputs;
     bool initialOnly = false;  ///< It holds only before time 0, where a cycle is iterated instead of refused.
+    /// Internal, as is the next.
     void (*invoke)(const FeedThrough& self, Node& node) = nullptr;
     MethodKey key{};
 };
@@ -49,6 +50,10 @@ public:
     const std::string& help() const { return help_; }
     const ClassInfo* base() const { return base_.get(); }
     bool inherits(const ClassInfo& other) const;
+    /// Whether it or one of its bases has that name, which needs no header of its plugin.
+    bool inherits(std::string_view className) const;
+    /// Only other nodes make its nodes.
+    bool isInner() const { return inner_; }
     bool isAbstract() const { return construct_ == nullptr; }
     /// The C++ class behind it.
     const std::type_info& identity() const { return *identity_; }
@@ -59,7 +64,7 @@ public:
     const Member* findMember(std::string_view name) const;
     /// Throws with the nearest name.
     const Member& member(std::string_view name) const;
-    /// The method that was described with this member function. Throws if there is none.
+    /// Internal. The method that was described with this member function. Throws if there is none.
     const Member& method(const MethodKey& key) const {
         for (const MethodEntry& entry : methods_) {
             if (entry.key[0] == key[0] && entry.key[1] == key[1]) return members_[entry.index];
@@ -70,10 +75,10 @@ public:
 
     /// Its nodes only look on: they are left out of the run's hash.
     bool isObserver() const { return observer_; }
-    /// Its nodes work on private copies of their properties, as tasks do.
+    /// Internal. Its nodes work on private copies of their properties, as tasks do.
     bool latches() const { return latches_; }
     Persistence persistence() const { return persistence_; }
-    /// It overrides Node::saveState or Node::restoreState.
+    /// Internal. It overrides Node::saveState or Node::restoreState.
     bool hasStateHooks() const { return hasStateHooks_; }
     /// Its tasks calculate on the simulation's own thread, while no other task does.
     bool calculatesAlone() const { return calculatesAlone_; }
@@ -128,6 +133,7 @@ private:
     bool calculatesAlone_ = false;
     bool latches_ = false;
     bool observer_ = false;
+    bool inner_ = false;
     bool needsShaping_ = false;
 };
 

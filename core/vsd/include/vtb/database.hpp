@@ -79,11 +79,12 @@ public:
     void prepare(Node& node);
     /// Runs its `validate`. A task is judged on the parameters that it will load next, without loading them early.
     static void validate(Node& node);
-    /// Marks it as taking part in a run, which locks its fixed parameters.
+    /// Internal. Marks it as taking part in a run, which locks its fixed parameters.
     static void markRunning(Node& node) { node.running_ = true; }
     /// Deletes it with its descendants and the connectors that end on them. Does nothing if it is deleted already.
     void remove(Node& node);
-    /// Frees deleted nodes. No code of theirs may be running. A scheduler does this when it can.
+    /// Internal, as is the next. Frees deleted nodes. No code of theirs may be running. A scheduler does this when it
+    /// can.
     void collectGarbage();
     std::size_t garbage() const { return graveyard_.size(); }
 
@@ -95,9 +96,10 @@ public:
     /// Null if nothing drives that input.
     Wire* wireInto(const Property& input) const;
 
-    /// Throws if another node has it. Under a node that scopes UUIDs, it is combined with that node's.
+    /// Internal. Throws if another node has it. Under a node that scopes UUIDs, it is combined with that node's.
     void setUuid(Node& node, const Uuid& uuid);
-    /// Makes the UUIDs given under this node its own, as an include must, which can stand in a model many times.
+    /// Internal. Makes the UUIDs given under this node its own, as an include must, which can stand in a model many
+    /// times.
     static void scopeUuids(Node& node);
 
     /// These throw with the nearest name if the path leads nowhere.

@@ -39,7 +39,7 @@ struct BundlePart {
     std::string mate;  ///< Empty for the part of the same name.
 };
 
-/// The bytes of a pointer to a member function.
+/// Internal. The bytes of a pointer to a member function.
 using MethodKey = std::array<std::uintptr_t, 2>;
 
 /// The one description of a property, event, port or method, from which everything else derives.
@@ -60,23 +60,24 @@ struct Member {
     bool onDemand = false;         ///< Kept up to date only once somebody asks: see Node::demand.
     bool owning = false;           ///< A reference to children, which are deleted when it lets go of them.
     bool takesStartValue = false;  ///< An output or state to which a model file may give its first value.
+    bool intercepts = false;       ///< A path to a port in whose wires the node stands, as a fault does.
     TextUse textUse = TextUse::Plain;
     std::string unitParameter;  ///< The text parameter that gives this member's unit.
 
-    /// Of a reference: whether it may name that node.
+    /// Internal. Of a reference: whether it may name that node.
     bool (*refersTo)(const Node& target) = nullptr;
 
     PortKind portKind;
     std::vector<BundlePart> parts;
 
-    /// Runs a method, or receives a message. Null for a port that only sends.
+    /// Internal, as are the next two. Runs a method, or receives a message. Null for a port that only sends.
     Value (*invoke)(const Member& self, Node& node, const Value& argument) = nullptr;
     MethodKey key{};
     std::shared_ptr<void> closure;  ///< Of a method that is made at run time.
 
-    std::uint32_t index = 0;
-    std::uint32_t offset = 0;  ///< Of its property or port, inside the node.
-    std::uint64_t nameDigest = 0;
+    std::uint32_t index = 0;       ///< Among its class's members. A later release may have another, so do not store it.
+    std::uint32_t offset = 0;      ///< Internal. Of its property or port, inside the node.
+    std::uint64_t nameDigest = 0;  ///< The same in every release.
 
     const Type& type() const { return *format.type; }
     bool isProperty() const { return role <= Role::Event; }

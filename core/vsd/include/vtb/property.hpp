@@ -37,7 +37,7 @@ public:
     Subscription subscribe(Callback callback) {
         return Subscription::make<Property>(subscribers(), notificationDepth(), std::move(callback));
     }
-    SubscriberList& subscribers();
+    SubscriberList& subscribers();  ///< Internal.
     bool hasSubscribers() const { return !subscribers_.empty(); }
 
     /// Whether a connector drives this input.
@@ -48,7 +48,7 @@ public:
     /// The object that the node's own code sees.
     void* workingData();
 
-    /// Copies the published value to the private copy.
+    /// Internal. Copies the published value to the private copy.
     void latch();
     /// Publishes the private copy without notifying, and says whether that changed anything.
     bool commit();

@@ -9,7 +9,7 @@ namespace vtb {
 
 class SubscriberList;
 
-/// One entry of a SubscriberList. It leaves the list when it is destroyed.
+/// Internal. One entry of a SubscriberList. It leaves the list when it is destroyed.
 class Subscriber {
 public:
     /// `subject` is what the list tells about: a Property, or a Node. `real` is NaN, or else that property's new value,
@@ -38,8 +38,8 @@ private:
     Callback callback_;
 };
 
-/// Subscribers in the order in which they joined. Any of them may join or leave while the list notifies; one that
-/// joins then hears only of later changes. An idle list costs one pointer.
+/// Internal. Subscribers in the order in which they joined. Any of them may join or leave while the list notifies; one
+/// that joins then hears only of later changes. An idle list costs one pointer.
 class SubscriberList {
 public:
     SubscriberList() = default;
@@ -81,7 +81,7 @@ class [[nodiscard]] Subscription {
 public:
     Subscription() = default;
 
-    /// `callback` takes a `Subject&`. `depth` counts the callbacks that are running inside one another.
+    /// Internal. `callback` takes a `Subject&`. `depth` counts the callbacks that are running inside one another.
     template <class Subject, class Callback>
     static Subscription make(SubscriberList& list, int& depth, Callback callback) {
         Subscription subscription;

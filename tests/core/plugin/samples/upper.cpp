@@ -1,5 +1,6 @@
 // Adds one of everything that a plugin can add.
 #include <vtb/atomic_file.hpp>
+#include <vtb/importer.hpp>
 #include <vtb/model.hpp>
 #include <vtb/plugin.hpp>
 #include <vtb/results.hpp>
@@ -26,7 +27,7 @@ VTB_PLUGIN(upper, "2.1", plugin, "lower") {
     vtb::ClassBuilder derived("upper.Derived", plugin.catalog().find("lower.Base"));
     derived.add(vtb::Role::Output, "out", vtb::typeOf<double>(), "");
     plugin.catalog().add(derived.finish());
-    plugin.provide(".toy", vtb::Importer{"A toy", [](const std::string&, const std::string&) {
+    plugin.provide(".toy", vtb::Importer{"A toy", [](const vtb::Importer::Job&) {
                                              return R"(<Model stop="2"><upper.Derived/></Model>)";
                                          }});
     plugin.provide(".count", vtb::ResultFormat{"Counts rows", [](const std::string& file) {

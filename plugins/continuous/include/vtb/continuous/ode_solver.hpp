@@ -47,7 +47,7 @@ public:
 
 /// Provided as "cvode": BDF with a dense Newton iteration.
 struct OdeMethod {
-    static constexpr std::string_view point = "ode-method";
+    static constexpr std::string_view point = "continuous method";
 
     std::string help;
     /// For at least one state. Each indicator has a direction: 1 for rising, -1 for falling, 0 for both.

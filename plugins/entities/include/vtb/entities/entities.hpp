@@ -232,7 +232,7 @@ private:
 
 /// The code of an `entities.System` that has no formulas. A plugin provides it under "MODEL.SYSTEM", their names.
 struct SystemCode {
-    static constexpr std::string_view point = "system";
+    static constexpr std::string_view point = "entities system";
 
     std::string help;
     std::function<void(const Rows& rows)> apply;

@@ -54,9 +54,6 @@ struct VTB_EXPORT UartReceiver {
     std::optional<UartCharacter> take(Time now, const UartFormat& format);
 };
 
-/// Spells out control characters and all that is no UTF-8, so that garbage cannot steer the user's terminal.
-VTB_EXPORT std::string printable(const Bytes& bytes);
-
 /// Both directions of a serial line. It takes one connector, to another UART or to a serial.Line.
 VTB_EXPORT PortKind uartKind();
 
