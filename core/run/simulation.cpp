@@ -104,7 +104,7 @@ Simulation::Simulation(Runtime& runtime, const Document& model, const std::vecto
 // Nodes finish while they can still reach their simulation.
 Simulation::~Simulation() {
     try {
-        scheduler().finish();
+        state_->scheduler.finish();
     } catch (...) {  // NOLINT(bugprone-empty-catch): whoever wants to hear of it calls finish() first
     }
 }
@@ -379,7 +379,7 @@ void Simulation::finish() {
             state.journalFile->close(endsHere ? std::optional(Journal::End{now(), hash()}) : std::nullopt, frontier());
         });
     }
-    attempt([&] { scheduler().finish(); });
+    attempt([&] { state_->scheduler.finish(); });
     if (failure) std::rethrow_exception(failure);
 }
 

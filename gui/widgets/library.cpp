@@ -118,7 +118,7 @@ private:
         std::map<std::string, QTreeWidgetItem*> groups;
         for (const auto& type : session_.runtime().classes()) {
             const std::string& name = type->name();
-            if (type->isAbstract() || name == "Model" || name == "Connector") continue;
+            if (type->isAbstract() || type->isInner() || name == "Model" || name == "Connector") continue;
             const std::size_t dot = name.find('.');
             const std::string plugin = dot != std::string::npos ? name.substr(0, dot) : "core";
             QTreeWidgetItem*& group = groups[plugin];

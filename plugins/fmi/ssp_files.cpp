@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
+#include <algorithm>
 #include <filesystem>
 
 namespace vtb::fmi {

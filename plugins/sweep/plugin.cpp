@@ -3,6 +3,7 @@
 
 #include <vtb/escape.hpp>
 #include <vtb/interruption.hpp>
+#include <vtb/plugin.hpp>
 
 #include <fmt/core.h>
 #include <unistd.h>

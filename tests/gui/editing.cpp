@@ -372,3 +372,16 @@ TEST_CASE("a Set that leads nowhere can be deleted") {
     CHECK(editor.design().problems().empty());
     CHECK_CONTAINS(editor.document().text(), "g:k");
 }
+
+TEST_CASE("an element is written for its class's present version once it is added or edited") {
+    Editor editor = editorOf(R"(<Model><test.Device name="old" title="y"/></Model>)");
+    editor.set(editor.add("", "test.Device", {{"name", "new"}}), "label", "fresh");
+    editor.set("old", "partner", "new");
+    CHECK_CONTAINS(editor.document().text(), R"(name="old" classVersion="2" label="migrated y" partner="new")");
+    const Simulation simulation(runtime(), editor.document());
+    CHECK(simulation.database().property("old:label").get() == Value("migrated y"));
+    CHECK(simulation.database().property("new:label").get() == Value("fresh"));
+    CHECK_CONTAINS(editor.document().text(), R"(name="new" classVersion="2")");
+    editor.undo();
+    CHECK_CONTAINS(editor.document().text(), R"(<test.Device name="old" title="y"/>)");
+}

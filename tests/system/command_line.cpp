@@ -198,7 +198,9 @@ TEST_CASE_FIXTURE(Cli, "the class reference is up to date") {
 
 TEST_CASE_FIXTURE(Cli, "plugins add importers and result formats and subcommands") {
     write("x.toy", "");
-    CHECK(run(std::string(samplePlugins) + "vtb run x.toy --every 1 --out r.count").status == 0);
+    const Outcome outcome = run(std::string(samplePlugins) + "vtb run x.toy --every 1 --out r.count --verify");
+    CHECK(outcome.status == 0);
+    CHECK_CONTAINS(outcome.err, "'--verify LEVEL' is left out, since its name is taken");
     CHECK(read("r.count") == "3 rows");
     CHECK(run(std::string(samplePlugins) + "vtb words --a b c d e").status == 5);
     CHECK_CONTAINS(run(std::string(samplePlugins) + "vtb --help").out, "Counts its arguments");

@@ -1,7 +1,9 @@
 #include <support.hpp>
 #include <vtb/plugins.hpp>
+#include <vtb/results.hpp>
 #include <vtb/runtime.hpp>
 
+#include <algorithm>
 #include <filesystem>
 
 using namespace vtb;
@@ -29,6 +31,15 @@ TEST_CASE("asking for an extension loads its plugin") {
     CHECK(runtime.extension<Subcommand>("nothing") == nullptr);
     CHECK_FALSE(runtime.isLoaded("upper"));
     CHECK(runtime.extension<Subcommand>("words")->run(runtime, {"a", "b"}) == 2);
+}
+
+TEST_CASE("of two plugins with one key the earlier is used, whichever was loaded first") {
+    const Scratch earlier;
+    for (const char* file : {"/upper.plugin", "/upper.so"}) std::filesystem::copy(samples() + file, earlier.path());
+    Plugins plugins({earlier.path(), samples()});
+    plugins.load("lower");
+    CHECK(plugins.extension<ResultFormat>(".shared")->help == "Upper's");
+    CHECK(std::ranges::count(plugins.extensions(ResultFormat::point), ".shared", &PluginManifest::Extension::key) == 1);
 }
 
 TEST_CASE("a plugin that cannot be loaded says why") {

@@ -1,4 +1,5 @@
 #include <vtb/plugin.hpp>
+#include <vtb/run_option.hpp>
 
 namespace {
 class Base : public vtb::Node {};
@@ -7,4 +8,7 @@ class Base : public vtb::Node {};
 VTB_PLUGIN(lower, "1.0", plugin) {
     plugin.add<Base>("Base");
     plugin.add(vtb::PortKind{.name = "lower.Socket"});
+    // Both names are taken: by the plugin `upper`, and by the program.
+    plugin.provide(".shared", vtb::ResultFormat{"Lower's"});
+    plugin.provide("--verify LEVEL", vtb::RunOption{"Comes too late"});
 }

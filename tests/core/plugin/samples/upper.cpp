@@ -30,6 +30,7 @@ VTB_PLUGIN(upper, "2.1", plugin, "lower") {
     plugin.provide(".toy", vtb::Importer{"A toy", [](const vtb::Importer::Job&) {
                                              return R"(<Model stop="2"><upper.Derived/></Model>)";
                                          }});
+    plugin.provide(".shared", vtb::ResultFormat{"Upper's"});
     plugin.provide(".count", vtb::ResultFormat{"Counts rows", [](const std::string& file) {
                                                    return std::make_unique<RowCounter>(file);
                                                }});
