@@ -30,7 +30,7 @@ const std::array<PublicNetwork, 3>& publicNetworks() {
 
 std::string variable(const char* name, const std::string& otherwise) {
     const char* const value = std::getenv(name);
-    return value != nullptr ? value : otherwise;
+    return value != nullptr && *value != 0 ? value : otherwise;
 }
 
 std::string fileOf(const std::string& network) {

@@ -4,6 +4,7 @@
 
 #include <vtb/escape.hpp>
 #include <vtb/path.hpp>
+#include <vtb/presentation.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -70,35 +71,16 @@ void complainOfUnmatched(const std::string& pattern, Node& root) {
     throw Error({"--spy"}, fmt::format("'{}' matches no connector and no port{}", pattern, nearest.hint()));
 }
 
-const Type::Field* fieldNamed(const Type& record, std::string_view name) {
-    const auto found = std::ranges::find(record.fields, name, &Type::Field::name);
-    return found != record.fields.end() ? &*found : nullptr;
+std::string valueText(const Wire& wire, const Value& value) {
+    const ValueFormat& format = wire.to().member->format;
+    const bool hasUnit = !wire.carriesMessages() && !format.unit.empty() && value.kind() != Kind::Time;
+    return format.format(value) + (hasUnit ? " " + format.unit.symbol() : "");
 }
 
-template <class T>
-const T& fieldOf(const Type& record, const void* object, std::string_view name) {
-    return *reinterpret_cast<const T*>(static_cast<const std::byte*>(object) + fieldNamed(record, name)->offset);
-}
-
-/// A mediation::Row. It is read by reflection, since the program links no plugin.
-std::string rowText(const Value& row, Time now) {
-    const Type& list = *fieldNamed(row.type(), "cells")->type;
-    const void* const cells = &fieldOf<std::byte>(row.type(), row.data(), "cells");
-    const Type& type = *list.element;
-    std::vector<std::string> words;
-    for (std::size_t i = 0; i < list.length(cells); ++i) {
-        const void* const cell = list.at(cells, i);
-        words.push_back(fieldOf<std::string>(type, cell, "name") + "=" +
-                        (fieldOf<bool>(type, cell, "isText") ? "'" + fieldOf<std::string>(type, cell, "text") + "'"
-                                                             : formatNumber(fieldOf<double>(type, cell, "number"))));
-    }
-    const Time time = fieldOf<Time>(row.type(), row.data(), "time");
-    if (time != now) words.push_back(fmt::format("(for {})", toString(time)));
-    return join(words, " ");
-}
-
-bool isRow(const Value& value) {
-    return value.kind() == Kind::Record && value.type().name == "mediation.Row";
+std::string decodedText(const DecodedMessage& message) {
+    std::string text = message.name + (message.meaning.empty() ? "" : ": " + message.meaning);
+    if (!message.data.empty()) text += " [" + ValueFormat{&typeOf<Bytes>()}.format(message.data) + "]";
+    return text;
 }
 
 }  // namespace
@@ -129,7 +111,8 @@ void Spy::start() {
     started_ = true;
     for (Connector* connector : connectorsUnder(simulation_.database().root())) {
         for (const Wire& wire : connector->wires()) {
-            if (taps_.contains(&wire) && !wire.carriesMessages()) show(wire, wire.to().property().get());
+            if (taps_.contains(&wire) && !wire.carriesMessages())
+                show(wire, valueText(wire, wire.to().property().get()));
         }
     }
 }
@@ -139,23 +122,25 @@ void Spy::watch(Connector& connector) {
         if (taps_.erase(&wire) != 0 || !connector.isAlive()) continue;
         if (std::ranges::none_of(patterns_, [&](const std::string& each) { return matchesWire(each, wire); })) continue;
         if (wire.carriesMessages()) {
-            taps_[&wire] = wire.tap([this, &wire](const Value& message) { show(wire, message); });
+            const auto* const provided =
+                simulation_.runtime().extension<MessageDecoder>(wire.from().member->portKind.name);
+            const WireDecoder decoder = provided != nullptr ? provided->open(wire) : WireDecoder();
+            taps_[&wire] = wire.tap([this, &wire, decoder](const Value& message) {
+                const bool isKnown = decoder.decode && decoder.isTraffic(message);
+                show(wire, isKnown ? decodedText(decoder.decode(message)) : valueText(wire, message));
+            });
         } else {
             // At the input, so that faults and the conversion of units show.
             taps_[&wire] = wire.to().property().subscribe([this, &wire](Property& input) {
-                if (started_) show(wire, input.get());
+                if (started_) show(wire, valueText(wire, input.get()));
             });
         }
     }
 }
 
-void Spy::show(const Wire& wire, const Value& value) const {
-    const ValueFormat& format = wire.to().member->format;
-    const bool hasUnit = !wire.carriesMessages() && !format.unit.empty() && value.kind() != Kind::Time;
+void Spy::show(const Wire& wire, const std::string& text) const {
     const std::string line =
-        fmt::format("{}  {} -> {}  {}{}", toString(simulation_.now()), wire.from().path(), wire.to().path(),
-                    isRow(value) ? rowText(value, simulation_.now()) : format.format(value),
-                    hasUnit ? " " + format.unit.symbol() : "");
+        fmt::format("{}  {} -> {}  {}", toString(simulation_.now()), wire.from().path(), wire.to().path(), text);
     std::puts(printable(line).c_str());
 }
 

@@ -21,7 +21,7 @@ public:
 
 private:
     void watch(Connector& connector);
-    void show(const Wire& wire, const Value& value) const;
+    void show(const Wire& wire, const std::string& text) const;
 
     Simulation& simulation_;
     std::vector<std::string> patterns_;

@@ -2,7 +2,7 @@
 <!-- A training rig from the catalog. A container feeds a small tank through a gate valve, and a pump lifts the water
      from there to a sink. Someone shuts the valve and opens the tap, so the tank empties. The forecast warns first. -->
 <Model format="1" name="water-lab" stop="90 s">
-  <hydraulics.Network name="network" friction="darcyWeisbach" step="250 ms"/>
+  <hydraulics.Network name="network" friction="darcyWeisbach" maxStep="250 ms"/>
   <catalog.Component name="container" type="Container" at="-1.4 0 1" filling="0.9"/>
   <catalog.Component name="valve" type="GateValve" at="-0.75 0 1.03"/>
   <catalog.Component name="tank" type="Tank" at="-0.3 0 0.6"/>

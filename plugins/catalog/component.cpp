@@ -43,6 +43,20 @@ Value valueFrom(const Member& member, std::string_view formula, const std::strin
     }
 }
 
+void checkDepthOf(const Instance& part) {
+    int depth = 0;
+    bool recurs = false;
+    for (const Node* above = part.parent(); above != nullptr; above = above->parent()) {
+        const auto* const whole = dynamic_cast<const Instance*>(above);
+        if (whole == nullptr) continue;
+        ++depth;
+        recurs = recurs || whole->type().folders.front() == part.type().folders.front();
+    }
+    if (depth <= deepestParts) return;
+    throw Error(recurs ? fmt::format("the type '{}' is among its own parts", part.type().name)
+                       : fmt::format("parts are nested more than {} deep", deepestParts));
+}
+
 }  // namespace
 
 void Instance::describe(Class<Instance>& c) {
@@ -119,9 +133,7 @@ Value Instance::defaultOf(const Trait& trait) {
 }
 
 void Instance::build(const Pose& pose, const std::vector<Segment>& segments) {
-    int depth = 0;
-    for (const Node* above = this; dynamic_cast<const Instance*>(above) != nullptr; above = above->parent()) ++depth;
-    if (depth > deepestParts) throw Error(fmt::format("the type '{}' is among its own parts", type().name));
+    checkDepthOf(*this);
     variables_.insert({{"x", pose.position.x}, {"y", pose.position.y}, {"z", pose.position.z}});
     for (const Trait& trait : type().traits) {
         if (!trait.formula.empty() && std::isnan(get(trait.name).as<double>())) set(trait.name, defaultOf(trait));

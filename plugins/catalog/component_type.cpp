@@ -48,6 +48,13 @@ void readBounds(ValueFormat& format, const Blueprint& blueprint) {
     read("below", format.highest, false);
 }
 
+/// Data sheets spell 'ratedFlow' as 'Rated flow' or 'rated_flow'.
+std::string lettersOf(std::string_view key) {
+    std::string letters = lowerCase(key);
+    std::erase_if(letters, [](char c) { return isSpace(c) || c == '_' || c == '-'; });
+    return letters;
+}
+
 /// One that an ancestor has declared keeps whatever is not said again.
 void readTrait(ComponentType& type, const Blueprint& blueprint, Trait::Kind kind) {
     expectAttributes(blueprint, {"name", "type", "unit", "default", "help", "atLeast", "above", "atMost", "below"});
@@ -56,6 +63,7 @@ void readTrait(ComponentType& type, const Blueprint& blueprint, Trait::Kind kind
     if (name.empty() || isDigit(name[0]) || !std::ranges::all_of(name, isWordly))
         throw Error(
             fmt::format("the name '{}' must be letters, digits and underscores, so that formulas can use it", name));
+    if (lettersOf(name) == "format") throw Error(fmt::format("the name '{}' is kept for a data sheet's format", name));
     if (type.findTrait(name) == nullptr) type.traits.push_back({kind, name, "", {&typeOf<double>()}});
     Trait& trait = *std::ranges::find(type.traits, name, &Trait::name);
     if (trait.kind != kind) throw Error(fmt::format("'{}' is declared already, as something else", name));
@@ -121,8 +129,11 @@ void readWithAncestors(ComponentType& type, const std::string& name, const std::
     Blueprint at{&document.root(), &document};
     try {
         if (document.root().tag() != "Type") throw Error("its root element must be <Type>");
-        expectAttributes(at, {"parent", "help"});
-        if (type.folders.size() > mostAncestors) throw Error(fmt::format("'{}' is its own ancestor", name));
+        checkFormat(at.element->attribute("format").value_or("1"), at.location());
+        expectAttributes(at, {"format", "parent", "help"});
+        if (std::ranges::count(type.folders, own) > 1) throw Error(fmt::format("'{}' is its own ancestor", name));
+        if (type.folders.size() > mostAncestors + 1)
+            throw Error(fmt::format("'{}' has more than {} ancestors", type.name, mostAncestors));
         if (!at.text("parent").empty()) readWithAncestors(type, at.text("parent"), fs::path(own).parent_path());
         type.help = at.text("help");
         for (at.element = document.root().firstChild(); at.element != nullptr; at.element = at.element->nextSibling())
@@ -131,13 +142,6 @@ void readWithAncestors(ComponentType& type, const std::string& name, const std::
         if (!error.location().file.empty()) throw;
         throw Error(at.location(), error.message());
     }
-}
-
-/// Data sheets spell 'ratedFlow' as 'Rated flow' or 'rated_flow'.
-std::string lettersOf(std::string_view key) {
-    std::string letters = lowerCase(key);
-    std::erase_if(letters, [](char c) { return isSpace(c) || c == '_' || c == '-'; });
-    return letters;
 }
 
 std::string_view unquoted(std::string_view text) {
@@ -164,6 +168,13 @@ std::map<std::string, std::string> ComponentType::sheetFiles() const {
         }
     }
     return files;
+}
+
+void checkFormat(std::string_view format, const Location& place) {
+    const double number = parseNumber(format).value_or(0);
+    if (number == newestFormat) return;
+    throw Error(place, fmt::format("this file has format '{}', but this vtb reads format {}{}", format, newestFormat,
+                                   number > newestFormat ? "; use a newer vtb" : ""));
 }
 
 std::vector<std::string> catalogFolders(const std::string& folder) {
@@ -209,6 +220,12 @@ Diagnostics applySheet(ComponentType& type, const std::string& sheet) {
         const std::size_t mark = line.find_first_of("=:");
         if (mark == std::string_view::npos) throw Error(place, fmt::format("write '{}' as KEY = VALUE", line));
         const std::string_view key = unquoted(trim(line.substr(0, mark)));
+        const std::string_view value = line.substr(mark + 1);
+        const std::string_view uncommented = unquoted(trim(value.substr(0, value.find('#'))));
+        if (lettersOf(key) == "format" && parseNumber(uncommented)) {
+            checkFormat(uncommented, place);
+            continue;
+        }
         const auto trait =
             std::ranges::find(type.traits, lettersOf(key), [](const Trait& each) { return lettersOf(each.name); });
         if (trait == type.traits.end() || trait->kind != Trait::Kind::Attribute) {
@@ -222,9 +239,8 @@ Diagnostics applySheet(ComponentType& type, const std::string& sheet) {
             throw Error(place, fmt::format("'{}' is given twice", key));
         given.push_back(trait->name);
         try {
-            const std::string_view value = line.substr(mark + 1);
-            trait->initial = trait->format.parse(unquoted(
-                trim(value.substr(0, trait->format.type->kind == Kind::Text ? value.size() : value.find('#')))));
+            trait->initial =
+                trait->format.parse(trait->format.type->kind == Kind::Text ? unquoted(trim(value)) : uncommented);
         } catch (const Error& error) {
             throw Error(place, fmt::format("{}: {}", key, error.message()));
         }

@@ -49,6 +49,11 @@ struct ComponentType {
     std::map<std::string, std::string> sheetFiles() const;
 };
 
+/// Of types, data sheets and specifications alike.
+inline constexpr int newestFormat = 1;
+/// Throws for any other.
+void checkFormat(std::string_view format, const Location& place);
+
 /// `folder`, unless that is empty, and `catalog` in each folder of the library path.
 std::vector<std::string> catalogFolders(const std::string& folder);
 /// By name, the first of each.

@@ -1,3 +1,7 @@
+# For plugins that look for a solver at run time. It is there even if this plugin is left out.
+add_library(vtb_ode_solver_header INTERFACE)
+target_include_directories(vtb_ode_solver_header INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/include)
+
 # SUNDIALS's own package file would pull in MPI, which CVODE does not need.
 find_path(VTB_CVODE_INCLUDE cvode/cvode.h)
 find_library(VTB_CVODE sundials_cvode)

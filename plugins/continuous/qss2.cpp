@@ -31,7 +31,7 @@ void moveTo(Trajectory& trajectory, double time) {
 }  // namespace
 
 void Trajectory::describe(Record<Trajectory>& r) {
-    r.name("Trajectory")
+    r.name("continuous.Trajectory")
         .field("since", &Trajectory::since)
         .field("value", &Trajectory::value)
         .field("slope", &Trajectory::slope)

@@ -1,5 +1,6 @@
 #include "store.hpp"
 
+#include <vtb/numbers.hpp>
 #include <vtb/path.hpp>
 #include <vtb/simulation.hpp>
 
@@ -12,7 +13,7 @@ namespace {
 void appendData(Tuple& row, const Member& member, const Value& value) {
     const std::size_t components = componentsOf(member.type()).size();
     for (std::size_t i = 0; i < components; ++i)
-        row.push_back(value.empty() ? Datum() : Datum::ofReal(static_cast<const double*>(value.data())[i]));
+        row.push_back(value.empty() ? Datum() : Datum::ofReal(numberOf(value.type(), value.data(), i)));
     if (components != 0) return;
     if (value.empty() || value == Time::never()) {
         row.emplace_back();
@@ -33,7 +34,7 @@ public:
             "name, and leaves all others.");
         c.observer();
         c.parameter("file", &Sink::file_, "The SQLite file, which is made if need be").outputFile();
-        c.parameter("select", &Sink::select_, "Patterns, apart by spaces").paths().fixed().required();
+        c.parameter("select", &Sink::select_, "Patterns, separated by spaces").paths().fixed().required();
         c.parameter("every", &Sink::every_, "Time between rows; if not given, a row for each change").fixed();
         c.parameter("run", &Sink::run_, "Tells this run's rows from others; by default the model's name").fixed();
         c.parameter("batch", &Sink::batch_, "How many rows to write at once, at most").atLeast(1).fixed();

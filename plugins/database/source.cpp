@@ -35,7 +35,7 @@ public:
                     "Its value at time 0: a number, a date or 'first'; by default 0, or the first of dates")
             .fixed();
         c.parameter("page", &Source::page_, "How many rows to read at once").atLeast(1).fixed();
-        c.port("rows", &Source::rows_, mediation::rowSender(), "Each row, at its time");
+        c.port("rows", &Source::rows_, mediation::rowSenderKind(), "Each row, at its time");
         c.state("played", &Source::played_, "How many rows have been played");
         c.state("pages", &Source::pages_, "How many pages have been read").unhashed();
         c.state("lastTime", &Source::lastTime_, "The time of the last row played, as it is stored").hidden();

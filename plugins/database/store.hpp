@@ -21,7 +21,7 @@ struct Datum {
     double number() const { return form == Form::Real ? real : static_cast<double>(integer); }
 
     static void describe(Record<Datum>& r) {
-        r.name("Datum").field("form", &Datum::form).field("integer", &Datum::integer);
+        r.name("database.Datum").field("form", &Datum::form).field("integer", &Datum::integer);
         r.field("real", &Datum::real).field("text", &Datum::text);
     }
 };

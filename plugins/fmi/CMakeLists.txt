@@ -1,6 +1,7 @@
 vtb_add_bundled_plugin(fmi LIBRARIES nlohmann_json::nlohmann_json PACKAGES nlohmann-json3-dev)
 # Only a header: the solver is looked for at run time, so Co-Simulation needs no SUNDIALS.
-target_include_directories(vtb_plugin_fmi PRIVATE ${PROJECT_SOURCE_DIR}/plugins/continuous/include)
+vtb_add_plugin_folder(continuous)
+target_link_libraries(vtb_plugin_fmi PRIVATE vtb_ode_solver_header)
 
 file(GLOB headers CONFIGURE_DEPENDS headers/*.h)
 foreach(header IN LISTS headers)

@@ -29,7 +29,7 @@ struct Unpacked {
 /// A loaded library.
 class Binary {
 public:
-    /// `preloads`, apart by colons, are libraries whose symbols it expects to be there. `file` is for messages.
+    /// `preloads`, separated by colons, are libraries whose symbols it expects to be there. `file` is for messages.
     Binary(std::string file, const std::string& folder, const std::string& library, std::string_view preloads);
     ~Binary();
     Binary(const Binary&) = delete;

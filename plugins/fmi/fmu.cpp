@@ -36,7 +36,7 @@ void Fmu::describe(Class<Fmu>& c) {
     c.parameter("fmi.tolerance", &Fmu::tolerance_, "For the solver; 0 for that of the FMU's default experiment")
         .atLeast(0)
         .fixed();
-    c.parameter("fmi.preload", &Fmu::preload_, "Libraries to load first, apart by colons, such as libpython3.11.so")
+    c.parameter("fmi.preload", &Fmu::preload_, "Libraries to load first, separated by colons, such as libpython3.11.so")
         .fixed();
     c.parameter("fmi.log", &Fmu::verbose_, "Turns on the FMU's debug log").fixed();
     c.parameter("fmi.restore", &Fmu::restores_,
@@ -217,23 +217,29 @@ std::string Fmu::identity() const {
 
 bool Fmu::saveState(PrivateState& state) {
     if (isAhead_ && interruptible_) return false;  // the state that it may have to return to is not in hand
-    Packet packet;
-    packet << grid_ << nominalStep_ << isAhead_ << arrival_.slot << arrival_.ticket;
-    slave_->save(packet);
+    ByteWriter out;
+    out.put(grid_.origin);
+    out.put(grid_.length);
+    out.put(grid_.from.ns);
+    out.put(nominalStep_.ns);
+    out.put(isAhead_);
+    out.put<std::uint32_t>(arrival_.slot);
+    out.put<std::int64_t>(arrival_.ticket);
+    slave_->save(out);
     state.program = identity();
-    state.bytes = packet.bytes();
+    state.bytes = std::move(out.bytes);
     return true;
 }
 
 void Fmu::restoreState(const PrivateState& state) {
     if (state.program != identity())
         throw Error(fmt::format("its state belongs to {}, but {} is {}", state.program, *file_, identity()));
-    Packet packet(state.bytes);
-    grid_ = packet.take<Grid>();
-    nominalStep_ = packet.take<Duration>();
-    isAhead_ = packet.take<bool>();
-    arrival_ = {packet.take<std::uint32_t>(), packet.take<std::int64_t>()};
-    slave_->restore(packet);
+    ByteReader in(state.bytes);
+    grid_ = {.origin = in.get<double>(), .length = in.get<double>(), .from = {in.get<std::int64_t>()}};
+    nominalStep_ = {in.get<std::int64_t>()};
+    isAhead_ = in.choice(Flag::Yes) == Flag::Yes;
+    arrival_ = {in.get<std::uint32_t>(), in.get<std::int64_t>()};
+    slave_->restore(in);
     if (!isAhead_) publishWatched();
 }
 

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace vtb::fmi {
 namespace {
@@ -53,7 +54,7 @@ void Group::describe(Class<Group>& c) {
     c.parameter("tolerance", &Group::tolerance_,
                 "Relative to each signal plus its nominal value; 0 for 1e-9 to iterate, 1e-4 to adapt")
         .atLeast(0);
-    c.parameter("iterations", &Group::mostIterations_, "The most for one step, before the run fails").atLeast(1);
+    c.parameter("maxIterations", &Group::maxIterations_, "The most for one step, before the run fails").atLeast(1);
     c.state("steps", &Group::steps_, "Steps so far, with those that were taken back");
     c.state("repeated", &Group::repeated_, "Steps that were taken back");
     c.state("stepSize", &Group::stepSize_, "The next that the adaptive method will try").unit("s");
@@ -110,16 +111,21 @@ void Group::initialize() {
 
 // Within a period, it keeps which inputs it carries: a connector that is made meanwhile counts from the next.
 bool Group::saveState(PrivateState& state) {
+    ByteWriter out;
+    out.count(std::ranges::count(links_, false, &Link::held));
     for (const Link& link : links_) {
-        if (!link.held) state.bytes.append(link.to->path()).push_back('\0');
+        if (!link.held) out.text(link.to->path());
     }
+    state.bytes = std::move(out.bytes);
     return true;
 }
 
 void Group::restoreState(const PrivateState& state) {
+    ByteReader in(state.bytes);
+    std::set<std::string_view> carried;
+    for (std::size_t left = in.count(); left > 0; --left) carried.insert(in.text());
     findLinks();
-    const std::string carried = '\0' + state.bytes;
-    for (Link& link : links_) link.held = carried.find('\0' + link.to->path() + '\0') == std::string::npos;
+    for (Link& link : links_) link.held = !carried.contains(link.to->path());
 }
 
 void Group::findLinks() {
@@ -243,7 +249,7 @@ void Group::solve(const std::function<void(int)>& sweep) {
         sweep(pass);
         const Mismatch left = mismatch(true);
         if (left.size <= 1) return;
-        if (pass + 1 >= *mostIterations_) {
+        if (pass + 1 >= *maxIterations_) {
             std::vector<std::string> wires;
             wires.reserve(links_.size());
             for (const Link& link : links_) wires.push_back(link.from->path() + " -> " + link.to->path());

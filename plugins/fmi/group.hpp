@@ -72,7 +72,7 @@ private:
 
     Parameter<Method> method_{Method::Sequence};
     Parameter<double> tolerance_;
-    Parameter<int> mostIterations_{50};
+    Parameter<int> maxIterations_{50};
     State<std::int64_t> steps_;
     State<std::int64_t> repeated_;
     State<double> stepSize_;

@@ -131,7 +131,13 @@ public:
         const Words notes = found->second.annotation;
         Words experiment(std::find(notes.begin(), notes.end(), "experiment"), notes.end());
         takeWord(experiment);
-        result_.stepSize = parseNumber(literalOf(modifierOf(takeEnclosed(experiment, "("), "Interval")).value_or(""));
+        const Words settings = takeEnclosed(experiment, "(");
+        const auto setting = [&](const char* name) {
+            return parseNumber(literalOf(modifierOf(settings, name)).value_or(""));
+        };
+        result_.stepSize = setting("Interval");
+        result_.startTime = setting("StartTime").value_or(0);
+        result_.stopTime = setting("StopTime");
         return std::move(result_);
     }
 

@@ -8,9 +8,11 @@ namespace vtb::fmi {
 
 /// What a .mo file declares for one model, read without a compiler.
 struct ModelicaSource {
-    std::string model;                  ///< Its full name.
-    std::vector<Variable> variables;    ///< Public scalars, and the elements of arrays whose size is plain to see.
-    std::optional<double> stepSize;     ///< The Interval of its experiment.
+    std::string model;                ///< Its full name.
+    std::vector<Variable> variables;  ///< Public scalars, and the elements of arrays whose size is plain to see.
+    std::optional<double> stepSize;   ///< The Interval of its experiment.
+    double startTime = 0;             ///< Of its experiment, as is the next.
+    std::optional<double> stopTime;
     std::vector<std::string> warnings;  ///< About what has members that cannot be seen.
 };
 

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 namespace vtb::fmi {
 namespace {
 
@@ -195,7 +197,10 @@ private:
             } else {
                 passed[i] = static_cast<Passed>(elements.at(i));
             }
-            if constexpr (std::is_integral_v<Held>) {
+            if constexpr (std::is_same_v<Passed, float>) {
+                if (std::isinf(passed[i]) && !std::isinf(elements[i]))
+                    throw Error(fmt::format("{} is out of range for Float32", elements[i]));
+            } else if constexpr (std::is_integral_v<Held>) {
                 if (static_cast<Held>(passed[i]) != elements[i])
                     throw Error(fmt::format("{} is out of range for {}", elements[i], nameOf(slot.passing)));
             }

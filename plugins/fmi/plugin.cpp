@@ -4,6 +4,7 @@
 #include "isolation.hpp"
 #include "junction.hpp"
 #include "modelica.hpp"
+#include "modelica_source.hpp"
 #include "ssp_files.hpp"
 
 #include <vtb/model.hpp>
@@ -16,16 +17,31 @@
 namespace vtb::fmi {
 namespace {
 
-/// A model of one node, `fmu`, that runs the FMU's default experiment.
-std::string importFmu(const Importer::Job& job) {
-    const ModelDescription description = Package(job.file, Use::Automatic, true).description;
-    const double start = description.startTime.value_or(0);
-    const double length = description.stopTime.value_or(start) > start ? *description.stopTime - start : 1;
+/// A model of one node, `fmu`, that runs a default experiment.
+std::string experimentOn(std::string_view className, const std::string& file, const std::string& name, double start,
+                         std::optional<double> stop) {
+    const double length = stop.value_or(start) > start ? *stop - start : 1;
     return fmt::format(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Model format=\"1\" name=\"{}\" stop=\"{}\">\n"
-        "  <fmi.Fmu name=\"fmu\" file=\"{}\"{}/>\n</Model>\n",
-        escapeAttribute(description.modelName), toString(fromSeconds(length)), escapeAttribute(job.name),
+        "  <{} name=\"fmu\" file=\"{}\"{}/>\n</Model>\n",
+        escapeAttribute(name), toString(fromSeconds(length)), className, escapeAttribute(file),
         start != 0 ? fmt::format(" fmi.startTime=\"{} s\"", formatNumber(start)) : "");
+}
+
+std::string importFmu(const Importer::Job& job) {
+    const ModelDescription fmu = Package(job.file, Use::Automatic, true).description;
+    return experimentOn("fmi.Fmu", job.name, fmu.modelName, fmu.startTime.value_or(0), fmu.stopTime);
+}
+
+std::string importModelica(const Importer::Job& job) {
+    try {
+        const ModelicaSource source = readModelica(job.file, "");
+        return experimentOn("fmi.Modelica", job.name, source.model, source.startTime, source.stopTime);
+    } catch (const Error& error) {
+        if (error.message().find("'model'") == std::string::npos) throw;
+        throw Error(error.location(),
+                    error.message() + ", in a model file with <fmi.Modelica file=\"…\" model=\"…\"/>");
+    }
 }
 
 }  // namespace
@@ -46,6 +62,7 @@ VTB_PLUGIN(fmi, VTB_VERSION, plugin) {
                                                               return vtb::fmi::hostInstance(runtime);
                                                           }});
     plugin.provide(".fmu", vtb::Importer{"An FMU", &vtb::fmi::importFmu});
+    plugin.provide(".mo", vtb::Importer{"A Modelica model", &vtb::fmi::importModelica});
     plugin.provide(".fmu", vtb::Inspector{"An FMU", &vtb::fmi::inspect});
     plugin.provide("<fmiModelDescription>", vtb::Inspector{"An FMI model description", &vtb::fmi::inspect});
 }

@@ -1,5 +1,7 @@
 #include "slave.hpp"
 
+#include <vtb/packed.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -264,25 +266,34 @@ void Slave::rollBack() {
     }
 }
 
-void Slave::save(Packet& packet) {
-    packet << progress_.sent.size() << progress_.clocks.size() << progress_.time << progress_.nextEvent
-           << progress_.stalls << progress_.eventAsked << progress_.terminated;
-    for (const ClockState& clock : progress_.clocks) packet << clock;
-    for (const Value& value : progress_.sent) packet << value;
-    packet << instance_->saveState();
+void Slave::save(ByteWriter& out) {
+    out.count(progress_.sent.size());
+    out.count(progress_.clocks.size());
+    out.put(progress_.time);
+    out.put(progress_.nextEvent);
+    out.put(progress_.stalls);
+    for (const bool flag : {progress_.eventAsked, progress_.terminated}) out.put(flag);
+    for (const ClockState& clock : progress_.clocks) {
+        for (const double field : {clock.next, clock.origin, clock.periods, clock.interval, clock.seen, clock.ticks})
+            out.put(field);
+    }
+    for (const Value& value : progress_.sent) out.text(packValue(value));
+    out.text(instance_->saveState());
 }
 
-void Slave::restore(Packet& packet) {
-    if (packet.take<std::size_t>() != progress_.sent.size() || packet.take<std::size_t>() != progress_.clocks.size())
+void Slave::restore(ByteReader& in) {
+    if (in.number() != progress_.sent.size() || in.number() != progress_.clocks.size())
         throw Error("the FMU has other variables than when it was saved");
-    progress_.time = packet.take<double>();
-    progress_.nextEvent = packet.take<double>();
-    progress_.stalls = packet.take<std::int64_t>();
-    progress_.eventAsked = packet.take<bool>();
-    progress_.terminated = packet.take<bool>();
-    for (ClockState& clock : progress_.clocks) clock = packet.take<ClockState>();
-    for (Value& value : progress_.sent) value = packet.takeValue();
-    instance_->restoreState(packet.takeText());
+    progress_.time = in.get<double>();
+    progress_.nextEvent = in.get<double>();
+    progress_.stalls = in.get<std::int64_t>();
+    for (bool* flag : {&progress_.eventAsked, &progress_.terminated}) *flag = in.choice(Flag::Yes) == Flag::Yes;
+    for (ClockState& clock : progress_.clocks) {
+        for (double* field : {&clock.next, &clock.origin, &clock.periods, &clock.interval, &clock.seen, &clock.ticks})
+            *field = in.get<double>();
+    }
+    for (Value& value : progress_.sent) value = unpackValue(in.text(), nullptr);
+    instance_->restoreState(std::string(in.text()));
     resize();
 }
 

@@ -2,8 +2,8 @@
 
 #include "fmu_class.hpp"
 #include "instance.hpp"
-#include "packet.hpp"
 
+#include <vtb/bytes.hpp>
 #include <vtb/node.hpp>
 
 #include <cmath>
@@ -75,8 +75,8 @@ public:
 
     void mark();
     void rollBack();
-    void save(Packet& packet);
-    void restore(Packet& packet);
+    void save(ByteWriter& out);
+    void restore(ByteReader& in);
 
     /// Of the variable that a member stands for; nothing if there is none.
     Value read(const Member& member);

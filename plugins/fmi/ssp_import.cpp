@@ -19,6 +19,7 @@ struct Item {
     const Element* element = nullptr;
     Item* parent = nullptr;
     std::list<Item> children;
+    std::map<std::string, Item*> childNamed;
     const ModelDescription* fmu = nullptr;  // null for a system
     std::string fmuPath;
     std::map<std::string, const Element*> connectors;
@@ -120,14 +121,17 @@ private:
         constexpr std::size_t mostItems = 100'000;
         const SspFile& file = *item.file;
         const Element* const element = item.element;
-        if (depth > deepest || ++items_ > mostItems)
-            throw file.error(element, "systems nest without end; does a file name itself?");
+        if (depth > deepest)
+            throw file.error(element, fmt::format("systems nest more than {} deep; does a file name itself?", deepest));
+        if (++items_ > mostItems)
+            throw file.error(element, fmt::format("the package has more than {} systems and components", mostItems));
         const std::string type = textOf(element, "type", "application/x-fmu-sharedlibrary");
         for (const Element* each : childrenOf(childOf(element, "Connectors"), "Connector"))
             item.connectors[textOf(each, "name")] = each;
         if (tagOf(element) == "System") {
             for (const Element* child : childrenOf(childOf(element, "Elements")))
                 read(item.children.emplace_back(Item{textOf(child, "name"), &file, child, &item}), depth + 1);
+            for (Item& child : item.children) item.childNamed[child.name] = &child;
             for (const Element* each : childrenOf(childOf(element, "Connections"), "Connection"))
                 readConnection(item, each);
         } else if (tagOf(element) == "Component" && type == "application/x-ssp-definition") {
@@ -153,14 +157,12 @@ private:
 
     static End endOf(Item& system, const Element* connection, const std::string& side) {
         const std::string owner = textOf(connection, side + "Element");
-        End end{owner.empty() ? &system : nullptr, textOf(connection, side + "Connector")};
-        NearestName nearest(owner);
-        for (Item& child : system.children) {
-            if (!owner.empty() && child.name == owner) end.item = &child;
-            nearest.consider(child.name);
-        }
-        if (end.item == nullptr)
+        if (!owner.empty() && !system.childNamed.contains(owner)) {
+            NearestName nearest(owner);
+            for (const Item& child : system.children) nearest.consider(child.name);
             throw system.file->error(connection, fmt::format("there is no element '{}'{}", owner, nearest.hint()));
+        }
+        End end{owner.empty() ? &system : system.childNamed.at(owner), textOf(connection, side + "Connector")};
         if (connection->attribute(side + "Indices"))
             throw system.file->error(connection, "connections of single array elements are not supported");
         if (end.item->fmu != nullptr ? end.variable() != nullptr : end.connector() != nullptr) return end;
@@ -201,8 +203,9 @@ private:
         if (item.fmu != nullptr ? end.variable() != nullptr : end.connector() != nullptr)
             item.values[name] =
                 assignment.value.transformed(assignment.transformation, unitOf(end), end.isDifference());
-        for (Item& child : item.children) {
-            if (name.starts_with(child.name + ".")) bind(child, name.substr(child.name.size() + 1), assignment);
+        for (std::size_t dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {
+            const auto child = item.childNamed.find(name.substr(0, dot));
+            if (child != item.childNamed.end()) bind(*child->second, name.substr(dot + 1), assignment);
         }
     }
 

@@ -132,7 +132,7 @@ private:
         add("OPTIONS", "HEADLOSS", inpFrictionWords.at(static_cast<std::size_t>(options.friction)));
         add("OPTIONS", "SPECIFIC GRAVITY", option("specificGravity"));
         add("OPTIONS", "VISCOSITY", options.viscosity / waterViscosity);
-        add("OPTIONS", "TRIALS", option("trials"));
+        add("OPTIONS", "TRIALS", option("maxIterations"));
         add("OPTIONS", "ACCURACY", std::max(option("accuracy"), 1e-5));
         add("OPTIONS", "UNBALANCED", option("goesOn") != 0 ? "CONTINUE" : "STOP");
         add("OPTIONS", "PATTERN", "~none");  // or else a pattern called 1 would apply to steady demands
@@ -147,7 +147,7 @@ private:
         add("ENERGY", "GLOBAL EFFICIENCY", 100 * network_.pumpEfficiency());
 
         const Time stop = database_.root().stop();
-        const double step = std::max(option("step"), 1.0);
+        const double step = std::max(option("maxStep"), 1.0);
         add("TIMES", "DURATION", clockOf(stop == Time::never() ? 0 : seconds(stop)));
         add("TIMES", "HYDRAULIC TIMESTEP", clockOf(step));
         add("TIMES", "PATTERN TIMESTEP", clockOf(std::max(option("patternStep"), 1.0)));
@@ -165,7 +165,7 @@ private:
         if (const auto* const junction = dynamic_cast<const Junction*>(&point)) return writeJunction(*junction);
         const auto length = [&](std::string_view member) { return realOf(point, member) / units_.length; };
         const Curve curve{arrayOf(point, "curveLevel"), arrayOf(point, "curveVolume")};
-        add("TANKS", id(&point), length("elevation"), length("initialLevel"), length("minLevel"), length("maxLevel"),
+        add("TANKS", id(&point), length("elevation"), length("startLevel"), length("minLevel"), length("maxLevel"),
             length("diameter"), realOf(point, "minVolume") / units_.volume(),
             curve.empty() ? "*" : addCurve(curve, units_.length, units_.volume()),
             realOf(point, "overflows") != 0 ? "YES" : "NO");

@@ -117,7 +117,7 @@ bool InpImport::readOption(const InpLine& line) {
         const double value = line.positive(1, "viscosity");
         network_.set("viscosity", value * (value > 1e-3 ? waterViscosity : units_.length * units_.length));
     } else if (line.says(0, "TRIAL")) {
-        network_.set("trials", std::clamp(std::round(line.positive(1, "number of trials")), 200.0, 1e5));
+        network_.set("maxIterations", std::clamp(std::round(line.positive(1, "number of trials")), 200.0, 1e5));
     } else if (line.says(0, "ACCU")) {
         const double accuracy = line.positive(1, "accuracy");
         network_.set("looseAccuracy", accuracy);
@@ -180,7 +180,10 @@ void InpImport::readTimes() {
     reportStep = reportStep > 0 ? reportStep : patternStep;
     step = std::min({step > 0 ? step : 3600, patternStep, reportStep});
     ruleStep = std::clamp(ruleStep > 0 ? ruleStep : std::floor(step / 10), 1.0, step);
-    network_.set("step", step).set("patternStep", patternStep).set("reportStep", reportStep).set("ruleStep", ruleStep);
+    network_.set("maxStep", step)
+        .set("patternStep", patternStep)
+        .set("reportStep", reportStep)
+        .set("ruleStep", ruleStep);
 }
 
 void InpImport::readTables() {
@@ -239,7 +242,7 @@ void InpImport::readTank(const InpLine& line) {
     if (least > initial || initial > most)
         line.refuse("the initial level must lie between the minimum and the maximum");
     Draft& tank = points_.add(line, "TANK", "Tank").draft.set("elevation", elevation);
-    tank.set("initialLevel", initial * units_.length)
+    tank.set("startLevel", initial * units_.length)
         .set("minLevel", least * units_.length)
         .set("maxLevel", most * units_.length);
     if (line.number(5, "diameter") > 0) tank.set("diameter", line.number(5, "diameter") * units_.length);
@@ -364,7 +367,7 @@ void InpImport::readEnergy() {
 void InpImport::readMap() {
     for (const InpLine& line : take("COORDINATES")) {
         const std::vector place{line.number(1, "x coordinate"), line.number(2, "y coordinate")};
-        if (points_.byId.contains(line[0])) points_.named(line, 0).draft.set("at", place, 1);
+        if (points_.byId.contains(line[0])) points_.named(line, 0).draft.set("mapAt", place, 1);
     }
     for (const InpLine& line : take("VERTICES")) {
         const std::array place{line.number(1, "x coordinate"), line.number(2, "y coordinate")};

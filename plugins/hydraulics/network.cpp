@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 
 namespace vtb::hydraulics {
@@ -17,14 +16,6 @@ bool fileUnder(std::vector<Kind*>& list, Part& part) {
     Kind* const own = dynamic_cast<Kind*>(&part);
     if (own != nullptr) list.push_back(own);
     return own != nullptr;
-}
-
-template <class Visit>
-void forEachColumn(Solver::Memory& memory, Visit visit) {
-    visit(std::as_writable_bytes(std::span(memory.heads)));
-    visit(std::as_writable_bytes(std::span(memory.flows)));
-    visit(std::as_writable_bytes(std::span(memory.drawn)));
-    visit(std::as_writable_bytes(std::span(memory.states)));
 }
 
 }  // namespace
@@ -49,7 +40,7 @@ void Network::describe(Class<Network>& c) {
     c.parameter("stepping", &Network::stepping_,
                 "Tanks are integrated to 'tolerance', or with flows held for a step as in EPANET")
         .choices({"exact", "epanet"});
-    c.parameter("step", &Network::step_, "The longest time between two solutions").above(0);
+    c.parameter("maxStep", &Network::maxStep_, "The longest time between two solutions").above(0);
     c.parameter("tolerance", &Network::tolerance_,
                 "What holding the flows for a step may miss, as a share of a tank's volume")
         .atLeast(1e-12)
@@ -58,7 +49,8 @@ void Network::describe(Class<Network>& c) {
     c.parameter("patternStart", &Network::patternStart_, "How far into the patterns the run starts").atLeast(0).fixed();
     c.parameter("reportStep", &Network::reportStep_, "It also solves at each multiple of this, unless that is 0")
         .atLeast(0);
-    c.parameter("ruleStep", &Network::ruleStep_, "Time between looks at the rules; 0 for a tenth of 'step'").atLeast(0);
+    c.parameter("ruleStep", &Network::ruleStep_, "Time between looks at the rules; 0 for a tenth of 'maxStep'")
+        .atLeast(0);
     c.parameter("levelStep", &Network::levelStep_,
                 "Unless it is 0, levels, volumes and energies are also brought up to date this often, without solving")
         .atLeast(0);
@@ -69,7 +61,7 @@ void Network::describe(Class<Network>& c) {
     c.parameter("looseAccuracy", &Network::looseAccuracy_,
                 "A solution that gets only so far is a warning, not a failure")
         .atLeast(0);
-    c.parameter("trials", &Network::trials_, "The most iterations for one solution").atLeast(1).atMost(100'000);
+    c.parameter("maxIterations", &Network::maxIterations_, "The most for one solution").atLeast(1).atMost(100'000);
     c.parameter("goesOn", &Network::goesOn_, "Even a solution that does not converge is only a warning");
     nameValues(c.parameter("flowUnits", &Network::flowUnits_, "For writing an .inp file"), flowUnitNames);
 
@@ -337,34 +329,6 @@ double Network::wantedFlow() const {
     double sum = 0;
     for (const DemandTerm& term : demandTerms_) sum += std::max(term.base * factors_[term.pattern], 0.0);
     return sum;
-}
-
-bool Network::saveState(PrivateState& state) {
-    if (!solver_) return true;
-    Solver::Memory memory;
-    solver_->remember(memory);
-    forEachColumn(memory, [&](std::span<std::byte> bytes) {
-        state.bytes.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    });
-    return true;
-}
-
-void Network::restoreState(const PrivateState& state) {
-    isStale_ = true;
-    if (state.bytes.empty()) return;
-    update();
-    loadBoundaries();
-    Solver::Memory memory;
-    solver_->remember(memory);
-    std::size_t size = 0;
-    forEachColumn(memory, [&](std::span<std::byte> bytes) {
-        if (!bytes.empty() && size + bytes.size() <= state.bytes.size())
-            std::memcpy(bytes.data(), &state.bytes[size], bytes.size());
-        size += bytes.size();
-    });
-    if (size != state.bytes.size()) throw Error("the snapshot is of a network with other parts");
-    solver_->recall(memory);
-    showWatched();
 }
 
 }  // namespace vtb::hydraulics

@@ -29,8 +29,8 @@ struct Inventory {
     void shareLeaks() const;
 };
 
-/// Solves the parts under its parent. network.cpp keeps the solver up to date with the model, and stepping.cpp moves
-/// time.
+/// Solves the parts under its parent. network.cpp keeps the solver up to date with the model, stepping.cpp moves
+/// time, and saving.cpp serves snapshots.
 class Network final : public Component, public scene::Drawing {
 public:
     enum class Supply : std::uint8_t { Demand, Pressure };
@@ -101,7 +101,7 @@ private:
     void loadBoundaries();
     std::int64_t patternPeriod() const { return (now().ns + patternStart_->ns) / patternStep_->ns; }
 
-    Duration ruleStep() const { return *ruleStep_ != Duration() ? *ruleStep_ : Duration{step_->ns / 10}; }
+    Duration ruleStep() const { return *ruleStep_ != Duration() ? *ruleStep_ : Duration{maxStep_->ns / 10}; }
     void wake();
     void advance();
     bool followRules();
@@ -129,7 +129,7 @@ private:
     Input<double> demandFactor_{1.0};
     Parameter<double> pumpEfficiency_{0.75};
     Parameter<Stepping> stepping_;
-    Parameter<Duration> step_{Duration{1'000'000'000}};
+    Parameter<Duration> maxStep_{Duration{1'000'000'000}};
     Parameter<double> tolerance_{1e-4};
     Parameter<Duration> patternStep_{Duration{3'600'000'000'000}};
     Parameter<Duration> patternStart_;
@@ -139,7 +139,7 @@ private:
     Parameter<Duration> startClock_;
     Parameter<double> accuracy_{1e-6};
     Parameter<double> looseAccuracy_;
-    Parameter<int> trials_{200};
+    Parameter<int> maxIterations_{200};
     Parameter<bool> goesOn_;
     Parameter<int> flowUnits_{5};
 

@@ -6,13 +6,13 @@ void Point::describe(Class<Point>& c) {
     c.help("Where links meet.");
     c.abstract();
     c.port("port", &Point::port_, pointKind(), "For the ends of pipes, pumps and valves");
-    c.parameter("at", &Point::at_, "Its x and y on the map");
+    c.parameter("mapAt", &Point::mapAt_, "Its x and y on the map");
     c.output("head", &Point::head_, "Undefined while it is cut off from all sources").unit("m").onDemand().unhashed();
 }
 
 std::optional<std::array<double, 2>> Point::coordinates() const {
-    if (at_->size() < 2) return std::nullopt;
-    return std::array{(*at_)[0], (*at_)[1]};
+    if (mapAt_->size() < 2) return std::nullopt;
+    return std::array{(*mapAt_)[0], (*mapAt_)[1]};
 }
 
 void Point::show(const Solver& solver) {

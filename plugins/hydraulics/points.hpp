@@ -43,7 +43,7 @@ protected:
 
 private:
     MessagePort port_;
-    Parameter<Array> at_;
+    Parameter<Array> mapAt_;
     Parameter<double> elevation_;
     Input<double> leakArea_;
     Output<double> head_{undefined};

@@ -11,6 +11,7 @@ namespace vtb::hydraulics {
 
 enum class LinkKind : std::uint8_t { Plain, Pump, Prv, Psv, Fcv, Pbv, Gpv };
 
+/// Snapshots hold these numbers, so a new state goes at the end.
 enum class LinkState : std::uint8_t {
     Closed,  ///< By command.
     Shut,    ///< By the heads around it, for now.

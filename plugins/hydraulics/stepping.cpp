@@ -112,7 +112,7 @@ void Network::solveWithControls() {
 }
 
 void Network::solve() {
-    const Convergence result = solver_->solve(*accuracy_, *trials_);
+    const Convergence result = solver_->solve(*accuracy_, *maxIterations_);
     solutions_ = *solutions_ + 1;
     iterations_ = *iterations_ + result.iterations;
     if (result.isReached) return;
@@ -136,7 +136,7 @@ Network::Ledger<double> Network::flows() const {
 }
 
 Time Network::limitOfStep() const {
-    const Time own = stepsLikeEpanet() ? now() + *step_ : nextMultiple(now(), *step_);
+    const Time own = stepsLikeEpanet() ? now() + *maxStep_ : nextMultiple(now(), *maxStep_);
     // EPANET 2.2 takes the end of the period in the patterns' own time, without subtracting their start.
     const Time ofPatterns = stepsLikeEpanet() ? Time{(patternPeriod() + 1) * patternStep_->ns}
                                               : nextMultiple(now(), *patternStep_, *patternStart_);
@@ -164,7 +164,7 @@ Time Network::fitTrends(Time limit) {
         for (const Tank* tank : parts_.tanks)
             solver_->boundaries[tank->boundary].storage = tank->spills() ? 0 : 2 * tank->area() / step;
         double miss = 16;  // if the trial fails
-        solver_->trial(*accuracy_, *trials_, [&] {
+        solver_->trial(*accuracy_, *maxIterations_, [&] {
             miss = 0;
             middleFlows = flows();
             for (const Tank* tank : parts_.tanks) {

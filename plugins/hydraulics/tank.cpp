@@ -18,7 +18,7 @@ void Tank::describe(Class<Tank>& c) {
     c.help(
         "Stores water. While it is empty no link takes from it, and while it is full none adds, unless it overflows.");
     describeElevation(c, "The height of its floor, from which its levels count");
-    c.parameter("initialLevel", &Tank::initialLevel_, "At the start").unit("m").fixed();
+    c.parameter("startLevel", &Tank::startLevel_, "At the start").unit("m").fixed();
     c.parameter("minLevel", &Tank::minLevel_, "Where it is empty").unit("m").atLeast(0).fixed();
     c.parameter("maxLevel", &Tank::maxLevel_, "Where it is full").unit("m").atLeast(0).fixed();
     c.parameter("diameter", &Tank::diameter_, "Of an upright cylinder").unit("m").above(0).fixed();
@@ -42,10 +42,10 @@ void Tank::describe(Class<Tank>& c) {
 
 void Tank::validate() {
     Part::validate();
-    if (*minLevel_ > *initialLevel_ || *initialLevel_ > *maxLevel_) {
+    if (*minLevel_ > *startLevel_ || *startLevel_ > *maxLevel_) {
         throw Error(
             fmt::format("its initial level of {:g} m must lie between its minimum of {:g} m and its maximum of {:g} m",
-                        *initialLevel_, *minLevel_, *maxLevel_));
+                        *startLevel_, *minLevel_, *maxLevel_));
     }
     volumes_ = curveOf(curveLevel_, curveVolume_);
     if (volumes_.empty()) {
@@ -62,7 +62,7 @@ void Tank::validate() {
 
 void Tank::initialize() {
     Part::initialize();
-    setVolume(volumeAt(*initialLevel_));
+    setVolume(volumeAt(*startLevel_));
 }
 
 double Tank::volumeAt(double level) const {

@@ -51,7 +51,7 @@ private:
     double margin() const;
     void setVolume(double volume);
 
-    Parameter<double> initialLevel_;
+    Parameter<double> startLevel_;
     Parameter<double> minLevel_;
     Parameter<double> maxLevel_{1.0};
     Parameter<double> diameter_{1.0};

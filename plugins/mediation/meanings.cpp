@@ -24,7 +24,7 @@ public:
     static void describe(Class<Meaning>& c) {
         c.help("Tags ports with what they mean. A connector between ports of different meanings is an error.");
         c.observer();
-        c.parameter("port", &Meaning::port_, "The port, or several apart by spaces").paths().fixed().required();
+        c.parameter("port", &Meaning::port_, "The port, or several separated by spaces").paths().fixed().required();
         c.parameter("is", &Meaning::is_, "Any name, such as 'air temperature'").fixed().required();
     }
     std::vector<Tag> tags() override {

@@ -17,11 +17,11 @@ void Row::put(Cell cell) {
     (found != cells.end() ? *found : cells.emplace_back()) = std::move(cell);
 }
 
-PortKind rowSender() {
+PortKind rowSenderKind() {
     return {"mediation.RowSender", "Sends rows", {"mediation.RowReceiver"}, PortKind::anyNumber, &typeOf<Row>()};
 }
 
-PortKind rowReceiver() {
+PortKind rowReceiverKind() {
     return {"mediation.RowReceiver", "Takes rows", {"mediation.RowSender"}, PortKind::anyNumber, &typeOf<Row>()};
 }
 

@@ -18,8 +18,8 @@ public:
         c.parameter("where", &Filter::where_, "A condition on fields, such as \"T > 20 and room == 'hall'\"")
             .fixed()
             .required();
-        c.port("in", &Filter::in_, rowReceiver(), &Filter::receive, "The rows");
-        c.port("rejected", &Filter::rejected_, rowSender(), "Those that do not pass");
+        c.port("in", &Filter::in_, rowReceiverKind(), &Filter::receive, "The rows");
+        c.port("rejected", &Filter::rejected_, rowSenderKind(), "Those that do not pass");
     }
 
     // A quoted text becomes an operand of its own, {'N}.
@@ -91,7 +91,7 @@ public:
         c.parameter("otherwise", &Map::otherwise_, "What any other value becomes; if not given, it fails the run")
             .fixed();
         c.parameter("names", &Map::names_, "Old and new names, such as 'temp = T; id = room'").fixed();
-        c.port("in", &Map::in_, rowReceiver(), &Map::receive, "The rows");
+        c.port("in", &Map::in_, rowReceiverKind(), &Map::receive, "The rows");
     }
     void prepare() override {
         newNames_ = parsePairs(*names_, "names");

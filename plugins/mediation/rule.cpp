@@ -23,7 +23,7 @@ std::size_t findOutsideQuotes(std::string_view text, std::string_view wanted) {
 
 void Rule::describe(Class<Rule>& c) {
     c.help("Sends rows: named numbers and texts, with a time.");
-    c.port("out", &Rule::out_, rowSender(), "The rows that it makes");
+    c.port("out", &Rule::out_, rowSenderKind(), "The rows that it makes");
     c.state("sent", &Rule::sent_, "How many it has sent");
 }
 
@@ -114,8 +114,8 @@ Cell literalCell(std::string name, std::string_view text) {
 
 VTB_PLUGIN(mediation, VTB_VERSION, plugin) {
     using namespace vtb::mediation;
-    plugin.add(rowSender());
-    plugin.add(rowReceiver());
+    plugin.add(rowSenderKind());
+    plugin.add(rowReceiverKind());
     plugin.add<Rule>("Rule");
-    for (const auto add : {addSignalEnds, addRowRules, addStreamRules, addMeanings}) add(plugin);
+    for (const auto add : {addSignalEnds, addRowRules, addStreamRules, addMeanings, addPresentation}) add(plugin);
 }

@@ -10,7 +10,9 @@ namespace vtb::mediation {
 void addSignalEnds(Plugin& plugin);
 void addRowRules(Plugin& plugin);
 void addStreamRules(Plugin& plugin);
+void addAggregate(Plugin& plugin);
 void addMeanings(Plugin& plugin);
+void addPresentation(Plugin& plugin);
 
 /// A node that sends rows.
 class Rule : public Component {

@@ -58,7 +58,7 @@ public:
         c.parameter("untilFirst", &Unpack::untilFirst_, "What a real output is until its first value")
             .choices({"undefined", "zero"})
             .fixed();
-        c.port("in", &Unpack::in_, rowReceiver(), &Unpack::receive, "The rows");
+        c.port("in", &Unpack::in_, rowReceiverKind(), &Unpack::receive, "The rows");
         c.output("received", &Unpack::received_, "How many have come");
         c.output("stamp", &Unpack::stamp_, "The time that the last one belongs to");
         c.shape([](Shape& shape) {

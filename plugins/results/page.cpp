@@ -5,7 +5,8 @@
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
-#include <boost/beast/core/detail/base64.hpp>
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 
 namespace vtb::results {
 namespace {
@@ -16,12 +17,13 @@ std::string_view moodOf(std::optional<bool> passed) {
 
 /// Pairs of time and value, as little-endian doubles in base64.
 std::string encodePoints(const Trace& trace) {
-    namespace base64 = boost::beast::detail::base64;
+    namespace iterators = boost::archive::iterators;
+    using Base64 = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
     Array numbers;
     for (const Trace::Point& point : trace.points()) numbers.insert(numbers.end(), {seconds(point.time), point.value});
-    std::string text(base64::encoded_size(numbers.size() * sizeof(double)), '\0');
-    base64::encode(text.data(), numbers.data(), numbers.size() * sizeof(double));
-    return text;
+    const auto* const bytes = reinterpret_cast<const char*>(numbers.data());
+    std::string text(Base64(bytes), Base64(bytes + (numbers.size() * sizeof(double))));
+    return text.append((4 - (text.size() % 4)) % 4, '=');
 }
 
 std::string figureOf(const Plot& plot) {

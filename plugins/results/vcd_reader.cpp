@@ -36,7 +36,8 @@ double numberOfBits(std::string_view bits) {
 
 class VcdReader {
 public:
-    explicit VcdReader(const std::string& file) : file_(file), text_(readFile(file)), rest_(text_) {}
+    explicit VcdReader(const std::string& file)
+        : file_(file), text_(decodeText(readFile(file), file).text), rest_(text_) {}
 
     Signals read() {
         for (std::string_view word = next(); word != "$enddefinitions"; word = next()) {

@@ -136,7 +136,7 @@ private:
         Time sent;
 
         static void describe(Record<Delayed>& r) {
-            r.name("Delayed").field("sample", &Delayed::sample).field("sent", &Delayed::sent);
+            r.name("scenario.Delayed").field("sample", &Delayed::sample).field("sent", &Delayed::sent);
         }
     };
 

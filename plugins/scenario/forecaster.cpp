@@ -1,6 +1,7 @@
 #include "scenario.hpp"
 
 #include <vtb/forecast.hpp>
+#include <vtb/packed.hpp>
 
 #include <fmt/core.h>
 
@@ -13,10 +14,15 @@ struct Prediction {
     std::string check;  ///< Empty if none fails.
     std::string meaning;
     Time time = Time::never();
+
+    static void describe(Record<Prediction>& r) {
+        r.name("scenario.Prediction").field("check", &Prediction::check).field("meaning", &Prediction::meaning);
+        r.field("time", &Prediction::time);
+    }
 };
 
 bool isOfClass(const Node& node, std::string_view name) {
-    return node.classInfo().name() == name;
+    return node.classInfo().inherits(name);
 }
 
 /// A check that has a verdict, but could fail once more.
@@ -92,20 +98,14 @@ public:
     /// One that starts in this instant is started again instead.
     bool saveState(PrivateState& state) override {
         if (*begun_ >= now()) return true;
-        const Prediction& prediction = await();
-        state.bytes = fmt::format("{} {} {}{}", prediction.time.ns, prediction.check.size(), prediction.check,
-                                  prediction.meaning);
+        packObject(typeOf<Prediction>(), &await(), state.bytes);
         return true;
     }
     void restoreState(const PrivateState& state) override {
         running_.reset();
         result_.reset();
         if (*begun_ == now()) requestSample();
-        if (state.bytes.empty()) return;
-        const std::size_t first = state.bytes.find(' ');
-        const std::size_t text = state.bytes.find(' ', first + 1) + 1;
-        const std::size_t length = std::stoul(state.bytes.substr(first));
-        result_ = {state.bytes.substr(text, length), state.bytes.substr(text + length), Time{std::stoll(state.bytes)}};
+        if (!state.bytes.empty()) unpackObject(state.bytes, typeOf<Prediction>(), &result_.emplace());
     }
 
 private:

@@ -10,7 +10,7 @@ struct Sample {
     std::string text;  ///< Of anything else.
 
     static void describe(Record<Sample>& r) {
-        r.name("Sample").field("numbers", &Sample::numbers).field("text", &Sample::text);
+        r.name("scenario.Sample").field("numbers", &Sample::numbers).field("text", &Sample::text);
     }
     static bool isNumeric(const Type& type);
 

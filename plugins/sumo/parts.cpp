@@ -24,7 +24,7 @@ void Detector::describe(Class<Detector>& c) {
     c.output("count", &Detector::count_, "How many have reached it so far");
     c.output("halting", &Detector::halting_, "How many stand on it");
     c.output("speed", &Detector::speed_, "Their mean speed; undefined if there are none").unit("m/s");
-    c.output("occupancy", &Detector::occupancy_, "The share of the step, or of the area, that they cover").unit("%");
+    c.output("occupancy", &Detector::occupancy_, "The share of the step, or of the area, that they cover: 0 to 1");
 }
 
 void Detector::show(Line& line) {
@@ -33,7 +33,7 @@ void Detector::show(Line& line) {
     halting_ = line.integer();
     const double speed = line.number();
     speed_ = *vehicles_ > 0 && speed >= 0 ? speed : std::nan("");
-    occupancy_ = line.number();
+    occupancy_ = line.number() / 100;
 }
 
 void Light::describe(Class<Light>& c) {
@@ -61,6 +61,7 @@ void Light::appendControl(std::string& message) {
 
 void Vehicle::describe(Class<Vehicle>& c) {
     c.help("A vehicle that is under way. A sumo.Traffic makes and deletes these under its child 'vehicles'.");
+    c.inner();
     c.output("position", &Vehicle::position_, "The middle of its front bumper").unit("m");
     c.output("speed", &Vehicle::speed_, "Its speed").unit("m/s");
     c.output("heading", &Vehicle::heading_, "Clockwise from north").unit("rad");

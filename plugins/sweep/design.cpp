@@ -141,7 +141,7 @@ std::string Design::addColumn(std::string heading, Database& model) {
     try {
         model.property(heading);
     } catch (const Error&) {
-        unit = takeUnit(heading);
+        if (!componentIn(heading, model)) unit = takeUnit(heading);
     }
     addFactor(heading, model);
     return unit;
@@ -205,7 +205,7 @@ void Design::checkComponents(const std::vector<std::string>& sets) const {
     for (const Factor& factor : factors_) {
         const std::string& whole = factor.memberPath();
         const std::size_t varied = std::ranges::count(factors_, whole, &Factor::memberPath);
-        if (whole == factor.path() || varied >= componentsOf(factor.member().type()).size() ||
+        if (whole == factor.path() || varied >= factor.componentCount() ||
             std::ranges::any_of(sets, [&](const std::string& set) { return set.starts_with(whole + "="); }))
             continue;
         throw Error({"--vary " + factor.path()},

@@ -28,25 +28,41 @@ Property& settable(const std::string& path, Database& model, bool atSnapshot) {
     return property;
 }
 
-/// Which component the end of the path names, if the rest is a vector or a quaternion.
-std::optional<std::size_t> componentIn(const std::string& path, Database& model) {
-    if (path.size() < 3 || path[path.size() - 2] != '.') return {};
+/// Null if there is none.
+const Property* propertyAt(const std::string& path, Database& model) {
     try {
-        const Type& type = model.property(path.substr(0, path.size() - 2)).member().type();
-        const std::size_t index = componentsOf(type).find(path.back());
-        return index != std::string_view::npos ? std::optional(index) : std::nullopt;
+        return &model.property(path);
     } catch (const Error&) {
-        return {};  // the dot is part of the member's name
+        return nullptr;
     }
+}
+
+std::size_t lengthOf(const Value& value) {
+    return value.kind() == Kind::Array ? value.type().length(value.data()) : numberCount(value.type());
 }
 
 }  // namespace
 
+std::optional<std::size_t> componentIn(const std::string& path, Database& model) {
+    const std::size_t suffix = path.find_last_of(".[");
+    // A dot or a bracket can also be part of a member's name.
+    if (suffix == std::string::npos || propertyAt(path, model) != nullptr) return {};
+    const Property* const whole = propertyAt(path.substr(0, suffix), model);
+    if (whole == nullptr || whole->member().type().kind == Kind::Bytes) return {};
+    return partNamed(path.substr(suffix), whole->member().type());
+}
+
 Factor::Factor(std::string path, Database& model, bool atSnapshot)
-    : path_(std::move(path)), component_(componentIn(path_, model)) {
-    memberPath_ = path_.substr(0, path_.size() - (component_ ? 2 : 0));
+    : path_(std::move(path)), memberPath_(path_), component_(componentIn(path_, model)) {
+    if (component_) memberPath_.resize(path_.find_last_of(".["));
     property_ = &settable(memberPath_, model, atSnapshot);
     place_ = property_->path() + path_.substr(memberPath_.size());
+    if (component_ && *component_ >= componentCount())
+        throw Error(fmt::format("{} has only {} numbers, counted from 0", memberPath_, componentCount()));
+}
+
+std::size_t Factor::componentCount() const {
+    return lengthOf(property_->get());
 }
 
 std::string Factor::usual() const {
@@ -89,7 +105,7 @@ void Factor::addTo(std::vector<Override>& changes, const std::string& text) cons
         const auto earlier = std::find_if(changes.rbegin(), changes.rend(),
                                           [&](const Override& each) { return each.path == memberPath_; });
         const Value whole = earlier != changes.rend() ? member().format.parse(earlier->text) : property_->get();
-        std::vector<std::string> numbers(vtb::numberCount(member().type()));
+        std::vector<std::string> numbers(std::max(lengthOf(whole), *component_ + 1));
         for (std::size_t i = 0; i < numbers.size(); ++i)
             numbers[i] = formatNumber(i == component_ ? numberOf(text) : vtb::numberOf(whole.type(), whole.data(), i));
         change.text = join(numbers, " ");

@@ -16,6 +16,8 @@ public:
     bool isWhole() const { return member().type().kind == Kind::Integer; }
     /// Differs from `path` for a component.
     const std::string& memberPath() const { return memberPath_; }
+    /// Of its whole member.
+    std::size_t componentCount() const;
     /// The same for two paths that lead to one place.
     const std::string& place() const { return place_; }
     /// What the model itself has there.
@@ -37,5 +39,8 @@ private:
     Property* property_ = nullptr;
     std::optional<std::size_t> component_;
 };
+
+/// Which number of a vector, quaternion or array the end of the path names, if it names one.
+std::optional<std::size_t> componentIn(const std::string& path, Database& model);
 
 }  // namespace vtb::sweep

@@ -49,6 +49,12 @@ bool checkFolder(const Campaign& campaign) {
     const std::vector<std::string_view> theirs = split(text, "\n");
     const std::vector<std::string> ours = campaign.identity();
     if (std::ranges::equal(theirs, ours)) return true;
+    if (theirs.size() >= 2 && theirs[1].starts_with("vtb ") && (theirs[0] != ours[0] || theirs[1] != ours[1])) {
+        throw Error({campaign.arguments().out},
+                    fmt::format("holds a campaign of {0}, which {1} cannot continue. Its results stay readable; "
+                                "continue it with {0}, or choose another --out",
+                                theirs[1], ours[1]));
+    }
     const std::string differences =
         linesOnlyIn(theirs, ours, "only it has:  ") + linesOnlyIn(ours, theirs, "only this has:");
     throw Error({campaign.arguments().out},

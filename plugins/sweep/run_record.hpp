@@ -19,7 +19,7 @@ struct RunRecord {
 
         bool hasFailed() const { return decided && !passed; }
         static void describe(Record<Check>& r) {
-            r.name("Check").field("name", &Check::name).field("decided", &Check::decided);
+            r.name("sweep.Check").field("name", &Check::name).field("decided", &Check::decided);
             r.field("passed", &Check::passed).field("reason", &Check::reason);
         }
     };
@@ -39,7 +39,7 @@ struct RunRecord {
     std::string complaint() const;
 
     static void describe(Record<RunRecord>& r) {
-        r.name("Run").field("run", &RunRecord::run).field("completed", &RunRecord::completed);
+        r.name("sweep.Run").field("run", &RunRecord::run).field("completed", &RunRecord::completed);
         r.field("hash", &RunRecord::hash).field("message", &RunRecord::message);
         r.field("wallSeconds", &RunRecord::wallSeconds).field("checks", &RunRecord::checks);
         r.field("cells", &RunRecord::cells).field("envelopes", &RunRecord::envelopes);

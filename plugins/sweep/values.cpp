@@ -113,6 +113,11 @@ void require(bool holds, const char* usage) {
     if (!holds) throw Error(fmt::format("write {}", usage));
 }
 
+void checkCount(double count) {
+    if (!(count < mostValues))
+        throw Error(fmt::format("that is {:.3g} values, far more than a campaign has runs", count));
+}
+
 Values rangeOf(std::string_view text) {
     Items parts;
     for (std::size_t dots = 0; dots != std::string_view::npos; text.remove_prefix(std::min(dots + 2, text.size()))) {
@@ -125,7 +130,8 @@ Values rangeOf(std::string_view text) {
     const double from = given.numbers[0];
     const double span = given.numbers[1] - from;
     const double step = std::copysign(parts.size() == 3 ? given.numbers[2] : 1, span);
-    require(step != 0 && span / step < mostValues, usage);
+    require(step != 0, usage);
+    checkCount(span / step);
     if (parts.size() == 2 && span != std::trunc(span) && std::abs(span - std::round(span)) > 1e-9)
         throw Error("steps of 1 do not lead to its end; give the step too, as in 0..0.5..0.1");
     if (span != 0 && span / step < 1 - 1e-9) {
@@ -144,7 +150,8 @@ Values spacedValues(Items items, std::string_view unit, bool geometric) {
     const char* const usage = geometric ? "geomspace(FROM,TO,COUNT), with ends above 0 and a count of at least 2"
                                         : "linspace(FROM,TO,COUNT), with a count of at least 2";
     const double count = items.size() == 3 ? parseNumber(items.back()).value_or(0) : 0;
-    require(count >= 2 && count < mostValues && count == std::trunc(count), usage);
+    require(count >= 2 && count == std::trunc(count), usage);
+    checkCount(count);
     items.pop_back();
     const Quantities ends(items, unit);
     const double from = ends.numbers[0];

@@ -136,7 +136,7 @@ TEST_CASE_FIXTURE(Desk, "a plant is built in the 3D view from parts that snap to
 TEST_CASE("a route between sockets that face away from each other steps aside, and suction is drawn magenta") {
     Simulation plant(runtime(), modelOf(R"(<hydraulics.Network/><catalog.Component name="a" type="Tank"/>
         <catalog.Component name="b" type="Tank" at="-1 0 0"/><catalog.Route type="Pipe" from="a:outlet" to="b:inlet"/>
-        <hydraulics.Reservoir name="lake" level="10" at="0 0"/><hydraulics.Junction name="hill" elevation="15" at="9 0"/>
+        <hydraulics.Reservoir name="lake" level="10" mapAt="0 0"/><hydraulics.Junction name="hill" elevation="15" mapAt="9 0"/>
         <hydraulics.Pipe name="p"/><Connector from="p:inlet" to="lake:port"/><Connector from="p:outlet" to="hill:port"/>)"));
     plant.start();
     const std::vector<Shown> looks = sceneryOf(plant.database()).looks;

@@ -25,8 +25,8 @@ TEST_CASE("--spy prints the signals and messages that cross the matching connect
     };
     for (const char* pattern : {"first", "box:in", "box/g", "box/**", "**/g:i*", "first box/*"})
         CHECK(spy(pattern).out == "0 s  a:out -> box/g:in  1000 m\n1 s  a:out -> box/g:in  2000 m\n");
-    CHECK_CONTAINS(spy("unpack").out, "0 s  pack:out -> unpack:in  x=1 room='hall'\n");
-    CHECK_CONTAINS(spy("unpack").out, "1 s  pack:out -> unpack:in  x=2 room='hall'\n");
+    CHECK_CONTAINS(spy("unpack").out, "0 s  pack:out -> unpack:in  row of 0 s: x=1 room='hall'\n");
+    CHECK_CONTAINS(spy("unpack").out, "1 s  pack:out -> unpack:in  row of 1 s: x=2 room='hall'\n");
     CHECK(spy("late:in").out == "2 s  a:out -> late:in  2\n");
     CHECK(spy("a:otu").status == 2);
     CHECK_CONTAINS(spy("a:otu").err, "'a:otu' matches no connector and no port; did you mean 'a:out'?");

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<Type help="A square, open basin, which spills once it is full">
+<Type format="1" help="A square, open basin, which spills once it is full">
   <Needs class="hydraulics.Network"/>
   <Attribute name="product" type="text" default="" help="What its data sheet calls it"/>
   <Attribute name="width" unit="m" default="40 cm" above="0"/>

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<Type parent="Tank" help="A large tank on a stand">
+<Type format="1" parent="Tank" help="A large tank on a stand">
   <Attribute name="capacity" default="300 L"/>
   <Attribute name="height" default="90 cm"/>
   <Attribute name="bore" default="25 mm"/>

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<Type help="Water that enters it leaves the plant">
+<Type format="1" help="Water that enters it leaves the plant">
   <Needs class="hydraulics.Network"/>
   <Attribute name="product" type="text" default="" help="What its data sheet calls it"/>
   <Attribute name="bore" unit="m" default="25 mm" above="0"/>

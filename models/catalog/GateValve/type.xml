@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<Type help="A valve whose hand wheel takes several turns">
+<Type format="1" help="A valve whose hand wheel takes several turns">
   <Needs class="hydraulics.Network"/>
   <Attribute name="product" type="text" default="" help="What its data sheet calls it"/>
   <Attribute name="bore" unit="m" default="20 mm" above="0"/>

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<Type help="An electric motor. A lever sets its speed, and it turns green as it runs">
+<Type format="1" help="An electric motor. A lever sets its speed, and it turns green as it runs">
   <Attribute name="product" type="text" default="" help="What its data sheet calls it"/>
   <Input name="speed" default="1" help="What is asked, as a share of full speed"/>
   <Malfunction name="powerLoss" help="its supply sags, and at 1 fails"/>

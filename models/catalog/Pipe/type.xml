@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<Type help="Each bend loses 0.9 velocity heads. It turns blue as water flows">
+<Type format="1" help="Each bend loses 0.9 velocity heads. It turns blue as water flows">
   <Needs class="hydraulics.Network"/>
   <Attribute name="product" type="text" default="" help="What its data sheet calls it"/>
   <Attribute name="bore" unit="m" default="20 mm" above="0"/>

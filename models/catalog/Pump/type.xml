@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<Type parent="Motor" help="A centrifugal pump with its motor. It turns orange as it runs dry, and red once that has ruined it">
+<Type format="1" parent="Motor" help="A centrifugal pump with its motor. It turns orange as it runs dry, and red once that has ruined it">
   <Needs class="hydraulics.Network"/>
   <Attribute name="ratedFlow" unit="m3/s" default="20 L/min" above="0"/>
   <Attribute name="ratedHead" unit="m" default="10 m" above="0"/>

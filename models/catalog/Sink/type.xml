@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<Type help="A tap, a basin and a drain. Its malfunctions are theirs">
+<Type format="1" help="A tap, a basin and a drain. Its malfunctions are theirs">
   <Needs class="hydraulics.Network"/>
   <Attribute name="product" type="text" default="" help="What its data sheet calls it"/>
   <Attribute name="ratedFlow" unit="m3/s" default="8 L/min" above="0" help="Of its tap, at 1 bar"/>

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<Type help="An upright, vented tank. A float shuts its inlet once it is full, until it has lost a hundredth">
+<Type format="1" help="An upright, vented tank. A float shuts its inlet once it is full, until it has lost a hundredth">
   <Needs class="hydraulics.Network"/>
   <Attribute name="product" type="text" default="" help="What its data sheet calls it"/>
   <Attribute name="capacity" unit="m3" default="5 L" above="0"/>
@@ -13,7 +13,7 @@
   <Outlet name="outlet" of="mouth:port" at="$(sqrt(capacity / height / pi)) 0 0.03" route="Pipe"/>
 
   <hydraulics.Tank name="water" elevation="$(z)" diameter="$(2 * sqrt(capacity / height / pi))" maxLevel="$(height)"
-                   initialLevel="$(filling * height)" leakArea="$(1e-5 * leak + 0.01 * burst * capacity / height)"/>
+                   startLevel="$(filling * height)" leakArea="$(1e-5 * leak + 0.01 * burst * capacity / height)"/>
   <hydraulics.HandValve name="spout" diameter="$(bore)" minorLoss="0.5" blockage="$(blockage)"/>
   <hydraulics.Junction name="mouth" elevation="$(outlet_z)"/>
   <Connector from="spout:inlet" to="water:port"/>

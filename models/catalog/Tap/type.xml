@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<Type help="Its water falls into the basin or tank at its outlet. Without one, it gives none">
+<Type format="1" help="Its water falls into the basin or tank at its outlet. Without one, it gives none">
   <Needs class="hydraulics.Network"/>
   <Attribute name="product" type="text" default="" help="What its data sheet calls it"/>
   <Attribute name="ratedFlow" unit="m3/s" default="8 L/min" above="0" help="Fully open, at 1 bar"/>

@@ -108,7 +108,7 @@ TEST_CASE_FIXTURE(Scratch, "a model exports to a specification that makes the sa
         shell(*this, "vtb convert $SOURCE/models/water-lab.xml lab.json && vtb convert lab.json again.json");
     CHECK_CONTAINS(outcome.err, "these are left out, or lose their settings: forecast, operator/shut");
     CHECK_CONTAINS(read("lab.json"),
-                   R"("settings": {"hydraulics.Network":{"friction":"darcyWeisbach","step":"0.25 s"}})");
+                   R"("settings": {"hydraulics.Network":{"friction":"darcyWeisbach","maxStep":"0.25 s"}})");
     CHECK(read("lab.json") == read("again.json"));
     CHECK_CONTAINS(read("lab.json"), R"("name":"pump","type":"Pump","sheet":"lab-15","position":[0.25,0,0.12])");
 
@@ -176,4 +176,36 @@ TEST_CASE("an input that gets an undefined pressure is named with the remedy") {
     CHECK_ERROR(Plant(reading("pressure")).until(1), "its input 'speed' is undefined");
     CHECK_ERROR(Plant(reading("pressure")).until(1), "read the part's 'gauge' instead");
     CHECK(Plant(reading("gauge")).until(1)["m:turning"] == 1);
+}
+
+TEST_CASE_FIXTURE(Lamps, "a newer format of a type or data sheet or specification is refused by its number") {
+    const std::string newer = "this file has format '2', but this vtb reads format 1; use a newer vtb";
+    write("parts/New/type.xml", "<Type format='2' novelty='1'/>");
+    CHECK_CONTAINS(findingsIn(with("type='New'")), "type.xml:1: " + newer);
+    write("parts/Lamp/new.sheet", "Format = 2\nsome new kind of line");
+    CHECK_CONTAINS(findingsIn(with("type='Lamp' sheet='new'")), "new.sheet:1: " + newer);
+    CHECK_ERROR(openModel(runtime(), write("p.json", R"({"format": 2, "parts": []})")), "p.json: " + newer);
+
+    write("parts/Lamp/now.sheet", "format = 1 # today's\nrated power = 5");
+    CHECK(findingsIn(with("type='Lamp' sheet='now'")) == "");
+    write("parts/Lamp/paper.sheet", "Format: A4\nrated power = 5");
+    CHECK(Plant(with("type='Lamp' sheet='paper'"))["c:power"] == 5);
+    write("parts/New/type.xml", "<Type><Attribute name='format' default='2'/></Type>");
+    CHECK_CONTAINS(findingsIn(with("type='New'")), "kept for a data sheet's format");
+}
+
+TEST_CASE_FIXTURE(Lamps, "the limits of ancestors and of parts are named") {
+    write("parts/Heir0/type.xml", "<Type/>");
+    write("parts/Whole0/type.xml", "<Type/>");
+    for (int i = 1; i <= 51; ++i) {
+        write(fmt::format("parts/Heir{}/type.xml", i), fmt::format("<Type parent='Heir{}'/>", i - 1));
+        write(fmt::format("parts/Whole{}/type.xml", i),
+              fmt::format("<Type><catalog.Component type='Whole{}'/></Type>", i - 1));
+    }
+    CHECK(findingsIn(with("type='Heir50'")) == "");
+    CHECK_CONTAINS(findingsIn(with("type='Heir51'")), "'Heir51' has more than 50 ancestors");
+    CHECK(findingsIn(with("type='Whole20'")) == "");
+    CHECK_CONTAINS(findingsIn(with("type='Whole21'")), "parts are nested more than 20 deep");
+    write("parts/Bad/type.xml", "<Type><Node><catalog.Component type='Bad'/></Node></Type>");
+    CHECK_CONTAINS(findingsIn(with("type='Bad'")), "'Bad' is among its own parts");
 }

@@ -120,3 +120,12 @@ TEST_CASE_FIXTURE(Scratch, "a Modelica model is compiled by OpenModelica once an
     write("a b/Tanks.mo", replaced(tanks, "= inflow;", "= inflwo;"));
     CHECK_CONTAINS(run("").err, "Variable inflwo not found");
 }
+
+TEST_CASE_FIXTURE(Scratch, "a Modelica file opens as a model that runs its experiment") {
+    write("A.mo", "model A output Real x = time; annotation(experiment(StartTime = 2, StopTime = 5)); end A;");
+    const Simulation simulation(runtime(), openModel(runtime(), path("A.mo")));
+    CHECK(simulation.database().root().stop() == Time() + 3_s);
+    CHECK(realAt(simulation, "fmu:fmi.startTime") == 2);
+    CHECK(simulation.database().property("fmu:x").member().role == Role::Output);
+    CHECK_ERROR(openModel(runtime(), write("Tanks.mo", tanks)), "in a model file with <fmi.Modelica");
+}

@@ -1,4 +1,4 @@
-#include <simulate.hpp>
+#include "fmus.hpp"
 
 #include <vtb/archive.hpp>
 #include <vtb/files.hpp>
@@ -53,4 +53,21 @@ TEST_CASE_FIXTURE(Scratch, "the state of another version of an FMU is refused by
     CHECK_CONTAINS(outcome.err, "Room.fmu has changed since the snapshot was saved");
     CHECK_CONTAINS(outcome.err, "room at 1 s: its state belongs to the FMU Room with the GUID old");
     CHECK_CONTAINS(outcome.err, "Room.fmu is the FMU Room with the GUID new");
+}
+
+TEST_CASE("the saved state of an FMU or a group is refused if it is cut off") {
+    Simulation simulation(runtime(),
+                          modelOf("<fmi.Group name='g' period='0.1'>" + fmu("Probe", "name='a'") +
+                                  fmu("Probe", "name='b'") + wire("a:out", "b:body.r[1]") + "</fmi.Group>"));
+    simulation.runUntil(Time() + 250_ms);
+    Node* const group = simulation.database().root().findChild("g");
+    for (Node* node : {group, group->findChild("a")}) {
+        PrivateState state;
+        REQUIRE(node->saveState(state));
+        REQUIRE(state.bytes.size() > 1);
+        while (!state.bytes.empty()) {
+            state.bytes.pop_back();
+            CHECK_ERROR(node->restoreState(state), "damaged");
+        }
+    }
 }

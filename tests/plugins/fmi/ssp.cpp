@@ -145,6 +145,9 @@ TEST_CASE_FIXTURE(Packages, "a package that cannot run says why") {
         run(pack(
             R"(<Elements><Component name="a" type="application/x-ssp-definition" source="SystemStructure.ssd"/></Elements>)")),
         "does a file name itself?");
+    std::string many;
+    for (int i = 0; i < 100'000; ++i) many += "<System/>";
+    CHECK_ERROR(run(pack("<Elements>" + many + "</Elements>")), "more than 100000 systems and components");
     CHECK_ERROR(run(zip("empty.ssp", {{"readme", ""}})), "has no SystemStructure.ssd");
 }
 

@@ -94,6 +94,8 @@ TEST_CASE("every type of FMI 3 passes in and out, also to a child process") {
     }
     CHECK_CONTAINS(findingsIn(modelOf(fmu("Types", R"(int8In="128")"))), "at most 127");
     CHECK_ERROR(sample(fmu("Types", R"(name="t" int16sIn="1 40000")"), "t:int8Out", 1_s, 0_s), "40000 is out of range");
+    CHECK_ERROR(sample(fmu("Types", R"(name="t" float32In="3.5e38")"), "t:float32Out", 1_s, 0_s),
+                "3.5e+38 is out of range for Float32");
 }
 
 TEST_CASE("a structural parameter sizes arrays before and during a run") {

@@ -189,9 +189,9 @@ TEST_CASE("links can be made and unplugged and deleted during a run") {
 
 TEST_CASE("a network that does not converge names its worst links") {
     const std::string parts = around("Pipe", "length='1000' diameter='0.02'");
-    CHECK_ERROR(Plant(parts, "trials='2'"), "it does not converge: after 2 iterations");
-    CHECK_ERROR(Plant(parts, "trials='2'"), "The worst links are v,");
-    CHECK_CONTAINS(Plant(parts, "trials='2' looseAccuracy='1000'").said,
+    CHECK_ERROR(Plant(parts, "maxIterations='2'"), "it does not converge: after 2 iterations");
+    CHECK_ERROR(Plant(parts, "maxIterations='2'"), "The worst links are v,");
+    CHECK_CONTAINS(Plant(parts, "maxIterations='2' looseAccuracy='1000'").said,
                    "warning: net at 0 s: it meets only its loose accuracy");
 }
 
@@ -203,7 +203,7 @@ TEST_CASE("parts that make no sense are refused by name") {
     CHECK_CONTAINS(findings(point("Pump", "p", "curveFlow='1 2' curveHead='3 4'")), "fall as its flow rises");
     CHECK_CONTAINS(findings(point("Pump", "p", "curveFlow='1 2' curveHead='3'")),
                    "'curveFlow' has 2 numbers, but 'curveHead' has 1");
-    CHECK_CONTAINS(findings(point("Tank", "t", "initialLevel='2'")), "its initial level of 2 m must lie between");
+    CHECK_CONTAINS(findings(point("Tank", "t", "startLevel='2'")), "its initial level of 2 m must lie between");
     CHECK_CONTAINS(findings(point("Pipe", "a") + point("Pipe", "b") + "<Connector from='a:outlet' to='b:inlet'/>"),
                    "hydraulics.End");
     CHECK_CONTAINS(findings(point("Pipe", "a") + point("Control", "c", "link='a' above='3'")),

@@ -8,7 +8,7 @@ namespace {
 /// The valve `v` fills a tank of 1 m2, from which 10 L/s are drawn.
 const std::string filledTank =
     point("Reservoir", "r", "level='50'") +
-    point("Tank", "t", fmt::format("initialLevel='1' maxLevel='3' diameter='{}'", std::sqrt(4 / std::numbers::pi))) +
+    point("Tank", "t", fmt::format("startLevel='1' maxLevel='3' diameter='{}'", std::sqrt(4 / std::numbers::pi))) +
     point("Junction", "j", "demand='10 L/s'") + link("Fcv", "v", "r", "t") + link("Pipe", "out", "t", "j");
 
 /// Asks for 20 L/s for each metre below 2 m, so the level comes to 1.5 m with a time constant of 50 s.
@@ -36,7 +36,7 @@ BO_ 2 Order: 2 Controller
         <Connector from="t:level" to="field:Sensor.Level"/><Connector from="plc:Sensor.Level" to="law:level"/>
         <Connector from="law:out" to="plc:Order.Flow"/><Connector from="field:Order.Flow" to="v:setting"/>)xml",
                                          dbc),
-                "step='0.1'");
+                "maxStep='0.1'");
     checkLevel(plant);
     CHECK(plant["bus:frames"] > 1000);
 }
@@ -46,6 +46,6 @@ TEST_CASE_FIXTURE(Scratch, "an FMU holds a tank's level") {
     REQUIRE(shell(*this, "vtb convert law.xml law.fmu").status == 0);
     Plant plant(filledTank + "<fmi.Fmu name='plc' period='0.1' file='" + path("law.fmu") +
                     "'/><Connector from='t:level' to='plc:level'/><Connector from='plc:flow' to='v:setting'/>",
-                "step='0.1'");
+                "maxStep='0.1'");
     checkLevel(plant);
 }

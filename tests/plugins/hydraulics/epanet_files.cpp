@@ -211,7 +211,7 @@ TEST_CASE_FIXTURE(Files, "an exported network gives the same results in EPANET i
 
 TEST_CASE_FIXTURE(Files, "a plant that was built by hand is exported with what EPANET lacks named") {
     if (lacksEpanet()) return;
-    const std::string parts = "<Set path=':stop' value='3 h'/><hydraulics.Network stepping='epanet' step='1 h'/>" +
+    const std::string parts = "<Set path=':stop' value='3 h'/><hydraulics.Network stepping='epanet' maxStep='1 h'/>" +
                               point("Reservoir", "r", "level='5'") + point("Junction", "a") +
                               point("Junction", "b", "emitter='1 L/s' leakArea='1 cm2'") +
                               link("Pump", "p", "r", "a", "curveFlow='0.01' curveHead='30' wear='0.2' speed='0.9'") +
@@ -356,7 +356,7 @@ TEST_CASE_FIXTURE(Files, "faults and what EPANET would refuse are exported with 
                  link("Prv", "w", "m", "b", "setting='2 bar'"),
          }) {
         CAPTURE(parts);
-        model("m.xml", "<Set path=':stop' value='2 h'/><hydraulics.Network step='1 h'/>" +
+        model("m.xml", "<Set path=':stop' value='2 h'/><hydraulics.Network maxStep='1 h'/>" +
                            point("Reservoir", "high", "level='50'") + point("Reservoir", "low", "level='10'") +
                            point("Junction", "a") + point("Junction", "b") +
                            link("Pipe", "in", "high", "a", "length='900'") +

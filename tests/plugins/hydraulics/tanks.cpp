@@ -11,7 +11,7 @@ constexpr double tolerance = 1e-4;
 const std::string squareMetre = fmt::format(" diameter='{}' ", std::sqrt(4 / std::numbers::pi));
 
 /// Torricelli: the root of the level falls by 0.005 each second.
-const std::string draining = point("Tank", "t", "initialLevel='1'" + squareMetre) +
+const std::string draining = point("Tank", "t", "startLevel='1'" + squareMetre) +
                              point("Junction", "j", "emitter='0.01'") +
                              link("HandValve", "v", "t", "j", "diameter='10'");
 
@@ -30,11 +30,11 @@ void checkBalance(const Plant& plant) {
 }  // namespace
 
 TEST_CASE("exact stepping follows Torricelli's law and EPANET's stepping holds the flow") {
-    Plant exact(draining, "step='100'");
+    Plant exact(draining, "maxStep='100'");
     CHECK(std::abs(exact.until(100)["t:level"] - 0.25) < tolerance);
     CHECK(std::abs(exact.timeOfChange("t:empty") - 200) < 2);
     CHECK(exact.until(400)["net:consumed"] == within(1e-9, 1));
-    CHECK(Plant(draining, "step='50' stepping='epanet'").until(100)["t:level"] ==
+    CHECK(Plant(draining, "maxStep='50' stepping='epanet'").until(100)["t:level"] ==
           within(1e-6, 0.5 - (0.5 * std::sqrt(0.5))));
 }
 
@@ -42,7 +42,7 @@ TEST_CASE("the error of exact stepping falls with its tolerance") {
     // The level falls as exp(-t / 100).
     const auto error = [](const std::string& tolerance) {
         return std::abs(
-            Plant(draining, "step='100' emitterExponent='1' tolerance='" + tolerance + "'").until(100)["t:level"] -
+            Plant(draining, "maxStep='100' emitterExponent='1' tolerance='" + tolerance + "'").until(100)["t:level"] -
             std::exp(-1));
     };
     CHECK(error("1e-4") < 1e-5);
@@ -50,9 +50,9 @@ TEST_CASE("the error of exact stepping falls with its tolerance") {
 }
 
 TEST_CASE("two tanks come to one level and stay there in few steps") {
-    Plant plant(point("Tank", "a", "initialLevel='1'" + squareMetre) + point("Tank", "b", "diameter='0.1'") +
+    Plant plant(point("Tank", "a", "startLevel='1'" + squareMetre) + point("Tank", "b", "diameter='0.1'") +
                     link("HandValve", "v", "a", "b", "minorLoss='50'"),
-                "step='100'");
+                "maxStep='100'");
     const double before = plant.until(100)["net:solutions"];
     CHECK(plant.until(1000)["net:solutions"] - before < 30);
     CHECK(plant["b:level"] == within(1e-7, 1 / (1 + boreArea(0.1))));
@@ -61,8 +61,8 @@ TEST_CASE("two tanks come to one level and stay there in few steps") {
 
 TEST_CASE("a tank fills by its volume curve at the exact time and then shuts its inlet or spills") {
     for (const std::string stepping : {"stepping='exact'", "stepping='epanet'"}) {
-        const std::string cone = "maxLevel='2' initialLevel='0.5' curveLevel='0 1 2' curveVolume='0 1 4' ";
-        Plant plant(cistern(cone), stepping + " step='60'");
+        const std::string cone = "maxLevel='2' startLevel='0.5' curveLevel='0 1 2' curveVolume='0 1 4' ";
+        Plant plant(cistern(cone), stepping + " maxStep='60'");
         CHECK(plant.until(60)["t:level"] == within(1e-6, 1 + (0.7 / 3)));
         CHECK(plant.timeOfChange("t:full") == within(1e-6, 175));
         CHECK(plant["fill:open"] == 0);
@@ -70,7 +70,7 @@ TEST_CASE("a tank fills by its volume curve at the exact time and then shuts its
         CHECK(plant["net:spilled"] < 1e-8);
         checkBalance(plant);
 
-        Plant spilling(cistern(cone + "overflows='true'"), stepping + " step='60'");
+        Plant spilling(cistern(cone + "overflows='true'"), stepping + " maxStep='60'");
         spilling.until(300).set("j:demand", 0.01000001);
         CHECK(spilling["net:spilled"] == within(1e-6, 2.5));
         CHECK(spilling["t:spill"] == within(1e-6, 0.02));
@@ -79,7 +79,7 @@ TEST_CASE("a tank fills by its volume curve at the exact time and then shuts its
 }
 
 TEST_CASE("an empty tank passes on only what it gets") {
-    Plant plant(cistern("initialLevel='0.06'") + "<Set path='fill:setting' value='4 L/s'/>");
+    Plant plant(cistern("startLevel='0.06'") + "<Set path='fill:setting' value='4 L/s'/>");
     CHECK(plant.timeOfChange("t:empty") == within(1e-6, 10));
     CHECK(plant["out:flow"] == 0);
     CHECK(std::abs(plant.until(1000)["net:consumed"] - 4.06) <= 0.0101);
@@ -87,14 +87,14 @@ TEST_CASE("an empty tank passes on only what it gets") {
 }
 
 TEST_CASE("a tank leaks until it is empty") {
-    Plant plant(point("Tank", "t", "initialLevel='1' leakArea='0.01'" + squareMetre));
+    Plant plant(point("Tank", "t", "startLevel='1' leakArea='0.01'" + squareMetre));
     const double rate = 0.6 * 0.01 * std::sqrt(2 * fall) / 2;
     CHECK(std::abs(plant.until(30)["t:level"] - std::pow(1 - (30 * rate), 2)) < tolerance);
     CHECK(plant.until(200)["net:leaked"] == within(1e-9, 1));
 }
 
 TEST_CASE("a pump runs dry as its tank empties and is damaged after its limit") {
-    Plant plant(point("Tank", "t", "initialLevel='0.1'" + squareMetre) + point("Junction", "suction") +
+    Plant plant(point("Tank", "t", "startLevel='0.1'" + squareMetre) + point("Junction", "suction") +
                 point("Junction", "j", "demand='5 L/s'") + link("Pipe", "in", "t", "suction") +
                 link("Pump", "p", "suction", "j", "curveFlow='0.01' curveHead='30' dryLimit='7.5 s'"));
     CHECK(plant.timeOfChange("p:dry") == within(1e-9, 20));
@@ -112,16 +112,16 @@ TEST_CASE("controls and rules switch at the exact levels") {
         <hydraulics.Rule><hydraulics.Condition subject="../t" quantity="level" relation="below" value="0.3"/>
         <hydraulics.Action link="../fill" does="set" setting="0.03"/></hydraulics.Rule>)";
     for (const std::string& logic : {controls, rules}) {
-        Plant plant(cistern("initialLevel='0.55'") + logic, "step='1000'");
+        Plant plant(cistern("startLevel='0.55'") + logic, "maxStep='1000'");
         CHECK(plant.timeOfChange("fill:closed") == within(1e-6, 12.5));
         CHECK(plant.timeOfChange("fill:closed") == within(1e-6, 62.5));
         CHECK(plant.timeOfChange("fill:closed") == within(1e-6, 87.5));
-        checkTimeTravel(plantOf(cistern("initialLevel='0.55'") + logic), {0_s, 12500_ms, 70123_ms});
+        checkTimeTravel(plantOf(cistern("startLevel='0.55'") + logic), {0_s, 12500_ms, 70123_ms});
     }
 }
 
 TEST_CASE("a control by pressure acts within the instant") {
-    Plant plant(cistern("initialLevel='0.5'") + point("Control", "c", "link='fill' does='close' point='j' above='5'"));
+    Plant plant(cistern("startLevel='0.5'") + point("Control", "c", "link='fill' does='close' point='j' above='5'"));
     CHECK(plant.set("j:elevation", -10)["fill:flow"] == 0);
 }
 
@@ -130,14 +130,14 @@ TEST_CASE("patterns take turns and start again") {
                     link("Pipe", "l", "r", "j") +
                     "<hydraulics.Junction name='j' demand='1 L/s'><hydraulics.Demand demand='2 L/s' "
                     "pattern='../day'/></hydraulics.Junction>",
-                "patternStep='10' patternStart='5' step='100' demandFactor='2'");
+                "patternStep='10' patternStart='5' maxStep='100' demandFactor='2'");
     CHECK(plant.timeOfChange("l:flow") == 5);
     CHECK(plant["r:head"] == 100);
     CHECK(plant.until(35)["net:consumed"] == within(1e-9, 0.002 * ((5 * 3) + (10 * 5) + (10 * 2) + (10 * 3))));
 }
 
 TEST_CASE("watching a network does not change its run") {
-    const Document model = plantOf(cistern("initialLevel='0.2' leakArea='1 cm2'"));
+    const Document model = plantOf(cistern("startLevel='0.2' leakArea='1 cm2'"));
     Plant quiet(model);
     Simulation watched(runtime(), model);
     csvOf(watched);
@@ -146,9 +146,22 @@ TEST_CASE("watching a network does not change its run") {
 }
 
 TEST_CASE("levels can be brought up to date between solutions, for checks to see") {
-    Plant plant(cistern("initialLevel='1' maxLevel='99'") + "<scenario.Check never='{t:level} > 1.51'/>",
-                "stepping='epanet' step='100' levelStep='1'");
+    Plant plant(cistern("startLevel='1' maxLevel='99'") + "<scenario.Check never='{t:level} > 1.51'/>",
+                "stepping='epanet' maxStep='100' levelStep='1'");
     CHECK(plant.until(99)["net:solutions"] == 1);
     CHECK(plant.verdicts().at(0).time == Time() + 26_s);
     checkBalance(plant);
+}
+
+TEST_CASE("a network's saved state is refused if it is cut off or of other parts") {
+    Plant plant(draining);
+    Node& network = *plant.database().root().findChild("net");
+    PrivateState state;
+    network.saveState(state);
+    Plant other(draining + point("Reservoir", "more"));
+    CHECK_ERROR(other.database().root().findChild("net")->restoreState(state), "a network with other parts");
+    while (state.bytes.size() > 1) {
+        state.bytes.pop_back();
+        CHECK_ERROR(network.restoreState(state), "damaged");
+    }
 }

@@ -94,3 +94,11 @@ TEST_CASE("the numbers of an array have the tolerance too") {
     CHECK(compare("time,x,a\n0,0,-1 2.1\n", arrays, "--abs 0.01").status == 1);
     CHECK(compare("time,x,a\n0,0,-1 2 3\n", arrays, "--abs 10").status == 1);
 }
+
+TEST_CASE_FIXTURE(Scratch, "a value change dump may have a byte order mark and Windows line ends") {
+    write("a.csv", "time,x\n0,1\n2,3\n");
+    write("b.vcd",
+          "\xef\xbb\xbf$timescale 1 s $end\r\n$var real 64 ! x $end\r\n$enddefinitions $end\r\n#0\r\nr1 !\r\n#2\r\nr3 "
+          "!\r\n");
+    CHECK(shell(*this, "vtb compare a.csv b.vcd").status == 0);
+}

@@ -98,3 +98,16 @@ TEST_CASE("a forecast warns again of a trigger that will go unanswered") {
     const double never = std::numeric_limits<double>::infinity();
     CHECK(sample(simulation, "f:failsAt", 2_s, 10_s) == Array{never, 3, 3, never, never, 11});
 }
+
+TEST_CASE("a forecast's saved state is refused if it is cut off") {
+    Simulation simulation(runtime(), rising(""));
+    simulation.runUntil(Time() + 100_ms);
+    Node& forecast = *simulation.database().root().findChild("f");
+    PrivateState state;
+    forecast.saveState(state);
+    REQUIRE(state.bytes.size() > 1);
+    while (state.bytes.size() > 1) {
+        state.bytes.pop_back();
+        CHECK_ERROR(forecast.restoreState(state), "damaged");
+    }
+}

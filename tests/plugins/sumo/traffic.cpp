@@ -130,3 +130,14 @@ TEST_CASE("a configuration opens no port, and what the model overrides in it is 
           "end of 101 is ignored", "begin of 100 is the model's time 0"})
         CHECK_CONTAINS(outcome.err, words);
 }
+
+TEST_CASE("occupancy is a share") {
+    const Scratch scratch;
+    Simulation simulation(runtime(),
+                          modelOf(oneCar(scratch, "<sumo.Light name='centre' phase='0'/><sumo.Detector name='west'/>") +
+                                  "<Set path=':stop' value='60'/>"));
+    simulation.run();
+    // A car of 5 m waits at the red light, on an area of 50 m. Its bumper may stand a little beyond the end.
+    REQUIRE(realAt(simulation, "city/west:halting") == 1);
+    CHECK_NEAR(realAt(simulation, "city/west:occupancy"), 5.0 / 50, 0.005);
+}

@@ -236,3 +236,17 @@ def test_mistakes_are_refused_before_anything_starts():
     }.items():
         message = refusal(model, *arguments.split())
         assert words in message or re.search(words, message), arguments
+
+
+def test_an_element_of_an_array_is_varied():
+    need_plugins("signal")
+    model = write_model('<signal.Lookup1D name="t" x="0 2" y="10 20" in="1"/><Recorder select="t:out"/>')
+    assert numbers(sweep(model, "--vary", "t:y[1]=30,50"), "t:out") == [20, 30]
+    Path("cases.csv").write_text("t:y[0],t:y[1]\n2,4\n6,\n")
+    assert numbers(sweep(model, "--cases", "cases.csv", out="cases"), "t:out") == [3, 13]
+    assert "t:y has only 2 numbers" in refusal(model, "--vary", "t:y[2]=1")
+
+
+def test_too_many_values_are_refused_as_that():
+    for values in ("0..1e13", "linspace(0,1,1e13)"):
+        assert "1e+13 values, far more than a campaign has runs" in refusal(product_model(), "--vary", f"b:k={values}")

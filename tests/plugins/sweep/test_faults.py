@@ -153,3 +153,14 @@ def test_memory_does_not_grow_with_the_runs():
 
     # Keeping the runs would take over 2 KiB for each.
     assert peak_kibibytes(3000) < peak_kibibytes(300) + 1024
+
+
+def test_the_folder_of_another_release_is_named_and_kept():
+    model = product_model()
+    rows = sweep(model, "--vary", "b:k=1,2")
+    lines = Path("out/campaign.txt").read_text().splitlines()
+    Path("out/campaign.txt").write_text("\n".join([lines[0], "vtb 99.0.0", *lines[2:]]))
+    message = run("vtb", "sweep", model, "--vary", "b:k=1,2", "--out", "out", status=2).stderr
+    assert "holds a campaign of vtb 99.0.0" in message
+    assert "delete" not in message
+    assert read_rows("out/runs.csv") == rows

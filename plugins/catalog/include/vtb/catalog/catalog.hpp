@@ -3,7 +3,7 @@
 #include <vtb/geometry.hpp>
 #include <vtb/plugin.hpp>
 
-/// What an editor needs to build a plant from catalog parts.
+/// Internal. What an editor needs to build a plant from catalog parts.
 namespace vtb::catalog {
 
 /// Where a route can end.

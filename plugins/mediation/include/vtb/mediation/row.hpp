@@ -12,7 +12,7 @@ struct Cell {
     bool isText = false;
 
     static void describe(Record<Cell>& r) {
-        r.name("Cell").field("name", &Cell::name).field("number", &Cell::number);
+        r.name("mediation.Cell").field("name", &Cell::name).field("number", &Cell::number);
         r.field("text", &Cell::text).field("isText", &Cell::isText);
     }
 };
@@ -33,12 +33,12 @@ struct Row {
 };
 
 /// Both kinds of port take any number of connectors.
-VTB_EXPORT PortKind rowSender();
-VTB_EXPORT PortKind rowReceiver();
+VTB_EXPORT PortKind rowSenderKind();
+VTB_EXPORT PortKind rowReceiverKind();
 
-/// Its text, or the digits of its number.
+/// Internal. Its text, or the digits of its number.
 VTB_EXPORT std::string textOf(const Cell& cell);
-/// Writes it to an output of any plain type. Throws if it does not fit.
+/// Internal. Writes it to an output of any plain type. Throws if it does not fit.
 VTB_EXPORT void publish(const Cell& cell, Property& output);
 
 }  // namespace vtb::mediation

@@ -2,7 +2,7 @@
 
 #include <vtb/plugin.hpp>
 
-/// The pieces of a JUnit file with one suite. All arguments are text.
+/// Internal. The pieces of a JUnit file with one suite. All arguments are text.
 namespace vtb::results {
 
 struct JunitCase {

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-/// The parts that all reports share. Arguments called `html` are markup; all others are text.
+/// Internal. The parts that all reports share. Arguments called `html` are markup; all others are text.
 namespace vtb::results {
 
 struct Plot {

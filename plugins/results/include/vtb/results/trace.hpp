@@ -2,6 +2,7 @@
 
 #include <vtb/plugin.hpp>
 
+/// Internal. What reports plot.
 namespace vtb::results {
 
 /// A signal for plotting, in constant memory. It keeps every change for as long as they fit. Past that, it keeps the
