@@ -86,7 +86,7 @@ void takeSsp(std::string_view input) {
     writeArchive(file, {{"modelDescription.xml", std::string(input)}});
     entries.push_back({"a.fmu", readFile(file)});
     writeArchive(file, entries);
-    const std::string model = fmi::importSsp(file, "fuzzed.ssp");
+    const std::string model = fmi::importSsp({runtimeWith({}), file, "fuzzed.ssp"});
     require(accepts([&] { Document::parse(model, "imported.xml"); }), "an import is well-formed");
 }
 
