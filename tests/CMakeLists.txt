@@ -53,6 +53,7 @@ add_subdirectory(fuzz)
 vtb_add_python_tests(python)
 vtb_add_python_tests(packaging)
 vtb_add_python_tests(manual)
+vtb_add_python_tests(stress)
 vtb_add_python_tests(compatibility)
 
 # A plugin's tests need a CMakeLists.txt only for more: to link test_plugins_NAME to a library, or to build an FMU.

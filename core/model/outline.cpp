@@ -186,8 +186,11 @@ void Outline::set(std::string_view path, Draft& start, Assignment assignment, in
     if (const Draft* port = child(target, unescapeName(*member), true)) {
         if (port->removedAt >= 0) throw Error(fmt::format("the Port '{}' has been removed", port->name));
         const std::vector<std::string_view> paths = splitPaths(givenText(*port, "of"));
-        if (paths.empty() || hops > mostPortHops)
-            throw Error(fmt::format("the Port '{}' stands for no member that has a value", port->name));
+        if (paths.empty()) throw Error(fmt::format("the Port '{}' stands for no member that has a value", port->name));
+        if (hops > mostPortHops) {
+            throw Error(fmt::format("the Port '{}' is on a circle of Ports, or on a chain beyond the limit of {}",
+                                    port->name, mostPortHops));
+        }
         for (const std::string_view each : paths) {
             if (paths.size() == 1 || obstacleOn(each, target) == nullptr) set(each, target, assignment, hops + 1);
         }

@@ -15,7 +15,7 @@ from .node import Member, Node
 def _class_named(name: str) -> type[Node]:
     description = _native.describe_class(name)
     lines = [description["help"], ""]
-    for member in map(Member._make, description["members"]):
+    for member in (Member(*fields) for fields in description["members"]):
         lines.append(f"{member.name} ({', '.join(filter(None, [member.role, member.unit]))}): {member.help}")
     body = {"_class_name": description["name"], "__doc__": "\n".join(lines), "__module__": __name__}
     return type(name.rpartition(".")[2], (Node,), body)

@@ -63,7 +63,7 @@ def member_stub(member: Member) -> str:
 
 def class_stub(class_name: str) -> Iterator[str]:
     description = _native.describe_class(class_name)
-    members = [each for each in map(Member._make, description["members"]) if each.name.isidentifier()]
+    members = [Member(*fields) for fields in description["members"] if fields[0].isidentifier()]
     arguments = ["self", "__parent: _node.Tree | _node.Node", "__name: _b.str"]
     keywords = []
     for member in members:

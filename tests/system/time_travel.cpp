@@ -109,17 +109,3 @@ TEST_CASE_FIXTURE(Travel, "verifying passes the heater and names a plugin that h
     CHECK(run("export VTB_PLUGIN_PATH=.; vtb run bench.xml --journal j && vtb run bench.xml --replay j --save s")
               .status == 0);
 }
-
-TEST_CASE_FIXTURE(Travel, "the model and the snapshot and the journal of format 1 still open") {
-    // The sum is 1 a second until 2 s, when the journal makes it 3; from 6 s on, the fault doubles that.
-    const std::string start =
-        "cd $SOURCE/tests/compatibility/format-1; vtb run model.xml --record 'sum:out late:out' --every 5 --out - ";
-    const std::string end = "5,11,5\n10,38,26\n";
-    CHECK(run(start).out == "time,sum:out,late:out\n0,0,0\n5,5,3\n10,14,10\n");
-    const Outcome replayed = run(start + "--replay run.journal");
-    CHECK(replayed.out == "time,sum:out,late:out\n0,0,0\n" + end);
-    CHECK(replayed.err.find("warning") == std::string::npos);
-    const Outcome resumed = run(start + "--resume run.snapshot");
-    CHECK(resumed.out == "time,sum:out,late:out\n4.25,8,2\n" + end);
-    CHECK_CONTAINS(resumed.err, "1 of 1 checks passed");
-}

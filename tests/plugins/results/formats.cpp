@@ -97,7 +97,7 @@ TEST_CASE_FIXTURE(Scratch, "a million rows of ten values take constant memory in
     simulation.runUntil(Time() + 1000_s);
     CHECK(peakKilobytes() - before < 4000);  // the values alone would take 72,000
     simulation.finish();
-    report->finish({"completed", {}, simulation.now()});
+    report->finish({RunSummary::Status::Completed, {}, simulation.now()});
     CHECK(read("out.html").size() < 7'000'000);
 }
 

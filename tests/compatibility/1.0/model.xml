@@ -1,7 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- With run.snapshot and run.journal, this is format 1 as it was released. Never change the three: every later
-     version must open them. -->
-<Model format="1" name="format-1" stop="10 s" seed="7">
+<!-- The files called run.* were made from this model by release 1.0. Never change anything in this folder. -->
+<Model format="1" name="released" stop="10 s" seed="7">
   <signal.Constant name="rate" value="1"/>
   <signal.Integrator name="sum" period="500 ms"/>
   <signal.Delay name="late" delay="2 s"/>
