@@ -17,6 +17,7 @@ using MessageLength = std::uint64_t;
 
 constexpr int parentDescriptor = 3;
 constexpr std::size_t mostUnread = std::size_t{1} << 30U;
+constexpr std::size_t longestLine = std::size_t{16} << 20U;
 
 SteadyClock::time_point deadlineIn(std::chrono::milliseconds timeout) {
     return SteadyClock::now() + std::min<std::chrono::milliseconds>(timeout, std::chrono::years(1));
@@ -101,6 +102,8 @@ std::optional<std::string> ChildChannel::line(Timeout timeout) {
     const Deadline deadline = deadlineIn(timeout);
     std::size_t end = received_.find('\n');
     for (bool late = false; end == std::string::npos && !ended_; late = SteadyClock::now() > deadline) {
+        if (received_.size() > longestLine)
+            throw Error("has written more than 16 MiB without a line end", ErrorCode::RunFailed);
         if (late || await(POLLIN, deadline) == 0) return std::nullopt;
         const std::size_t searched = received_.size();
         take();

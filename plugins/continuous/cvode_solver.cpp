@@ -74,9 +74,10 @@ public:
             CVodeGetRootInfo(solver_, stop.crossed.data());
         } else if (flag < 0) {
             CVodeGetCurrentTime(solver_, &stop.time);
-            stop.failure = flag == CV_TOO_MUCH_WORK
-                               ? "it needs too many steps; the solution may diverge, or chatter at a jump"
-                               : "its steps shrink to nothing; the solution may diverge";
+            stop.failure =
+                flag == CV_TOO_MUCH_WORK
+                    ? "it needs more than a million steps in one period; the solution may diverge, or chatter at a jump"
+                    : "its steps shrink to nothing; the solution may diverge";
         }
         return stop;
     }

@@ -57,6 +57,8 @@ std::vector<Clause> parseClauses(std::string_view text) {
     for (text = trim(text); !text.empty();) {
         if (!clauses.empty() && lowerCase(takeWord(text)) != "and")
             throw Error("in 'where': join comparisons with 'and', and put a text with spaces in quotes");
+        if (text.starts_with('('))
+            throw Error("in 'where': leave out the brackets; for more than comparisons joined by 'and', make a view");
         Clause& clause = clauses.emplace_back();
         clause.column = takeWord(text);
         clause.relation = takeRelation(text);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 
 namespace vtb::fmi {
@@ -28,12 +29,11 @@ bool isNamePart(char c) {
 /// Names with their dots, numbers, strings with their quotes, and single signs; no comments.
 std::vector<std::string_view> wordsOf(std::string_view text) {
     std::vector<std::string_view> words;
-    while (!text.empty()) {
+    while (!(text = trim(text)).empty()) {
         std::size_t length = 1;
         const bool isComment = text.starts_with("//") || text.starts_with("/*");
         if (isComment) {
-            const std::string_view end = text[1] == '/' ? "\n" : "*/";
-            length = std::min(text.find(end, 2), text.size()) + end.size();
+            length = text[1] == '/' ? text.find_first_of("\r\n") : std::min(text.find("*/", 2), text.size()) + 2;
         } else if (text[0] == '"' || text[0] == '\'') {
             while (length < text.size() && text[length] != text[0]) length += text[length] == '\\' ? 2 : 1;
             ++length;
@@ -42,7 +42,7 @@ std::vector<std::string_view> wordsOf(std::string_view text) {
         } else if (isNamePart(text[0])) {
             while (length < text.size() && isNamePart(text[length])) ++length;
         }
-        if (!isComment && !isSpace(text[0])) words.push_back(text.substr(0, length));
+        if (!isComment) words.push_back(text.substr(0, length));
         text.remove_prefix(std::min(length, text.size()));
     }
     return words;
@@ -231,7 +231,10 @@ private:
     }
 
     void addMembers(Classes::const_iterator owner, const std::vector<Words>& modifiers, int depth) {
-        if (owner == classes_.end() || depth > deepest) return;
+        // What is inherited twice counts once.
+        if (owner == classes_.end() || !inherited_.insert(owner->first).second) return;
+        if (depth > deepest)
+            return warnOfUnseen(fmt::format("{}, which is more than {} base classes away", owner->first, deepest));
         const auto inherit = [&](Words clause) {
             const std::string_view name = takeWord(clause);
             const auto base = find(name, owner->first + ".");
@@ -371,6 +374,7 @@ private:
     std::string scope_;
     std::string outermost_;
     Classes classes_;
+    std::set<std::string> inherited_;
     ModelicaSource result_;
 };
 

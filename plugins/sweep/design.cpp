@@ -121,7 +121,7 @@ Design::Design(const Arguments& arguments, Database& model, std::int64_t seed, s
         });
     }
     if (factors_.empty() && !arguments.samples) throw Error("nothing is varied; give --vary, --cases or --samples");
-    if (count > mostRuns) throw Error(fmt::format("that would be {:.4g} runs, and the limit is {}", count, mostRuns));
+    if (count > mostRuns) throw Error(fmt::format("that would be {:.15g} runs, and the limit is {}", count, mostRuns));
     runCount_ = static_cast<std::uint64_t>(count);
     checkVaried();
     if (snapshot_) checkComponents(arguments.sets);
@@ -191,7 +191,13 @@ void Design::checkVaried() {
         const Factor& factor = factors_[factors_.size() - varied_.size() + i];
         const Values& values = varied_[i];
         blaming({"--vary " + factor.path()}, [&] {
-            for (std::uint64_t index = 0; index < values.count; ++index) checkValue(factor, values.at(index));
+            try {
+                for (std::uint64_t index = 0; index < values.count; ++index) checkValue(factor, values.at(index));
+            } catch (const Error& error) {
+                // Most likely a list or a range as another tool spells it.
+                if (values.count != 1 || split(values.at(0), " ;:,").size() < 2) throw;
+                throw Error(error.message() + "; write several values as 1,2,3 or 1..3");
+            }
         });
         for (std::uint64_t run = 0; values.count == 0 && run < runCount_; ++run) {
             blaming({fmt::format("--vary {}, as drawn for run {}", factor.path(), run)},

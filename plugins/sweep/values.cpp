@@ -8,6 +8,7 @@
 #include <boost/math/special_functions/erf.hpp>
 
 #include <algorithm>
+#include <array>
 #include <numbers>
 
 namespace vtb::sweep {
@@ -17,6 +18,12 @@ using Items = std::vector<std::string>;
 using Curve = std::function<double(double)>;
 
 constexpr double mostValues = 1e12;
+constexpr std::array<std::string_view, 7> functionNames{"uniform", "normal",   "loguniform", "triangular",
+                                                        "choice",  "linspace", "geomspace"};
+
+bool isFunction(std::string_view name) {
+    return std::ranges::find(functionNames, name) != functionNames.end();
+}
 
 std::string withUnit(const std::string& number, const std::string& unit) {
     return unit.empty() ? number : number + " " + unit;
@@ -209,13 +216,9 @@ Values functionValues(const std::string& name, std::string_view inside, std::str
             return items[std::min(index, items.size() - 1)];
         }};
     }
-    NearestName nearest(name);
-    bool known = false;
-    for (const char* each : {"uniform", "normal", "loguniform", "triangular", "choice", "linspace", "geomspace"}) {
-        nearest.consider(each);
-        known = known || name == each;
-    }
-    if (!known) {
+    if (!isFunction(name)) {
+        NearestName nearest(name);
+        for (const std::string_view each : functionNames) nearest.consider(each);
         throw Error(fmt::format("there is no distribution or range '{}'{}", name,
                                 nearest.best().empty() ? "; put text in double quotes" : nearest.hint()));
     }
@@ -238,12 +241,13 @@ Values parseValues(std::string_view text, bool whole) {
     const Items items = listOf(text);
     text = trim(text);
     const std::string lower = lowerCase(text);
-    const std::size_t open = lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz");
-    if (items.size() == 1 && open != 0 && open != std::string::npos && text[open] == '(') {
+    const std::string name = lower.substr(0, lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
+    // Only a known name may stand apart from its bracket, since "steel (cold)" is a text.
+    const std::size_t open = isFunction(name) ? lower.find_first_not_of(' ', name.size()) : name.size();
+    if (items.size() == 1 && !name.empty() && open < text.size() && text[open] == '(') {
         const std::size_t close = text.rfind(')');
         if (close == std::string_view::npos) throw Error("a bracket is never closed");
-        return functionValues(lower.substr(0, open), text.substr(open + 1, close - open - 1),
-                              trim(text.substr(close + 1)), whole);
+        return functionValues(name, text.substr(open + 1, close - open - 1), trim(text.substr(close + 1)), whole);
     }
     const std::size_t dots = text.find("..");
     if (items.size() == 1 && dots != std::string_view::npos && unitOf(text.substr(0, dots))) return rangeOf(text);

@@ -143,6 +143,7 @@ TEST_CASE("a wrong file, table, column or condition is refused before the run") 
     CHECK_CONTAINS(refusal("table='logs' columns='v'"), "has no table 'logs'; did you mean 'log'?");
     CHECK_CONTAINS(refusal("table='log' columns='plaec[text]'"), "has no column 'plaec'; did you mean 'place'?");
     CHECK_CONTAINS(refusal("table='log' columns='v' where='v = 1 or v = 2'"), "join comparisons with 'and'");
+    CHECK_CONTAINS(refusal("table='log' columns='v' where='(v = 1) and (v = 2)'"), "leave out the brackets");
     CHECK_CONTAINS(refusal("table='log' columns='v' where='v = :limit'"), "needs 'limit'");
     CHECK_CONTAINS(refusal("table='log' columns='v' start='noon'"), "neither a number nor a date");
     CHECK_CONTAINS(refusal("table='log' columns='v' uri='mongodb://127.0.0.1/x'"), "either 'file'");

@@ -2,6 +2,8 @@
 
 #include <vtb/text.hpp>
 
+#include <fmt/core.h>
+
 using namespace vtb;
 using namespace vtb::test;
 
@@ -122,10 +124,24 @@ TEST_CASE_FIXTURE(Scratch, "a Modelica model is compiled by OpenModelica once an
 }
 
 TEST_CASE_FIXTURE(Scratch, "a Modelica file opens as a model that runs its experiment") {
-    write("A.mo", "model A output Real x = time; annotation(experiment(StartTime = 2, StopTime = 5)); end A;");
+    write("A.mo",
+          "// As pasted\rmodel A\r output\u00a0Real x = time; annotation(experiment(StartTime = 2, StopTime = 5)); end "
+          "A;");
     const Simulation simulation(runtime(), openModel(runtime(), path("A.mo")));
     CHECK(simulation.database().root().stop() == Time() + 3_s);
     CHECK(realAt(simulation, "fmu:fmi.startTime") == 2);
     CHECK(simulation.database().property("fmu:x").member().role == Role::Output);
     CHECK_ERROR(openModel(runtime(), write("Tanks.mo", tanks)), "in a model file with <fmi.Modelica");
+}
+
+TEST_CASE_FIXTURE(Scratch, "a class that is inherited twice counts once and one that is too far away is named") {
+    std::string classes = "model C0 output Real y; end C0;";
+    for (int i = 1; i <= 51; ++i) classes += fmt::format("model C{0} extends C{1}; extends C{1}; end C{0};", i, i - 1);
+    write("C.mo", classes);
+    const auto findings = [&](const std::string& name) {
+        return findingsIn(modelOf("<fmi.Modelica name='m' file='C.mo' model='" + name + "'/><Recorder select='m:y'/>",
+                                  path("m.xml")));
+    };
+    CHECK(findings("C50") == "");
+    CHECK_CONTAINS(findings("C51"), "no members for C0, which is more than 50 base classes away");
 }

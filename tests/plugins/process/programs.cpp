@@ -91,6 +91,14 @@ TEST_CASE("a program that dies, hangs or talks nonsense ends the run with status
     }
 }
 
+TEST_CASE("a line without an end is refused at its limit") {
+    const Scratch scratch;
+    scratch.model("m.xml", "<process.Reactive program='cat' arguments='/dev/zero'/>");
+    const Outcome outcome = shell(scratch, "vtb run m.xml --until 1");
+    CHECK(outcome.status == 3);
+    CHECK_CONTAINS(outcome.err, "cat has written more than 16 MiB without a line end");
+}
+
 TEST_CASE("checking runs no program, and refuses one that is not there") {
     const Scratch scratch;
     scratch.model("m.xml", "<process.Reactive program='touch' arguments='ran'/>");

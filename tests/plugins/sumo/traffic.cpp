@@ -139,5 +139,5 @@ TEST_CASE("occupancy is a share") {
     simulation.run();
     // A car of 5 m waits at the red light, on an area of 50 m. Its bumper may stand a little beyond the end.
     REQUIRE(realAt(simulation, "city/west:halting") == 1);
-    CHECK_NEAR(realAt(simulation, "city/west:occupancy"), 5.0 / 50, 0.005);
+    CHECK(std::abs(realAt(simulation, "city/west:occupancy") - (5.0 / 50)) < 0.005);
 }

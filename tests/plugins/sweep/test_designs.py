@@ -250,3 +250,10 @@ def test_an_element_of_an_array_is_varied():
 def test_too_many_values_are_refused_as_that():
     for values in ("0..1e13", "linspace(0,1,1e13)"):
         assert "1e+13 values, far more than a campaign has runs" in refusal(product_model(), "--vary", f"b:k={values}")
+
+
+def test_other_spellings_of_several_values_work_or_get_a_hint():
+    model = product_model()
+    assert numbers(sweep(model, "--vary", "b:k=linspace (1, 3, 3)"), "b:k") == [1, 2, 3]
+    for values in ("1;2;3", "1 2 3", "1:3", "[1,2,3]"):
+        assert "write several values as 1,2,3 or 1..3" in refusal(model, "--vary", f"b:k={values}")
