@@ -76,12 +76,17 @@ int dispatch(const std::vector<std::string>& words) {
                             nearest.best().empty() ? "; see 'vtb --help'" : nearest.hint()));
 }
 
+struct OutOfMemory final : std::bad_alloc {
+    const char* what() const noexcept override { return "there is not enough memory"; }
+};
+
 }  // namespace
 }  // namespace vtb::cli
 
 int main(int argc, char** argv) {
     using namespace vtb::cli;
     std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then a failed write, which keeps the results so far
+    std::set_new_handler([] { throw OutOfMemory(); });
     try {
         return dispatch({argv + 1, argv + argc});
     } catch (const vtb::ModelError& error) {

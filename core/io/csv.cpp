@@ -28,13 +28,23 @@ char findSeparator(std::string_view text, const std::string& file) {
     if (headless)
         throw Error({file, headless->line},
                     "these numbers have no header above them; add a row that names each column");
-    throw Error({file, 1},
-                "no table is here: it needs a header and rows of numbers, in at least two columns apart by commas, "
-                "semicolons or tabs");
+    throw Error(
+        {file, 1},
+        "no table is here: it needs a header and rows of numbers, in at least two columns, separated by commas, "
+        "semicolons or tabs");
 }
 
-/// Leaves out the columns of remarks: those, after the first, that hold text and never a number.
-void dropTextColumns(CsvTable& table, std::vector<CsvRecord>& records) {
+bool isMostlyText(const std::vector<CsvRecord>& records, std::size_t column) {
+    std::ptrdiff_t lead = 0;
+    for (const CsvRecord& record : records) {
+        if (column >= record.cells.size() || record.cells[column].empty()) continue;
+        const std::string cell = lowerCase(record.cells[column]);
+        lead += isNumber(cell) || cell == "true" || cell == "false" ? -1 : 1;
+    }
+    return lead > 0;
+}
+
+void dropTextColumns(CsvTable& table, std::vector<CsvRecord>& records, TextColumns which) {
     const std::size_t first = CsvRecord{0, table.header}.firstFilled();
     for (std::size_t column = first + 1; column < table.header.size(); ++column) {
         bool hasText = false;
@@ -50,7 +60,8 @@ void dropTextColumns(CsvTable& table, std::vector<CsvRecord>& records) {
             return isNumber(cell) || (isDigit(cell.front()) && !isOrdinal && !isList) || cell == "true" ||
                    cell == "false";
         });
-        if (hasValue || !hasText || table.header[column].empty()) continue;
+        if (!hasText || table.header[column].empty()) continue;
+        if (hasValue && (which == TextColumns::Remarks || !isMostlyText(records, column))) continue;
         CsvTable::TextColumn& texts =
             table.textColumns.emplace_back(CsvTable::TextColumn{std::exchange(table.header[column], {})});
         for (CsvRecord& record : records)
@@ -112,7 +123,7 @@ Time timeOf(const CsvTable::Row& row, const CsvTable& table, const std::string& 
     }
 }
 
-CsvTable readCsvTable(const std::string& file, DecimalMark mark) {
+CsvTable readCsvTable(const std::string& file, DecimalMark mark, TextColumns texts) {
     const std::string text = decodeText(readFile(file), file).text;
     const char separator = findSeparator(text, file);
     RecordReader reader(text, separator);
@@ -125,7 +136,7 @@ CsvTable readCsvTable(const std::string& file, DecimalMark mark) {
         if (!record->isComment()) records.push_back(std::move(*record));
     }
     if (reader.openQuote() != 0) throw Error({file, reader.openQuote()}, "a quote is never closed");
-    dropTextColumns(table, records);
+    dropTextColumns(table, records, texts);
     const char given = mark == DecimalMark::Comma ? ',' : '.';
     const char decimalMark =
         mark == DecimalMark::Automatic

@@ -10,7 +10,7 @@ namespace vtb::results {
 namespace {
 
 Signals readTable(const std::string& file) {
-    const CsvTable table = readCsvTable(file);
+    const CsvTable table = readCsvTable(file, DecimalMark::Automatic, TextColumns::MostlyText);
     Signals read;
     for (std::size_t column = 1; column < table.header.size(); ++column) {
         read.signals.push_back({table.header[column], table.units[column]});

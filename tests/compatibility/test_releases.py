@@ -32,7 +32,7 @@ def test_its_snapshot_of_every_domain_goes_on_as_an_unbroken_run_does():
     run("vtb", "run", model, "--out", "unbroken.csv")
     run("vtb", "run", model, "--resume", RELEASE / "domains.snapshot", "--out", "resumed.csv")
     assert read_rows("resumed.csv")[0] != read_rows("resumed.csv")[-1]
-    run("vtb", "compare", "resumed.csv", "unbroken.csv", "--overlap")
+    run("vtb", "compare", "resumed.csv", "unbroken.csv", "--overlap", "--at", "reference")
 
 
 def test_its_results_are_read_and_are_written_alike():

@@ -57,12 +57,12 @@ def test_errors_are_listed_up_to_a_limit():
 def test_time_has_a_range_and_a_resolution():
     need_plugins("signal")
     assert "292 years" in refusal(write_model(""), "--until", "1e10", command="run")
-    assert "nanosecond" in refusal(write_model('<signal.Ramp period="0.1 ns"/>'))
+    assert "below 1 ns" in refusal(write_model('<signal.Ramp period="0.1 ns"/>'))
 
 
 def test_a_table_is_refused_beyond_its_rows_and_beyond_the_memory():
     assert "at most 100000000" in refusal(write_model('<Table columns="x:real" rows="100000001"/>'))
-    assert "memory" in refusal(write_model('<Table columns="x:real" rows="100000000"/>'))
+    assert "not enough memory" in refusal(write_model('<Table columns="x:real" rows="100000000"/>'))
 
 
 def test_a_chain_of_ports_is_followed_up_to_a_limit():

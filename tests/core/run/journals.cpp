@@ -91,6 +91,7 @@ TEST_CASE_FIXTURE(Scratch, "a live external node is refused by name and can save
     const Journal journal = Journal::read(path("j"));
     CHECK(journal.entries().size() == 10);
     CHECK(journal.end()->hash == hash);
+    CHECK(journal.writtenBy() == libraryVersion());
     Simulation replaying(runtime(), modelOf(benchModel));
     replaying.replay(journal);
     CHECK(replaying.mode() == RunMode::Replaying);
@@ -111,7 +112,8 @@ TEST_CASE_FIXTURE(Scratch, "a journal that is cut off anywhere replays up to its
     const std::string bytes = read("j");
     const std::vector<Journal::Entry> all = Journal::read(path("j")).entries();
     std::size_t before = 0;
-    for (std::size_t size = 48; size < bytes.size(); ++size) {
+    const std::size_t head = 48 + libraryVersion().size() + Journal::read(path("j")).model().size() + 2;
+    for (std::size_t size = head; size < bytes.size(); ++size) {
         const Journal journal = Journal::read(write("cut", bytes.substr(0, size)));
         const std::size_t count = journal.entries().size();
         CHECK(journal.isCutOff());
