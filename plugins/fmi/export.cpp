@@ -6,6 +6,7 @@
 #include <vtb/files.hpp>
 #include <vtb/plugins.hpp>
 #include <vtb/text.hpp>
+#include <vtb/version.hpp>
 
 #include <fmt/core.h>
 
@@ -203,7 +204,7 @@ private:
         const std::string platform = "linux64";
 #endif
         const std::string home = installationFolder();
-        const std::string library = "/lib/libvtb.so." + std::string(split(libraryVersion(), ".").front());
+        const std::string library = fmt::format("/lib/libvtb.so.{}.{}", VTB_VERSION_MAJOR, VTB_VERSION_MINOR);
         entries_[fmt::format("binaries/{}/{}.so", platform, identifier_)] = readFile(home + "/lib/vtb/exported-fmu.so");
         entries_["resources/vtb" + library] = readFile(home + library);
         for (const PluginManifest& plugin : job_.plugins.manifests()) {
