@@ -56,9 +56,8 @@ TEST_CASE_FIXTURE(Scratch, "the state of another version of an FMU is refused by
 }
 
 TEST_CASE("the saved state of an FMU or a group is refused if it is cut off") {
-    Simulation simulation(runtime(),
-                          modelOf("<fmi.Group name='g' period='0.1'>" + fmu("Probe", "name='a'") +
-                                  fmu("Probe", "name='b'") + wire("a:out", "b:body.r[1]") + "</fmi.Group>"));
+    Simulation simulation(runtime(), modelOf("<fmi.Group name='g' period='0.1'>" + fmu("Probe", "name='a'") +
+                                             fmu("Probe", "name='b'") + wire("a:out", "b:body.r[1]") + "</fmi.Group>"));
     simulation.runUntil(Time() + 250_ms);
     Node* const group = simulation.database().root().findChild("g");
     for (Node* node : {group, group->findChild("a")}) {
