@@ -9,7 +9,7 @@
       <bridge.Obc board="zynq7000">
         <bridge.Can name="can0" protocol="cannelloni"/>
         <bridge.Serial name="uart1"/>
-        <bridge.Signals name="supply" inputs="power:boolean" period="100 ms" safe="0"/>
+        <bridge.Signals name="supply" inputs="powered:boolean" period="100 ms" safe="0"/>
       </bridge.Obc>
     </Replace>
     <Replace path="world/craft/b/module/router">

@@ -4,7 +4,7 @@
      a and b is cut. The flight software finds that out, routes round by c, holds its attitude, and turns again. -->
 <Model format="1" name="spacecraft" stop="60 s" seed="1">
   <mechanics.World name="world" period="10 ms" gravity="0 0 0">
-    <spacecraft.Orbit name="orbit" altitude="500 km" inclination="97.4 deg" ascendingNode="90 deg" trueAnomaly="270 deg"
+    <spacecraft.Orbit name="orbit" altitude="500 km" inclination="97.4 deg" startAscendingNode="90 deg" trueAnomaly="270 deg"
                       epoch="2030-03-20T14:00" dragArea="0.3"/>
     <mechanics.Assembly name="craft" startAngularVelocity="4 -5 3 deg/s">
       <mechanics.Frame name="a">

@@ -6,6 +6,12 @@ if(NOT VTB_ARM_GCC)
     message(STATUS "Leaving out the firmware; install gcc-arm-none-eabi and libnewlib-arm-none-eabi to get it")
 endif()
 
+# The board library's sources, for firmware of one's own.
+file(GLOB_RECURSE library CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} bsp/*)
+foreach(file IN LISTS library)
+    configure_file(${file} ${VTB_SHARE_DIRECTORY}/firmware/${file} COPYONLY)
+endforeach()
+
 # vtb_add_firmware(NAME BOARD zynq7000|mps2-an385 SOURCES file... [DEFINES name=value...] [FOLDER folder] [FOR target])
 #
 # Links the sources with the board support library into NAME.elf. By default that is built with the program, into

@@ -11,7 +11,7 @@
   <signal.Split name="stars" type="quaternion"/>
   <signal.Split name="sun"/>
   <can.DbcNode name="unit" file="module.dbc" node="Sensors"/>
-  <Connector from="gyro:rate" to="rate:in"/>
+  <Connector from="gyro:angularVelocity" to="rate:in"/>
   <Connector from="tracker:orientation" to="stars:in"/>
   <Connector from="sunSensor:direction" to="sun:in"/>
   <Connector from="rate:x" to="unit:Rates.X"/>

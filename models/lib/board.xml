@@ -5,8 +5,8 @@
   <bridge.Tether name="tether"/>
 
   <qemu.Obc name="obc" board="zynq7000" firmware="firmware/flight-wheels.elf" memory="16" quantum="100 us"/>
-  <bridge.Signals name="supply" outputs="power:boolean"/>
-  <Connector from="supply:power" to="obc:power"/>
+  <bridge.Signals name="supply" outputs="powered:boolean"/>
+  <Connector from="supply:powered" to="obc:powered"/>
 
   <spacewire.Router name="router" ports="3" timeout="1 ms"/>
   <bridge.SpaceWire name="port2"/>

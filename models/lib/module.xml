@@ -30,7 +30,7 @@
   <spacecraft.Battery name="battery" bus="power" capacity="40 Wh" startCharge="0.8" efficiency="0.95"/>
   <spacecraft.Load name="avionics" bus="power" demand="6 W" priority="1" heats="frame"/>
   <spacecraft.Load name="equipment" bus="power" demand="3 W" heats="frame"/>
-  <Connector from="avionics:powered" to="obc:power"/>
+  <Connector from="avionics:powered" to="obc:powered"/>
   <Connector from="equipment:powered" to="hull/bay:powered"/>
   <Connector from="hull/bay:power" to="equipment:extra"/>
 

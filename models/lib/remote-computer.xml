@@ -11,12 +11,12 @@
     <Connector from="obc:can0" to="can:nodes"/>
     <Connector from="canGateway:can" to="can:nodes"/>
     <signal.Comparator name="switch" b="0.5"/>
-    <Connector from="switch:out" to="obc:power"/>
+    <Connector from="switch:out" to="obc:powered"/>
   </Node>
 
   <signal.TransferFunction name="supply" period="10 ms" numerator="1" denominator="1"/>
   <Connector from="supply:out" to="computer/switch:a"/>
-  <Port name="power" of="supply:in"/>
+  <Port name="powered" of="supply:in"/>
 
   <spacewire.Gateway name="spwGateway"/>
   <partitions.Link name="spwLink" latency="1 ms"/>

@@ -32,7 +32,7 @@ class CanBridge final : public Bridge {
 public:
     static void describe(Class<CanBridge>& c) {
         c.help("A node on a can.Bus that stands for a real bus or another program. Without a peer it is off the bus.");
-        c.port("can", &CanBridge::can_, can::nodePort(), &CanBridge::hear, "To the 'nodes' of a can.Bus");
+        c.port("can", &CanBridge::can_, can::nodeKind(), &CanBridge::hear, "To the 'nodes' of a can.Bus");
         c.parameter("protocol", &CanBridge::protocol_, "How it reaches its peer")
             .choices({"socketcan", "slcan", "socketcand", "cannelloni"})
             .fixed();

@@ -23,6 +23,7 @@ class Unbridged final : public Component {
 public:
     static void describe(Class<Unbridged>& c) {
         c.help("Stands behind a proxy's port that has no bridge.");
+        c.inner();
         c.parameter("kind", &Unbridged::kind_, "Of that port")
             .choices({"uart", "can", "i2c", "spw", "input", "output"})
             .shaping();
@@ -33,7 +34,7 @@ public:
                 shape.add(kind == Socket::Input ? Role::Input : Role::Output, "port", typeOf<bool>(), "Leads nowhere");
                 return;
             }
-            const std::array kinds{serial::uartKind(), can::nodePort(), serial::i2cKind(), PortKind{"spacewire.Port"}};
+            const std::array kinds{serial::uartKind(), can::nodeKind(), serial::i2cKind(), PortKind{"spacewire.Port"}};
             shape.addPort("port", kinds.at(static_cast<std::size_t>(kind)), "Leads nowhere");
         });
     }
@@ -91,7 +92,7 @@ protected:
     }
 
 private:
-    static bool isSignals(const Node& node) { return node.classInfo().name() == "bridge.Signals"; }
+    static bool isSignals(const Node& node) { return node.classInfo().inherits("bridge.Signals"); }
     static const char* classFor(Socket kind) {
         return kind == Socket::Uart ? "bridge.Serial" : kind == Socket::Can ? "bridge.Can" : "bridge.SpaceWire";
     }
@@ -112,7 +113,7 @@ private:
     std::string bridgeFor(const std::string& name, Socket kind) {
         Node* const child = findChild(name);
         if (child == nullptr) return {};
-        if (kind == Socket::I2c || child->classInfo().name() != classFor(kind))
+        if (kind == Socket::I2c || !child->classInfo().inherits(classFor(kind)))
             throw Error(fmt::format("'{}' is a {}, which does not fit that port", name, child->classInfo().name()));
         return name + (kind == Socket::Uart ? ":uart" : kind == Socket::Can ? ":can" : ":spw");
     }
@@ -122,7 +123,7 @@ private:
             const Member* const member = isSignals(*child) ? child->classInfo().findMember(name) : nullptr;
             if (member == nullptr || member->role != (kind == Socket::Input ? Role::Input : Role::Output)) continue;
             // As on an emulated computer, it is on unless something drives it.
-            if (name == "power" && member->type().kind == Kind::Boolean) child->property(*member).publish(true);
+            if (name == "powered" && member->type().kind == Kind::Boolean) child->property(*member).publish(true);
             return escapeName(child->name()) + ":" + name;
         }
         return {};
@@ -136,7 +137,8 @@ class RealComputer final : public Proxy {
 public:
     static void describe(Class<RealComputer>& c) {
         c.help(
-            "Stands for a real computer, with the ports of a qemu.Obc. 'power' and the pins lead to a bridge.Signals.");
+            "Stands for a real computer, with the ports of a qemu.Obc. 'powered' and the pins lead to a "
+            "bridge.Signals.");
         c.parameter("board", &RealComputer::board_, "Whose ports it has").choices({"zynq7000", "mps2-an385"}).fixed();
         c.parameter("pins", &RealComputer::pins_, "The numbers of the GPIO pins that get ports").fixed();
     }
@@ -146,7 +148,7 @@ private:
 
     void offerAll() override {
         const bool isZynq = *board_ == Board::Zynq;
-        offer("power", Socket::Input);
+        offer("powered", Socket::Input);
         for (int i = 0; i < (isZynq ? 2 : 5); ++i) offer(fmt::format("uart{}", i), Socket::Uart);
         for (int i = 0; i < 2 && isZynq; ++i) offer(fmt::format("can{}", i), Socket::Can);
         for (int i = 0; i < 2 && isZynq; ++i) offer(fmt::format("i2c{}", i), Socket::I2c);

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <deque>
 
 namespace vtb::bridge {
@@ -211,29 +210,6 @@ private:
 };
 
 }  // namespace
-
-std::optional<std::uint32_t> readHex(std::string_view digits) {
-    std::uint32_t number = 0;
-    const auto [end, failure] = std::from_chars(digits.data(), digits.data() + digits.size(), number, 16);
-    const bool holds = failure == std::errc() && end == digits.data() + digits.size() && digits.size() <= 8;
-    return holds ? std::optional(number) : std::nullopt;
-}
-
-bool readHexBytes(std::string_view digits, Bytes& bytes) {
-    for (; digits.size() >= 2; digits.remove_prefix(2)) {
-        const auto byte = readHex(digits.substr(0, 2));
-        if (!byte) return false;
-        bytes.push_back(static_cast<std::uint8_t>(*byte));
-    }
-    return digits.empty();
-}
-
-std::string hexOf(const Bytes& bytes) {
-    constexpr std::string_view digits = "0123456789ABCDEF";
-    std::string text;
-    for (const std::uint8_t byte : bytes) text += {digits[byte >> 4U], digits[byte & 15U]};
-    return text;
-}
 
 std::unique_ptr<CanSession> makeSlcan(Site site, const CanOptions& options) {
     if (site.channel.kind == Channel::Kind::Pty || site.channel.kind == Channel::Kind::TcpServer)

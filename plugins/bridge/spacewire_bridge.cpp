@@ -30,7 +30,7 @@ public:
             .fixed();
         c.parameter("library", &SpaceWireBridge::library_, "STAR-System's libstar-api.so, if it is in no usual place")
             .fixed();
-        c.parameter("longest", &SpaceWireBridge::longest_, "A packet from the peer with more bytes is rejected")
+        c.parameter("maxSize", &SpaceWireBridge::maxSize_, "A packet from the peer with more bytes is rejected")
             .atLeast(1)
             .atMost(1 << 25)
             .fixed();
@@ -88,7 +88,7 @@ private:
     std::unique_ptr<Session> makeSession(Site site) override {
         static constexpr std::array makers{makeSsdtp2, makeGresb, makeBrick};
         return makers.at(static_cast<std::size_t>(*protocol_))(
-            std::move(site), {parsePackets(*safe_), static_cast<std::size_t>(*longest_), *link_, *library_});
+            std::move(site), {parsePackets(*safe_), static_cast<std::size_t>(*maxSize_), *link_, *library_});
     }
 
     // The interface is enabled until now, so that computed routes lead to it.
@@ -159,7 +159,7 @@ private:
     Parameter<SpaceWireProtocol> protocol_;
     Parameter<int> link_{-1};
     Parameter<std::string> library_;
-    Parameter<int> longest_{1 << 20};
+    Parameter<int> maxSize_{1 << 20};
     Parameter<int> logicalAddress_{254};
     Parameter<bool> mirrors_;
     Parameter<std::string> safe_;

@@ -25,7 +25,7 @@ protected:
         site().inlet.deliver(isWhole ? "receive" : "receiveDamaged", data, data.size());
     }
     void deliverTimeCode(std::uint8_t code) { site().inlet.deliver("receiveTimeCode", code); }
-    void rejectOversized() { reject("a packet that is longer than 'longest'"); }
+    void rejectOversized() { reject("a packet that is longer than 'maxSize'"); }
 };
 
 std::unique_ptr<SpaceWireSession> makeSsdtp2(Site site, const SpaceWireOptions& options);

@@ -16,7 +16,7 @@ void Bus::describe(Class<Bus>& c) {
     c.help(
         "A CAN or CAN FD bus, timed to the bit. It arbitrates, acknowledges, retransmits and counts errors for the "
         "nodes on it.");
-    c.port("nodes", &Bus::nodes_, busPort(), &Bus::receive, "Takes any number of nodes");
+    c.port("nodes", &Bus::nodes_, busKind(), &Bus::receive, "Takes any number of nodes");
     c.parameter("bitrate", &Bus::bitrate_, "The nominal bit rate").unit("bit/s").atLeast(1).atMost(1e8);
     c.parameter("dataBitrate", &Bus::dataBitrate_, "Of FD frames that switch the rate; 0 for the nominal one")
         .unit("bit/s")
@@ -38,13 +38,13 @@ void Bus::describe(Class<Bus>& c) {
     c.state("bytes", &Bus::bytes_, "Their data bytes");
     c.state("errorFrames", &Bus::errorFrames_, "Tries that ended in an error frame");
     c.state("lostArbitrations", &Bus::lostArbitrations_, "Times that a node had to wait for a lower id");
-    c.state("dropped", &Bus::dropped_, "Frames that left a transmit queue unsent, or found it full");
-    c.state("lost", &Bus::lost_, "Frames that a drop fault kept from the receivers");
+    c.state("unsent", &Bus::unsent_, "Frames that left a transmit queue unsent, or found it full");
+    c.state("dropped", &Bus::dropped_, "Frames that a drop fault kept from the receivers");
     c.state("load", &Bus::load_, "The busy share of the last window, from 0 to 1");
     c.state("busyTime", &Bus::busyTime_, "Of all frames and error frames, with their intermissions");
     c.state("latency", &Bus::latency_, "Of the last frame, from its offer to the end of its EOF").unit("s");
     c.state("meanLatency", &Bus::meanLatency_, "Of all frames").unit("s");
-    c.state("worstLatency", &Bus::worstLatency_, "The longest so far").unit("s");
+    c.state("maxLatency", &Bus::maxLatency_, "The longest so far").unit("s");
 
     c.random("random", &Bus::random_);
     c.state("seats", &Bus::seatState_, "Each port's queue and counters").hidden();
@@ -217,10 +217,10 @@ void Bus::receive(MessagePort& /*port*/, const Message& message) {
     for (std::size_t i = 0; i < links_.size() && sender != nullptr; ++i) {
         if (links_[i].node != sender) continue;
         seat = &seats_[i];
-        if (links_[i].wire->receiver().member().index == message.port) break;
+        if (Message::keyOf(links_[i].wire->receiver()) == message.port) break;
     }
     if (seat == nullptr) {  // it was unplugged while this was on its way
-        if (message.type == Message::Type::Offer) dropped_ = *dropped_ + 1;
+        if (message.type == Message::Type::Offer) unsent_ = *unsent_ + 1;
         return;
     }
     switch (message.type) {
@@ -288,7 +288,7 @@ void Bus::tell(const Seat& seat, Message::Type type, Cause cause) {
 }
 
 void Bus::tellFailed(const Seat& seat, std::uint64_t tag, const Frame& frame, Cause cause) {
-    dropped_ = *dropped_ + 1;
+    unsent_ = *unsent_ + 1;
     deliver(seat, {.type = Message::Type::Failed, .tag = tag, .frame = frame, .cause = cause, .status = seat.status});
 }
 

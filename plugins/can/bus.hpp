@@ -103,13 +103,13 @@ private:
     State<std::int64_t> bytes_;
     State<std::int64_t> errorFrames_;
     State<std::int64_t> lostArbitrations_;
+    State<std::int64_t> unsent_;
     State<std::int64_t> dropped_;
-    State<std::int64_t> lost_;
     State<double> load_;
     State<Duration> busyTime_;
     State<double> latency_;
     State<double> meanLatency_;
-    State<double> worstLatency_;
+    State<double> maxLatency_;
 
     State<std::vector<Seat>> seatState_;
     State<std::vector<Segment>> segmentState_{std::vector<Segment>(1)};

@@ -64,7 +64,7 @@ void Bus::accept(std::uint32_t index) {
     outgoing_.start = segment.start;
     outgoing_.end = segment.end;
     if (segment.lost) {
-        lost_ = *lost_ + 1;
+        dropped_ = *dropped_ + 1;
         toDrop_ = std::max<std::int64_t>(*toDrop_ - 1, 0);
     }
     Parcel parcel;
@@ -101,7 +101,7 @@ void Bus::complete(std::uint32_t index) {
     frames_ = *frames_ + 1;
     latency_ = latency;
     meanLatency_ = *meanLatency_ + ((latency - *meanLatency_) / static_cast<double>(*frames_));
-    worstLatency_ = std::max(*worstLatency_, latency);
+    maxLatency_ = std::max(*maxLatency_, latency);
     completeSender(seats_[segment.sender], segment);
     if (!segment.shared) return;
     for (Seat& seat : seats_) {

@@ -12,7 +12,7 @@ constexpr std::uint64_t babbleTag = ~std::uint64_t{0};
 
 void Controller::describe(Class<Controller>& c) {
     c.help("A node that acknowledges and counts frames, and sends those that its method 'send' is given.");
-    c.port("can", &Controller::can_, nodePort(), &Controller::receive, "To the 'nodes' of a can.Bus");
+    c.port("can", &Controller::can_, nodeKind(), &Controller::receive, "To the 'nodes' of a can.Bus");
     c.parameter("mode", &Controller::mode_, "Unless it is normal, it neither sends nor acknowledges")
         .choices({"normal", "listenOnly", "off"});
     c.parameter("queue", &Controller::capacity_, "Frames that its transmit queue holds").atLeast(1).atMost(4096);
@@ -41,7 +41,7 @@ void Controller::describe(Class<Controller>& c) {
     c.state("busOffs", &Controller::busOffs_, "Times that it has gone bus-off");
     c.output("busOff", &Controller::busOff_, "True while it is bus-off");
     c.state("latency", &Controller::latency_, "Of its last frame, from the offer to the end of EOF").unit("s");
-    c.state("worstLatency", &Controller::worstLatency_, "The longest so far").unit("s");
+    c.state("maxLatency", &Controller::maxLatency_, "The longest so far").unit("s");
     c.state("status", &Controller::status_, "As the bus has last told it").hidden();
     c.state("babbleQueued", &Controller::babbleQueued_, "A babble frame waits").hidden();
     c.state("joined", &Controller::joined_, "It has been on a bus").hidden();
@@ -92,7 +92,7 @@ void Controller::offer(const Frame& frame, bool replaces, std::uint64_t tag, Dur
         countDrop();
         return;
     }
-    offer_.port = can_.member().index;
+    offer_.port = Message::keyOf(can_);
     offer_.tag = tag;
     offer_.frame = frame;
     offer_.replaces = replaces;
@@ -125,7 +125,7 @@ void Controller::hearOfOwn(const Message& message) {
     if (message.type == Message::Type::Sent) {
         sent_ = *sent_ + 1;
         latency_ = seconds(message.latency);
-        worstLatency_ = std::max(*worstLatency_, *latency_);
+        maxLatency_ = std::max(*maxLatency_, *latency_);
         sent(message);
     } else if (message.type == Message::Type::Failed) {
         countDrop();

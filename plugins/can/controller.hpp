@@ -71,7 +71,7 @@ private:
     State<std::int64_t> busOffs_;
     Output<bool> busOff_;
     State<double> latency_;
-    State<double> worstLatency_;
+    State<double> maxLatency_;
     State<bool> babbleQueued_;
     State<bool> joined_;
     Message offer_;  // kept for the memory of its data

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 namespace vtb::can {
@@ -142,11 +141,7 @@ std::vector<Statement> statementsOf(std::string_view text) {
 }
 
 std::optional<std::int64_t> parseInteger(std::string_view text) {
-    const bool hex = text.starts_with("0x") || text.starts_with("0X");
-    std::uint64_t whole = 0;
-    const char* const end = text.data() + text.size();
-    const auto read = std::from_chars(text.data() + (hex ? 2 : 0), end, whole, hex ? 16 : 10);
-    if (read.ec == std::errc() && read.ptr == end) return static_cast<std::int64_t>(whole);
+    if (const std::optional<std::uint64_t> whole = parseWhole(text)) return static_cast<std::int64_t>(*whole);
     const std::optional<double> real = parseNumber(text);
     if (!real || *real != std::trunc(*real) || *real < -0x1p63 || *real >= 0x1p63) return {};
     return static_cast<std::int64_t>(*real);

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
+#include <utility>
 
 namespace vtb::can {
 namespace {
@@ -56,9 +56,8 @@ std::string_view readBody(std::string_view text, Frame& frame) {
 
 std::optional<std::uint32_t> parseHex(std::string_view text) {
     if (text.starts_with("0x") || text.starts_with("0X")) text.remove_prefix(2);
-    std::uint32_t number = 0;
-    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number, 16);
-    return failure == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+    const std::optional<std::uint64_t> number = parseWhole(text, 16);
+    return number && std::in_range<std::uint32_t>(*number) ? std::optional<std::uint32_t>(*number) : std::nullopt;
 }
 
 std::string_view flawOf(const Frame& frame) {
@@ -126,19 +125,16 @@ std::vector<Filter> parseFilters(std::string_view text) {
     return filters;
 }
 
-const PortKind& nodePort() {
-    static const PortKind kind{
-        .name = "can.Node", .help = "A CAN controller's port", .mates = {"can.Bus"}, .message = &typeOf<Message>()};
-    return kind;
+PortKind nodeKind() {
+    return {.name = "can.Node", .help = "A CAN controller's port", .mates = {"can.Bus"}, .message = &typeOf<Message>()};
 }
 
-const PortKind& busPort() {
-    static const PortKind kind{.name = "can.Bus",
-                               .help = "Where controllers join a CAN bus",
-                               .mates = {"can.Node"},
-                               .multiplicity = PortKind::anyNumber,
-                               .message = &typeOf<Message>()};
-    return kind;
+PortKind busKind() {
+    return {.name = "can.Bus",
+            .help = "Where controllers join a CAN bus",
+            .mates = {"can.Node"},
+            .multiplicity = PortKind::anyNumber,
+            .message = &typeOf<Message>()};
 }
 
 }  // namespace vtb::can

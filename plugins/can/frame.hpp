@@ -9,7 +9,7 @@ namespace vtb::can {
 inline constexpr std::uint32_t largestStandardId = 0x7FF;
 inline constexpr std::uint32_t largestExtendedId = 0x1FFF'FFFF;
 
-const PortKind& busPort();
+PortKind busKind();
 
 /// With or without "0x".
 std::optional<std::uint32_t> parseHex(std::string_view text);

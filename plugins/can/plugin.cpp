@@ -6,8 +6,8 @@
 
 VTB_PLUGIN(can, VTB_VERSION, plugin) {
     using namespace vtb::can;
-    plugin.add(nodePort());
-    plugin.add(busPort());
+    plugin.add(nodeKind());
+    plugin.add(busKind());
     plugin.add<Bus>("Bus");
     plugin.add<Controller>("Controller");
     addSource(plugin);

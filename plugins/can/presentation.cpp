@@ -43,7 +43,7 @@ private:
                                            "malformed", "withdrawn",          "replaced"};
 
     void noteFile(Node& node) {
-        if (node.classInfo().name() != "can.DbcNode") return;
+        if (!node.classInfo().inherits("can.DbcNode")) return;
         const Value file = node.get("file");
         if (std::find(files_.begin(), files_.end(), file.as<std::string>()) == files_.end())
             files_.push_back(file.as<std::string>());

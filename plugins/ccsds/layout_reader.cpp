@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace vtb::ccsds {
 namespace {
@@ -142,15 +141,13 @@ private:
     static void readType(const std::string& type, FieldLayout& field) {
         using enum FieldLayout::Coding;
         const std::string_view word = std::string_view(type).substr(0, type.find_first_of("0123456789"));
-        const char* const end = type.data() + type.size();
-        field.bits = 0;
+        const std::uint64_t bits = parseWhole(type.substr(word.size())).value_or(0);
         field.coding = word == "float" ? Float : word == "int" ? Signed : Unsigned;
-        const bool isWhole = std::from_chars(type.data() + word.size(), end, field.bits).ptr == end;
-        const bool isKnown = field.coding == Float
-                                 ? field.bits == 32 || field.bits == 64
-                                 : (word == "int" || word == "uint") && field.bits >= 1 && field.bits <= 64;
-        if (!isWhole || !isKnown)
+        const bool isKnown = field.coding == Float ? bits == 32 || bits == 64
+                                                   : (word == "int" || word == "uint") && bits >= 1 && bits <= 64;
+        if (!isKnown)
             throw Error(fmt::format("'{}' is no type; use uint1 to uint64, int1 to int64, float32 or float64", type));
+        field.bits = static_cast<unsigned>(bits);
     }
 
     static void readLabels(const std::string& text, FieldLayout& field) {

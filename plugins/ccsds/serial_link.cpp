@@ -21,7 +21,7 @@ public:
     static void describe(Class<SerialLink>& c) {
         c.help("Carries space packets over a serial line, as 8N1. Each follows the marker 1A CF FC 1D.");
         c.parameter("baud", &SerialLink::baud_, "Bits a second").unit("bit/s").atLeast(1).atMost(1e8);
-        c.parameter("longest", &SerialLink::longest_, "A header that announces a longer packet is taken for noise")
+        c.parameter("maxSize", &SerialLink::maxSize_, "A header that announces a longer packet is taken for noise")
             .atLeast(PrimaryHeader::size + 1)
             .atMost(PrimaryHeader::size + PrimaryHeader::longestData);
         c.port("packets", &SerialLink::packets_, packetKind(), &SerialLink::transmit, "To a ccsds.Ground, or a bridge");
@@ -71,7 +71,7 @@ private:
         if (!std::ranges::equal(bytes.first(marked), std::span(syncMarker).first(marked))) return false;
         if (bytes.size() < syncMarker.size() + PrimaryHeader::size) return true;
         const std::optional<PrimaryHeader> header = PrimaryHeader::read(bytes.subspan(marked));
-        return header && PrimaryHeader::size + header->dataSize <= static_cast<std::size_t>(*longest_);
+        return header && PrimaryHeader::size + header->dataSize <= static_cast<std::size_t>(*maxSize_);
     }
 
     void assemble(Bytes& bytes, std::uint8_t next) {
@@ -85,7 +85,7 @@ private:
     }
 
     Parameter<double> baud_{115'200};
-    Parameter<int> longest_{1024};
+    Parameter<int> maxSize_{1024};
     MessagePort packets_;
     MessagePort uart_;
     State<std::int64_t> skipped_;

@@ -2,10 +2,11 @@
 
 #include "structure.hpp"
 
+#include <vtb/packed.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <mutex>
 #include <utility>
 
@@ -24,27 +25,8 @@ struct Calculation {
     Calculation& operator=(const Calculation&) = delete;
 };
 
-template <class T>
-void appendItems(std::string& bytes, std::span<T> items) {
-    const std::uint64_t count = items.size();
-    bytes.append(reinterpret_cast<const char*>(&count), sizeof count);
-    if (count != 0) bytes.append(reinterpret_cast<const char*>(items.data()), items.size_bytes());
-}
-
 void requireFit(bool fits) {
     if (!fits) throw Error("its saved state does not fit this mechanism");
-}
-
-template <class T>
-std::vector<T> takeItems(std::string_view& bytes) {
-    std::uint64_t count = 0;
-    requireFit(bytes.size() >= sizeof count);
-    std::memcpy(&count, bytes.data(), sizeof count);
-    bytes.remove_prefix(sizeof count);
-    requireFit(count <= bytes.size() / sizeof(T));
-    std::vector<T> items(count);
-    bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(items.data()), count * sizeof(T)));
-    return items;
 }
 
 }  // namespace
@@ -99,7 +81,7 @@ void Engine::release(Vector3 gravity) {
 
 void Engine::push(const Body& body, Vector3 point, Vector3 force, Vector3 torque, Axes axes) {
     if (!isFinite(force) || !isFinite(torque)) throw Error("its force or torque is not a finite number");
-    pushes_.push_back({idOf(&body), axes == Axes::Body ? 1 : 0, point, force, torque});
+    pushes_.push_back({idOf(&body), axes == Axes::Body, point, force, torque});
 }
 
 void Engine::drive(const Node& joint, double effort) {
@@ -110,14 +92,14 @@ void Engine::drive(const Node& joint, double effort) {
 void Engine::hold(const Body* first, const Body* second, const Pose& relative) {
     if (std::cmp_greater_equal(holds_.size(), model_->neq))
         throw Error(fmt::format("this world can keep only {} couplings closed at once", model_->neq));
-    holds_.push_back({idOf(first), idOf(second), relative});
+    holds_.push_back({idOf(first), idOf(second), relative.position, relative.orientation});
 }
 
 void Engine::applyPushes() {
     mju_zero(data_->xfrc_applied, 6 * model_->nbody);
     for (const Push& each : pushes_) {
         const Pose pose{vectorAt(data_->xpos, each.body), quaternionAt(data_->xquat, each.body)};
-        const Quaternion axes = each.inBodyAxes != 0 ? pose.orientation : Quaternion();
+        const Quaternion axes = each.inBodyAxes ? pose.orientation : Quaternion();
         const Vector3 force = rotate(axes, each.force);
         const Vector3 arm = pose * each.point - vectorAt(data_->xipos, each.body);
         double* const sum = rowOf(data_->xfrc_applied, each.body, 6);
@@ -130,17 +112,19 @@ void Engine::applyHolds() {
     std::fill_n(model_->eq_active, model_->neq, 0);
     int weld = 0;
     for (const Hold& each : holds_) {
+        const Pose relative{each.offset, each.turn};
         model_->eq_active[weld] = 1;
         model_->eq_obj1id[weld] = each.first;
         model_->eq_obj2id[weld] = each.second;
         // The weld gives a little, and least where the bodies meet: halfway between their centres of mass.
-        const Vector3 anchor = each.first == 0 ? each.relative * vectorAt(model_->body_ipos, each.second)
-                                               : 0.5 * (vectorAt(model_->body_ipos, each.first) +
-                                                        each.relative * vectorAt(model_->body_ipos, each.second));
+        const Vector3 anchor =
+            each.first == 0
+                ? relative * vectorAt(model_->body_ipos, each.second)
+                : 0.5 * (vectorAt(model_->body_ipos, each.first) + relative * vectorAt(model_->body_ipos, each.second));
         double* const data = rowOf(model_->eq_data, weld++, mjNEQDATA);
-        store(data, inverse(each.relative) * anchor);
+        store(data, inverse(relative) * anchor);
         store(data + 3, anchor);
-        store(data + 6, each.relative.orientation);
+        store(data + 6, relative.orientation);
     }
 }
 
@@ -179,7 +163,7 @@ void Engine::checkHealth() const {
         if (mju_isBad(data_->qpos[i]) != 0) throw diverged(model_->jnt_bodyid[joint]);
     }
     if (data_->warning[mjWARN_CONTACTFULL].number != 0 || data_->warning[mjWARN_CNSTRFULL].number != 0)
-        throw Error(fmt::format("there are more than {} contacts; raise 'mostContacts'", model_->nconmax));
+        throw Error(fmt::format("there are more than {} contacts; raise 'maxContacts'", model_->nconmax));
 }
 
 void Engine::locate() {
@@ -203,33 +187,65 @@ void Engine::solveForces() {
     checkHealth();
 }
 
-std::array<std::span<double>, 6> Engine::stateArrays() const {
-    const auto nv = static_cast<std::size_t>(model_->nv);
-    return {{{data_->qpos, static_cast<std::size_t>(model_->nq)},
-             {data_->qvel, nv},
-             {data_->qacc_warmstart, nv},
-             {data_->qfrc_applied, nv},
-             {model_->opt.gravity, 3},
-             {&model_->opt.timestep, 1}}};
+void Engine::Push::describe(Record<Push>& r) {
+    r.name("mechanics.Push").field("body", &Push::body).field("inBodyAxes", &Push::inBodyAxes);
+    r.field("point", &Push::point).field("force", &Push::force).field("torque", &Push::torque);
 }
 
+void Engine::Hold::describe(Record<Hold>& r) {
+    r.name("mechanics.Hold").field("first", &Hold::first).field("second", &Hold::second);
+    r.field("offset", &Hold::offset).field("turn", &Hold::turn);
+}
+
+struct Engine::Saved {
+    Array positions;
+    Array velocities;
+    Array guessedAccelerations;
+    Array efforts;
+    Vector3 gravity;
+    double stepLength = 0;
+    std::vector<Push> pushes;
+    std::vector<Hold> holds;
+
+    static void describe(Record<Saved>& r) {
+        r.name("mechanics.Saved").field("positions", &Saved::positions).field("velocities", &Saved::velocities);
+        r.field("guessedAccelerations", &Saved::guessedAccelerations).field("efforts", &Saved::efforts);
+        r.field("gravity", &Saved::gravity).field("stepLength", &Saved::stepLength);
+        r.field("pushes", &Saved::pushes).field("holds", &Saved::holds);
+    }
+};
+
 std::string Engine::save() const {
+    const auto copyOf = [](const double* array, int size) { return Array(array, array + size); };
+    const Saved saved{.positions = copyOf(data_->qpos, model_->nq),
+                      .velocities = copyOf(data_->qvel, model_->nv),
+                      .guessedAccelerations = copyOf(data_->qacc_warmstart, model_->nv),
+                      .efforts = copyOf(data_->qfrc_applied, model_->nv),
+                      .gravity = vectorAt(model_->opt.gravity),
+                      .stepLength = model_->opt.timestep,
+                      .pushes = pushes_,
+                      .holds = holds_};
     std::string bytes;
-    for (const std::span<double> array : stateArrays()) appendItems(bytes, array);
-    appendItems(bytes, std::span(pushes_));
-    appendItems(bytes, std::span(holds_));
+    packObject(typeOf<Saved>(), &saved, bytes);
     return bytes;
 }
 
 void Engine::restore(std::string_view bytes) {
+    Saved saved;
+    unpackObject(bytes, typeOf<Saved>(), &saved);
+    const auto fill = [](double* array, int size, const Array& values) {
+        requireFit(std::cmp_equal(values.size(), size));
+        std::ranges::copy(values, array);
+    };
     mj_resetData(model_.get(), data_.get());
-    for (const std::span<double> array : stateArrays()) {
-        const Array saved = takeItems<double>(bytes);
-        requireFit(saved.size() == array.size());
-        std::copy(saved.begin(), saved.end(), array.begin());
-    }
-    pushes_ = takeItems<Push>(bytes);
-    holds_ = takeItems<Hold>(bytes);
+    fill(data_->qpos, model_->nq, saved.positions);
+    fill(data_->qvel, model_->nv, saved.velocities);
+    fill(data_->qacc_warmstart, model_->nv, saved.guessedAccelerations);
+    fill(data_->qfrc_applied, model_->nv, saved.efforts);
+    store(model_->opt.gravity, saved.gravity);
+    model_->opt.timestep = saved.stepLength;
+    pushes_ = std::move(saved.pushes);
+    holds_ = std::move(saved.holds);
     const auto isBody = [&](int id) { return id >= 0 && id < model_->nbody; };
     requireFit(std::cmp_less_equal(holds_.size(), model_->neq));
     for (const Push& each : pushes_) requireFit(isBody(each.body));

@@ -39,16 +39,22 @@ public:
     void hold(const Body* first, const Body* second, const Pose& relative) override;
 
 private:
-    // Both are saved as bytes, so neither has padding.
     struct Push {
-        int body;
-        int inBodyAxes;
+        int body = 0;
+        bool inBodyAxes = false;
         Vector3 point, force, torque;
+
+        static void describe(Record<Push>& r);
     };
     struct Hold {
-        int first, second;
-        Pose relative;
+        int first = 0;
+        int second = 0;
+        Vector3 offset;
+        Quaternion turn;
+
+        static void describe(Record<Hold>& r);
     };
+    struct Saved;
 
     int idOf(const Node* part) const { return part != nullptr ? ids_.at(part) : 0; }
     void setStart(const Part& part);
@@ -58,7 +64,6 @@ private:
     void checkHealth() const;
     void locate();
     void solveForces();
-    std::array<std::span<double>, 6> stateArrays() const;
 
     ModelPointer model_;
     DataPointer data_;

@@ -25,7 +25,7 @@ void World::describe(Class<World>& c) {
     c.parameter("integrator", &World::integrator_, "Euler is quicker, and stable under stiff joint damping")
         .choices({"rk4", "euler"})
         .fixed();
-    c.parameter("mostContacts", &World::mostContacts_, "Room for contact points; more stop the run")
+    c.parameter("maxContacts", &World::maxContacts_, "Room for contact points; more stop the run")
         .atLeast(1)
         .atMost(2000)
         .fixed();
@@ -66,11 +66,11 @@ void World::initialize() {
         return dynamic_cast<const Body*>(part) != nullptr || dynamic_cast<const Coupling*>(part) != nullptr;
     });
     // A contact takes four rows, a weld six, and a joint's stop and friction one each.
-    const std::size_t rows = (4 * static_cast<std::size_t>(*mostContacts_)) + (6 * welds) + (2 * parts.size());
+    const std::size_t rows = (4 * static_cast<std::size_t>(*maxContacts_)) + (6 * welds) + (2 * parts.size());
     engine_ =
         std::make_unique<Engine>(fmt::format(R"(<mujoco><compiler angle="radian"/><size nconmax="{}" njmax="{}"/>)"
                                              R"(<option timestep="{}" integrator="{}"/>{}</mujoco>)",
-                                             *mostContacts_, rows, seconds(period()),
+                                             *maxContacts_, rows, seconds(period()),
                                              *integrator_ == Integrator::Euler ? "Euler" : "RK4", mjcfOf(parts, welds)),
                                  parts);
     engine_->release(gravity_.published());
@@ -123,7 +123,9 @@ void World::publishTotals() {
 }
 
 bool World::saveState(PrivateState& state) {
-    if (engine_) state.bytes = engine_->save();
+    if (!engine_) return true;
+    state.program = std::string("MuJoCo ") + mj_versionString();
+    state.bytes = engine_->save();
     return true;
 }
 

@@ -34,7 +34,7 @@ private:
 
     Input<Vector3> gravity_{{0, 0, -9.80665}};
     Parameter<Integrator> integrator_;
-    Parameter<int> mostContacts_{100};
+    Parameter<int> maxContacts_{100};
     Output<Vector3> momentum_;
     Output<Vector3> angularMomentum_;
     Output<double> energy_;

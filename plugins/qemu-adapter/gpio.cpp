@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 namespace vtb::qemu {
 namespace {
@@ -232,9 +231,8 @@ private:
 std::vector<unsigned> parsePins(const std::string& text, unsigned count) {
     std::vector<unsigned> pins;
     for (const std::string_view word : split(text, " \t\r\n,;")) {
-        unsigned pin = count;
-        if (std::from_chars(word.data(), word.data() + word.size(), pin).ptr != word.data() + word.size() ||
-            pin >= count)
+        const auto pin = static_cast<unsigned>(std::min<std::uint64_t>(parseWhole(word).value_or(count), count));
+        if (pin == count)
             throw Error(fmt::format("'{}' is no pin; 'pins' lists numbers from 0 to {}", word, count - 1));
         if (std::ranges::find(pins, pin) == pins.end()) pins.push_back(pin);
     }

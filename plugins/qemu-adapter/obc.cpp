@@ -6,17 +6,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
+#include <utility>
 
 namespace vtb::qemu {
 namespace {
 
 std::optional<std::uint32_t> parseAddress(std::string_view text) {
-    const bool isHexadecimal = text.starts_with("0x") || text.starts_with("0X");
-    const char* const end = text.data() + text.size();
-    std::uint32_t number = 0;
-    const auto result = std::from_chars(text.data() + (isHexadecimal ? 2 : 0), end, number, isHexadecimal ? 16 : 10);
-    return result.ec == std::errc() && result.ptr == end ? std::optional(number) : std::nullopt;
+    const std::optional<std::uint64_t> number = parseWhole(text);
+    return number && std::in_range<std::uint32_t>(*number) ? std::optional<std::uint32_t>(*number) : std::nullopt;
 }
 
 int shiftFor(double clock) {
@@ -80,7 +77,7 @@ void Obc::describe(Class<Obc>& c) {
         .unhashed();
     c.parameter("qemu", &Obc::program_, "The emulator").fixed().unhashed();
     c.parameter("timeout", &Obc::timeout_, "For how long QEMU may hang").unit("s").above(0).fixed().unhashed();
-    c.input("power", &Obc::power_, "Without it the computer stops and loses its RAM; true if unconnected");
+    c.input("powered", &Obc::powered_, "Without it the computer stops and loses its RAM; true if unconnected");
     c.state("running", &Obc::running_, "It has power, and has not crashed");
     c.state("crashed", &Obc::crashed_, "The processor cannot go on until it is reset");
     c.state("resets", &Obc::resets_, "Restarts so far, whatever their cause");
@@ -169,7 +166,7 @@ void Obc::initialize() {
     ram_.emplace(board().totalRam());
     launch();
     countComputers(nullptr);
-    keep(power_.onChange([this](bool isOn) {
+    keep(powered_.onChange([this](bool isOn) {
         if (!ram_) return;
         guest_.powerHasFailed = guest_.powerHasFailed || !isOn;
         noteInput();
@@ -195,8 +192,8 @@ void Obc::launch() {
 void Obc::start() {
     machine_->awaitStart();
     guest_.powerHasFailed = false;
-    guest_.isPowered = *power_;
-    running_ = *power_;
+    guest_.isPowered = *powered_;
+    running_ = *powered_;
     resetPeripherals();
 }
 

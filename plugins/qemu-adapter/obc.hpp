@@ -62,8 +62,7 @@ private:
         std::string abortReason;
 
         bool isInAccess() const { return stop == StopRead || stop == StopWrite; }
-        template <class Visit>
-        void forEachNumber(Visit visit);
+        static void describe(Record<Guest>& r);
     };
 
     void addDevices();
@@ -101,7 +100,7 @@ private:
     Parameter<bool> waitsForGdb_;
     Parameter<std::string> program_{usualProgram};
     Parameter<double> timeout_{60.0};
-    Input<bool> power_{true};
+    Input<bool> powered_{true};
     State<bool> running_;
     State<bool> crashed_;
     State<std::int64_t> resets_;

@@ -104,7 +104,7 @@ void Obc::catchUp() {
         ram_->clear();
     }
     const bool resets = std::exchange(guest_.resetIsDue, false) && guest_.isPowered;
-    const bool comesOn = power_.published() && !guest_.isPowered;
+    const bool comesOn = powered_.published() && !guest_.isPowered;
     if (resets || comesOn) restart();
 }
 

@@ -1,46 +1,23 @@
 // The part of Obc that goes into snapshots: where the guest stands, QEMU's devices, and the pages of RAM in use.
 #include "obc.hpp"
 
+#include <vtb/bytes.hpp>
+#include <vtb/packed.hpp>
+
 #include <fmt/core.h>
 
-#include <cstring>
-
 namespace vtb::qemu {
-namespace {
 
-void putNumber(std::string& out, std::int64_t number) {
-    out.append(reinterpret_cast<const char*>(&number), sizeof number);
-}
-
-void putText(std::string& out, std::string_view text) {
-    putNumber(out, static_cast<std::int64_t>(text.size()));
-    out += text;
-}
-
-std::string_view takeBytes(std::string_view& in, std::size_t size) {
-    if (size > in.size()) throw Error("the saved state of the computer is cut short");
-    const std::string_view taken = in.substr(0, size);
-    in.remove_prefix(size);
-    return taken;
-}
-
-std::int64_t takeWord(std::string_view& in) {
-    std::int64_t number = 0;
-    std::memcpy(&number, takeBytes(in, sizeof number).data(), sizeof number);
-    return number;
-}
-
-std::string_view takeText(std::string_view& in) {
-    return takeBytes(in, static_cast<std::size_t>(takeWord(in)));
-}
-
-}  // namespace
-
-template <class Visit>
-void Obc::Guest::forEachNumber(Visit visit) {
-    const auto each = [&](auto&... numbers) { (visit(numbers), ...); };
-    each(position.ns, epoch.ns, horizon.ns, deadline.ns, busy.ns, stop, isNews, showsBusy, address, size, value, levels,
-         seenLevels, changedLines, resetIsDue, powerHasFailed, isPowered);
+void Obc::Guest::describe(Record<Guest>& r) {
+    r.name("qemu.Guest");
+    r.field("position", &Guest::position).field("epoch", &Guest::epoch).field("horizon", &Guest::horizon);
+    r.field("deadline", &Guest::deadline).field("busy", &Guest::busy).field("stop", &Guest::stop);
+    r.field("isNews", &Guest::isNews).field("showsBusy", &Guest::showsBusy);
+    r.field("address", &Guest::address).field("size", &Guest::size).field("value", &Guest::value);
+    r.field("levels", &Guest::levels).field("seenLevels", &Guest::seenLevels);
+    r.field("changedLines", &Guest::changedLines).field("resetIsDue", &Guest::resetIsDue);
+    r.field("powerHasFailed", &Guest::powerHasFailed).field("isPowered", &Guest::isPowered);
+    r.field("abortReason", &Guest::abortReason);
 }
 
 bool Obc::saveState(PrivateState& state) {
@@ -49,28 +26,31 @@ bool Obc::saveState(PrivateState& state) {
     const std::optional<std::string> devices = machine_ ? machine_->save() : "";
     if (!devices) return false;
     if (guest_.isInAccess()) enterAccessAgain();
-    guest_.forEachNumber([&](auto number) { putNumber(state.bytes, static_cast<std::int64_t>(number)); });
-    putText(state.bytes, guest_.abortReason);
-    putText(state.bytes, *devices);
+    std::string guest;
+    packObject(typeOf<Guest>(), &guest_, guest);
+    ByteWriter out;
+    out.text(guest);
+    out.text(*devices);
+    state.bytes = std::move(out.bytes);
     ram_->appendPages(state.bytes);
     return true;
 }
 
 void Obc::restoreState(const PrivateState& state) {
-    std::string_view in = state.bytes;
-    guest_.forEachNumber([&]<class Number>(Number& number) { number = static_cast<Number>(takeWord(in)); });
-    guest_.abortReason = takeText(in);
-    const std::string_view devices = takeText(in);
+    ByteReader in(state.bytes);
+    guest_ = {};
+    unpackObject(in.text(), typeOf<Guest>(), &guest_);
+    const std::string_view devices = in.text();
     written_.clear();
     if (devices.empty()) {
         machine_.reset();
-        ram_->setPages(in);
+        ram_->setPages(in.rest());
         return;
     }
     if (!machine_) launch();
     machine_->awaitStart();
     machine_->reset();  // a device leaves out of its state what is as after a reset
-    ram_->setPages(in);
+    ram_->setPages(in.rest());
     try {
         machine_->load(devices);
     } catch (const Error& error) {

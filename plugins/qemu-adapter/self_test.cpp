@@ -9,7 +9,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <fstream>
 
 namespace vtb::qemu {
 namespace {
@@ -68,7 +67,7 @@ std::string tryQemu(Runtime& /*runtime*/) {
     const TemporaryFolder folder;
     const std::string file = folder.path() + "/test.elf";
     const TestImage image;
-    std::ofstream(file, std::ios::binary).write(reinterpret_cast<const char*>(&image), sizeof image);
+    writeFileAtomically(file, {reinterpret_cast<const char*>(&image), sizeof image});
     for (const BoardKind kind : {BoardKind::Zynq, BoardKind::Mps2}) tryBoard(Board(kind, 1U << 20U), file);
     return version + "; lock-step and snapshots work on both boards";
 }

@@ -21,7 +21,7 @@ void Uart::describe(Class<Uart>& c) {
     c.event("printed", &Uart::printed_, "It has sent a whole line");
     c.state("sent", &Uart::sent_, "Characters sent");
     c.state("received", &Uart::received_, "Characters that have come in, whether or not there was room");
-    c.state("lost", &Uart::lost_, "Characters that the firmware wrote into a full buffer");
+    c.state("dropped", &Uart::dropped_, "Characters that the firmware wrote into a full buffer");
     c.state("lostBytes", &Uart::lostBytes_, "Those that the console is yet to show").hidden();
     c.state("partLine", &Uart::partLine_, "The line so far").hidden();
     c.state("transmitting", &Uart::transmitting_, "A character is on its way out").hidden();
@@ -59,11 +59,11 @@ void Uart::finishCharacter(int byte) {
 }
 
 void Uart::lose(std::uint8_t byte) {
-    if (*lost_ == 0)
+    if (*dropped_ == 0)
         log(Severity::Warning,
             "the firmware writes while the buffer is full; the console shows such bytes, but they never reach the "
             "wire");
-    lost_ = *lost_ + 1;
+    dropped_ = *dropped_ + 1;
     if (isTransmitting() && lostBytes_->size() < longestLine) append(lostBytes_, byte);
 }
 

@@ -46,7 +46,7 @@ private:
     CustomEvent<std::string> printed_;
     State<std::int64_t> sent_;
     State<std::int64_t> received_;
-    State<std::int64_t> lost_;
+    State<std::int64_t> dropped_;
     State<Bytes> lostBytes_;
     State<Bytes> partLine_;
     State<bool> transmitting_;

@@ -51,7 +51,7 @@ public:
     static void describe(Class<ZynqCan>& c) {
         c.help("The CAN controller of a Zynq-7000: FIFOs of 64 frames, a high-priority buffer and four filters.");
         c.parameter("clock", &ZynqCan::clock_, "What it divides").unit("Hz").atLeast(1e3).atMost(1e9).fixed();
-        c.port("can", &ZynqCan::port_, can::nodePort(), &ZynqCan::hear, "To a can.Bus");
+        c.port("can", &ZynqCan::port_, can::nodeKind(), &ZynqCan::hear, "To a can.Bus");
         c.state("sent", &ZynqCan::sent_, "Frames sent");
         c.state("received", &ZynqCan::received_, "Frames put into the receive FIFO");
         c.state("overruns", &ZynqCan::overruns_, "Frames lost because it was full");

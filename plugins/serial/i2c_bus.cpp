@@ -31,7 +31,7 @@ public:
         c.state("transfers", &I2cBus::transfers_, "Transfers that have come to their stop");
         c.state("bytes", &I2cBus::bytes_, "Bytes written and read, without addresses");
         c.state("nacks", &I2cBus::nacks_, "Addresses and written bytes that nobody acknowledged");
-        c.state("arbitrationLosses", &I2cBus::losses_, "Starts that have had to give way to a lower address");
+        c.state("lostArbitrations", &I2cBus::losses_, "Starts that have had to give way to a lower address");
         c.state("load", &I2cBus::load_, "Share of the time that it has been held, as of the last stop");
         c.state("latency", &I2cBus::latency_, "From when the last transfer was asked for to its stop").unit("s");
         c.state("maxLatency", &I2cBus::maxLatency_, "The longest such time").unit("s");
@@ -73,7 +73,7 @@ private:
         Time asked;
 
         static void describe(Record<Request>& r) {
-            r.name("I2cRequest")
+            r.name("serial.I2cRequest")
                 .field("controller", &Request::controller)
                 .field("start", &Request::start)
                 .field("asked", &Request::asked);

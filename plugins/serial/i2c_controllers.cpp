@@ -72,7 +72,7 @@ private:
         Time asked;
 
         static void describe(Record<Transfer>& r) {
-            r.name("I2cTransfer")
+            r.name("serial.I2cTransfer")
                 .field("address", &Transfer::address)
                 .field("written", &Transfer::written)
                 .field("count", &Transfer::count)
@@ -88,7 +88,7 @@ private:
         Bytes read;
 
         static void describe(Record<Progress>& r) {
-            r.name("I2cProgress")
+            r.name("serial.I2cProgress")
                 .field("isActive", &Progress::isActive)
                 .field("isReading", &Progress::isReading)
                 .field("isRefused", &Progress::isRefused)

@@ -72,7 +72,7 @@ private:
         Time queued;
 
         static void describe(Record<Entry>& r) {
-            r.name("UartEntry").field("bytes", &Entry::bytes).field("queued", &Entry::queued);
+            r.name("serial.UartEntry").field("bytes", &Entry::bytes).field("queued", &Entry::queued);
         }
     };
 

@@ -47,7 +47,7 @@ PortKind uartKind() {
 }
 
 void UartFrame::describe(Record<UartFrame>& r) {
-    r.name("UartFrame")
+    r.name("serial.UartFrame")
         .field("start", &UartFrame::start)
         .field("baud", &UartFrame::baud)
         .field("bits", &UartFrame::bits)
@@ -62,7 +62,7 @@ UartFrame UartFrame::of(unsigned data, const UartFormat& format, Time start) {
 }
 
 void UartReceiver::describe(Record<UartReceiver>& r) {
-    r.name("UartReceiver").field("frames", &UartReceiver::frames).field("huntsFrom", &UartReceiver::huntsFrom);
+    r.name("serial.UartReceiver").field("frames", &UartReceiver::frames).field("huntsFrom", &UartReceiver::huntsFrom);
 }
 
 void UartReceiver::hear(const UartFrame& frame) {

@@ -41,7 +41,7 @@ inline double finite(double value, const char* what) {
 inline Node& worldOf(const Node& part) {
     Node* world = &part.database().root();
     for (Node* above = part.parent(); above != nullptr; above = above->parent()) {
-        if (above->classInfo().name() == "mechanics.World") world = above;
+        if (above->classInfo().inherits("mechanics.World")) world = above;
     }
     return *world;
 }

@@ -17,7 +17,7 @@ void Orbit::describe(Class<Orbit>& c) {
     c.parameter("semiMajorAxis", &Orbit::semiMajorAxis_, "Instead of 'altitude'").unit("m").fixed();
     c.parameter("eccentricity", &Orbit::eccentricity_, "At the start").atLeast(0).below(1).fixed();
     c.parameter("inclination", &Orbit::inclination_, "At the start").unit("rad").fixed();
-    c.parameter("ascendingNode", &Orbit::startNode_, "Its right ascension at the start").unit("rad").fixed();
+    c.parameter("startAscendingNode", &Orbit::startNode_, "Its right ascension at the start").unit("rad").fixed();
     c.parameter("argumentOfPerigee", &Orbit::argumentOfPerigee_, "At the start").unit("rad").fixed();
     c.parameter("trueAnomaly", &Orbit::trueAnomaly_, "At the start").unit("rad").fixed();
     c.parameter("epoch", &Orbit::epoch_, "The date at time 0, in UTC; it places the sun").fixed();
@@ -33,7 +33,7 @@ void Orbit::describe(Class<Orbit>& c) {
     c.output("position", &Orbit::position_, "From the Earth's centre").unit("m");
     c.output("velocity", &Orbit::velocity_, "Inertial").unit("m/s");
     c.output("height", &Orbit::height_, "Above a sphere with the equator's radius").unit("m");
-    c.output("node", &Orbit::node_, "Right ascension of the ascending node, from -pi to pi").unit("rad");
+    c.output("ascendingNode", &Orbit::node_, "Right ascension of the ascending node, from -pi to pi").unit("rad");
     c.output("sun", &Orbit::sun_, "The direction of the sun");
     c.output("sunlight", &Orbit::sunlight_, "The share of the sun's disc that shows");
     c.output("irradiance", &Orbit::irradiance_, "On a face towards the sun").unit("W/m2");
@@ -59,7 +59,9 @@ void Orbit::validate() {
             perigee / 1e3, earthRadius / 1e3));
     }
     const std::optional<double> days = daysSince2000(*epoch_);
-    if (!days) refuse(fmt::format("its epoch '{}' is not a date such as 2030-03-20 or 2030-03-20T13:51:00", *epoch_));
+    if (!days)
+        refuse(fmt::format("its epoch '{}' is not a date from 1900 to 2190, such as 2030-03-20 or 2030-03-20T13:51:00",
+                           *epoch_));
     epochDays_ = *days;
     if (*dragArea_ > 0 && mass() == 0) refuse("drag needs a 'mass', or a body in the world");
 }

@@ -25,13 +25,13 @@ void SolarPanel::observe(Physics& physics) {
 void Battery::describe(Class<Battery>& c) {
     c.help("Stores what its bus has to spare, and makes up what it lacks.");
     describeBus(c);
-    c.parameter("capacity", &Battery::capacity_, "The energy that it gives from full").unit("Wh").fixed();
+    c.parameter("capacity", &Battery::capacity_, "The energy that it gives from full").unit("J").fixed();
     c.parameter("startCharge", &Battery::startCharge_, "As a share of the capacity").atLeast(0).atMost(1).fixed();
-    c.parameter("maxCharge", &Battery::maxCharge_, "The most that it takes").unit("W").atLeast(0);
-    c.parameter("maxDischarge", &Battery::maxDischarge_, "The most that it gives").unit("W").atLeast(0);
+    c.parameter("maxChargePower", &Battery::maxChargePower_, "The most that it takes").unit("W").atLeast(0);
+    c.parameter("maxDischargePower", &Battery::maxDischargePower_, "The most that it gives").unit("W").atLeast(0);
     c.parameter("efficiency", &Battery::efficiency_, "The share that it stores of what it takes").above(0).atMost(1);
     c.parameter("restart", &Battery::restart_, "Once empty, it gives nothing below this charge").atLeast(0).atMost(1);
-    c.output("energy", &Battery::energy_, "What it holds").unit("Wh");
+    c.output("energy", &Battery::energy_, "What it holds").unit("J");
     c.output("charge", &Battery::charge_, "As a share of the capacity");
     c.output("power", &Battery::power_, "What it took in the last step; negative if it gave").unit("W");
     c.state("empty", &Battery::empty_, "It has run out, and waits for the 'restart' charge");
@@ -49,20 +49,20 @@ void Battery::initialize() {
 }
 
 double Battery::canGive() const {
-    return *empty_ ? 0 : std::min(*maxDischarge_, *energy_ / stepHours());
+    return *empty_ ? 0 : std::min(*maxDischargePower_, *energy_ / stepLength());
 }
 
 double Battery::canTake() const {
-    return std::min(*maxCharge_, (*capacity_ - *energy_) / (*efficiency_ * stepHours()));
+    return std::min(*maxChargePower_, (*capacity_ - *energy_) / (*efficiency_ * stepLength()));
 }
 
 void Battery::noteShortage() {
-    if (*energy_ / stepHours() < *maxDischarge_) empty_ = true;
+    if (*energy_ / stepLength() < *maxDischargePower_) empty_ = true;
 }
 
 void Battery::observe(Physics& /*physics*/) {
     const double stored = *charging_ > 0 ? *efficiency_ * *charging_ : *charging_;
-    energy_ = std::clamp(finite(*energy_ + (stored * stepHours()), "energy"), 0.0, *capacity_);
+    energy_ = std::clamp(finite(*energy_ + (stored * stepLength()), "energy"), 0.0, *capacity_);
     charge_ = *energy_ / *capacity_;
     power_ = *charging_;
     charging_ = 0;

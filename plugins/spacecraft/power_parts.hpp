@@ -59,13 +59,12 @@ public:
     void noteShortage();
 
 private:
-    /// What one watt moves in a step, in Wh.
-    double stepHours() const { return seconds(worldPeriod()) / 3600; }
+    double stepLength() const { return seconds(worldPeriod()); }
 
     Parameter<double> capacity_;
     Parameter<double> startCharge_{1.0};
-    Parameter<double> maxCharge_{noLimit};
-    Parameter<double> maxDischarge_{noLimit};
+    Parameter<double> maxChargePower_{noLimit};
+    Parameter<double> maxDischargePower_{noLimit};
     Parameter<double> efficiency_{1.0};
     Parameter<double> restart_{0.05};
     Output<double> energy_;

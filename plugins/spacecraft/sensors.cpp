@@ -41,16 +41,16 @@ public:
         c.help("Reads the angular velocity in its own axes.");
         describeInstrument(c);
         describeGyro(c, {"noise", "bias", "drift", "range"});
-        c.output("rate", &Gyro::rate_, "The reading").unit("rad/s");
+        c.output("angularVelocity", &Gyro::angularVelocity_, "The reading").unit("rad/s");
     }
 
 private:
     bool read(Quaternion toWorld, Vector3 rate) override {
-        rate_ = readGyro(rotate(inverse(toWorld), rate));
+        angularVelocity_ = readGyro(rotate(inverse(toWorld), rate));
         return true;
     }
 
-    Output<Vector3> rate_;
+    Output<Vector3> angularVelocity_;
 };
 
 class StarTracker final : public Instrument {

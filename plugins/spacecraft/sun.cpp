@@ -1,8 +1,6 @@
 #include "sun.hpp"
 
-#include <chrono>
-#include <iomanip>
-#include <sstream>
+#include <vtb/text.hpp>
 
 namespace vtb::spacecraft {
 namespace {
@@ -26,18 +24,10 @@ double uncovered(double sun, double earth, double apart) {
 }  // namespace
 
 std::optional<double> daysSince2000(const std::string& date) {
-    using namespace std::chrono;
-    std::string text = date.ends_with('Z') ? date.substr(0, date.size() - 1) : date;
-    std::replace(text.begin(), text.end(), ' ', 'T');
-    if (text.size() == 10) text += "T00:00";
-    if (text.size() == 16) text += ":00";
-    std::tm parts{};
-    std::istringstream stream(text);
-    stream >> std::get_time(&parts, "%Y-%m-%dT%H:%M:%S");
-    const year_month_day given = year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
-    if (text.size() != 19 || stream.fail() || !given.ok()) return std::nullopt;
-    const double ofDay = ((parts.tm_hour * 3600.0) + (parts.tm_min * 60.0) + parts.tm_sec) / 86400;
-    return static_cast<double>((sys_days(given) - sys_days(year(2000) / 1 / 1)).count()) + ofDay - 0.5;
+    constexpr double noonOf2000 = 946'728'000;  // in seconds since 1970
+    const std::optional<std::int64_t> nanoseconds = parseTimestamp(trim(date));
+    if (!nanoseconds) return std::nullopt;
+    return ((static_cast<double>(*nanoseconds) / 1e9) - noonOf2000) / 86400;
 }
 
 Vector3 sunPosition(double days) {

@@ -20,7 +20,7 @@ struct Sky {
     double lightOn(Vector3 normal) const { return irradiance * std::max(0.0, dot(normal, sun)); }
 };
 
-/// Days since noon on 1 January 2000. Empty if the text is no ISO 8601 date, with or without a time in UTC.
+/// Days since noon on 1 January 2000. Empty if the text is no ISO 8601 date from 1900 to 2190.
 std::optional<double> daysSince2000(const std::string& date);
 /// From the Earth's centre, in the axes of the equator and equinox of that day.
 Vector3 sunPosition(double days);

@@ -18,12 +18,12 @@ void Link::describe(Class<Link>& c) {
     c.parameter("bitErrorRate", &Link::bitErrorRate_, "The chance that a bit is flipped, NULLs included")
         .atLeast(0)
         .atMost(1);
-    c.parameter("loss", &Link::loss_, "The chance that a packet vanishes unnoticed").atLeast(0).atMost(1);
-    c.parameter("window", &Link::window_, "The time over which load is measured").fixed();
+    c.parameter("dropRate", &Link::dropRate_, "The chance that a packet vanishes unnoticed").atLeast(0).atMost(1);
+    c.parameter("loadWindow", &Link::loadWindow_, "The time over which load is measured").fixed();
     c.state("running", &Link::running_, "Both ends are in Run");
     c.state("failures", &Link::failures_, "How often it has stopped running");
     c.state("parityErrors", &Link::parityErrors_, "Flipped bits");
-    c.state("dropped", &Link::dropped_, "Packets lost through 'loss' and 'drop'");
+    c.state("dropped", &Link::dropped_, "Packets lost through 'dropRate' and 'drop'");
     c.state("broken", &Link::broken_, "Packets under which it has failed");
     c.state("packets", &Link::packets_, "Packets carried from a to b");
     c.state("packetsBack", &Link::packetsBack_, "Packets carried from b to a");
@@ -52,7 +52,7 @@ void Link::describe(Class<Link>& c) {
 void Link::validate() {
     if (*rateBack_ != 0 && *rateBack_ < lowestRate)
         throw Error("'rateBack' must be at least 2 Mbit/s, or 0 for the same as 'rate'");
-    if (!*window_) throw Error("'window' must be longer than 0");
+    if (!*loadWindow_) throw Error("'window' must be longer than 0");
 }
 
 double Link::rate(bool forward) const {
@@ -84,11 +84,11 @@ void Link::drop(std::int64_t packets) {
 bool Link::swallowsNext() {
     if (!*measuring_) {
         measuring_ = true;
-        at(window_->tickAfter(now()), &Link::closeWindow);
+        at(loadWindow_->tickAfter(now()), &Link::closeWindow);
     }
     if (*toDrop_ > 0) {
         increase(toDrop_, -1);
-    } else if (*loss_ == 0 || lossDraws_.uniform() >= *loss_) {
+    } else if (*dropRate_ == 0 || lossDraws_.uniform() >= *dropRate_) {
         return false;
     }
     increase(dropped_);
@@ -115,12 +115,12 @@ void Link::closeWindow() {
         const double underway = end != nullptr ? end->bitsSent() / rate(forward) : 0;
         State<double>& taken = forward ? busy_ : busyBack_;
         const double sent = std::max(0.0, *taken + underway);
-        (forward ? load_ : loadBack_) = std::min(1.0, sent / seconds(*window_));
+        (forward ? load_ : loadBack_) = std::min(1.0, sent / seconds(*loadWindow_));
         taken = -underway;  // it is counted again as that packet ends
         busy = busy || sent > 0 || (end != nullptr && end->out().feed != Feed::Idle);
     }
     measuring_ = busy;
-    if (busy) at(window_->tickAfter(now()), &Link::closeWindow);
+    if (busy) at(loadWindow_->tickAfter(now()), &Link::closeWindow);
 }
 
 void Link::planBitError() {

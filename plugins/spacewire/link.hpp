@@ -45,8 +45,8 @@ private:
     Parameter<double> rateBack_;
     Parameter<bool> connected_{true};
     Parameter<double> bitErrorRate_;
-    Parameter<double> loss_;
-    Parameter<Period> window_{Duration{1'000'000}};
+    Parameter<double> dropRate_;
+    Parameter<Period> loadWindow_{Duration{1'000'000}};
 
     State<bool> running_;
     State<std::int64_t> failures_;

@@ -1,6 +1,7 @@
 #include <vtb/spacewire/rmap.hpp>
 
 #include <fmt/core.h>
+#include <boost/crc.hpp>
 
 #include <algorithm>
 
@@ -19,16 +20,6 @@ constexpr unsigned incrementBit = 0x04;
 constexpr unsigned pathWords = 0x03;
 constexpr std::size_t shortestCommand = 16;
 constexpr std::size_t longestModify = 8;
-
-constexpr std::array<std::uint8_t, 256> crcTable = [] {
-    std::array<std::uint8_t, 256> table{};
-    for (unsigned byte = 0; byte < table.size(); ++byte) {
-        unsigned rest = byte;
-        for (int bit = 0; bit < 8; ++bit) rest = (rest >> 1U) ^ ((rest & 1U) != 0 ? 0xE0U : 0U);
-        table[byte] = static_cast<std::uint8_t>(rest);
-    }
-    return table;
-}();
 
 void put(Bytes& out, std::uint64_t number, unsigned bytes = 1) {
     while (bytes-- > 0) out.push_back(static_cast<std::uint8_t>(number >> (8 * bytes)));
@@ -167,9 +158,7 @@ unsigned codeOf(const Command& command) {
 }  // namespace
 
 std::uint8_t crc(std::span<const std::uint8_t> bytes) {
-    std::uint8_t rest = 0;
-    for (const std::uint8_t byte : bytes) rest = crcTable[rest ^ byte];
-    return rest;
+    return boost::crc<8, 0x07, 0, 0, true, true>(bytes.data(), bytes.size());
 }
 
 std::string_view nameOf(Status status) {

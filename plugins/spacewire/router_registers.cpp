@@ -12,8 +12,7 @@ constexpr std::uint64_t routeBlock = 0x000;
 constexpr std::uint64_t deleteBlock = 0x400;
 constexpr std::uint64_t controlBlock = 0x800;
 constexpr std::uint64_t statusBlock = 0x880;
-constexpr std::uint64_t receivedBlock = 0x900;
-constexpr std::uint64_t sentBlock = 0x980;
+constexpr std::uint64_t sentBlock = 0x980;  // after that of received packets
 // Single registers.
 constexpr std::uint64_t portCountRegister = 0xA00;
 constexpr std::uint64_t runningRegister = 0xA04;

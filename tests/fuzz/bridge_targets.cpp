@@ -32,7 +32,7 @@ constexpr std::array ways{
     Way{Way::Role::Server, R"(Can protocol="socketcand")", canBus},
     Way{Way::Role::Client, R"(Can protocol="socketcand")", canBus},
     Way{Way::Role::Datagrams, R"(Can protocol="cannelloni")", canBus},
-    Way{Way::Role::Server, R"(SpaceWire protocol="ssdtp2" longest="100")",
+    Way{Way::Role::Server, R"(SpaceWire protocol="ssdtp2" maxSize="100")",
         R"(<spacewire.Sink name="s"/><Connector from="s:spw" to="b:spw"/>)"},
     Way{Way::Role::Datagrams, "Packets", ""},
     Way{Way::Role::Datagrams, R"(Signals outputs="x:m on:boolean n:integer" format="float32be")", ""},

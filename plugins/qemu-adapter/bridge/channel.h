@@ -27,6 +27,7 @@ enum Order {
     OrderLoad,
 };
 
+// Snapshots hold these numbers, so add only at the end.
 enum Stop {
     StopLimit,
     StopAsleep,  // until `deadline`, or for good if that is negative

@@ -41,7 +41,7 @@ TEST_CASE("the proxy of a computer has the ports of qemu.Obc, with bridges and w
     CHECK(zynq.size() == 12);
     CHECK(portsOf("<bridge.Obc name='obc' pins='7 9'/>") == zynq);
     CHECK(portsOf(R"(<bridge.Obc name="obc" pins="7 9"><bridge.Serial name="uart0"/><bridge.Can name="can1"/>
-        <bridge.SpaceWire name="spw"/><bridge.Signals inputs="power:boolean gpio7.in:boolean" outputs="gpio9.out:boolean"/>
+        <bridge.SpaceWire name="spw"/><bridge.Signals inputs="powered:boolean gpio7.in:boolean" outputs="gpio9.out:boolean"/>
         </bridge.Obc>)") == zynq);
     CHECK(portsOf("<bridge.Obc name='obc' board='mps2-an385' pins='0'/>") ==
           portsOf("<qemu.Obc name='obc' board='mps2-an385' firmware='firmware/blink-mps2-an385.elf' pins='0'/>"));

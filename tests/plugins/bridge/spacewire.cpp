@@ -49,14 +49,14 @@ TEST_CASE_FIXTURE(LinkRig, "SSDTP2 carries packets, fragments, EEPs and time-cod
 }
 
 TEST_CASE_FIXTURE(LinkRig, "an SSDTP2 peer that leaves or sends garbage takes the link down, and can come back") {
-    start("listen='0' longest='4'");
+    start("listen='0' maxSize='4'");
     CHECK(at("link:running") == 0);
     Peer near = connect("b");
     awaitRun();
     near.write(ssdtp("00", "01 02 03 04 05") + ssdtp("02", "01 02 03") + ssdtp("00", "04 05") + ssdtp("00", "07"));
     expect(far, ssdtp("00", "07"));
     runUntil("b:rejected", 2);
-    CHECK_CONTAINS(log, "longer than 'longest'");
+    CHECK_CONTAINS(log, "longer than 'maxSize'");
 
     near.write(ssdtp("00", "08 09").substr(0, 13));
     near = Peer();

@@ -1,5 +1,7 @@
 #include "network.hpp"
 
+#include <vtb/digest.hpp>
+
 #include <vtb/connector.hpp>
 
 #include <random>
@@ -60,7 +62,7 @@ TEST_CASE("a frame on the wire blocks a more urgent one") {
     net['b'].offer("000#", 1_ns);
     net.until(300_ms);
     CHECK(net['b'].all(Said::Sent).at(0).message.latency == 126_us + 50_us - 1_ns);
-    CHECK(net.at("bus:worstLatency") == doctest::Approx(175.999e-6));
+    CHECK(net.at("bus:maxLatency") == doctest::Approx(175.999e-6));
     CHECK(net.at("bus:meanLatency") == doctest::Approx((123e-6 + 175.999e-6) / 2));
     CHECK(net.database().property("bus:busyTime").get() == Value(126_us + 53_us));
     CHECK(net.at("bus:bytes") == 8);
@@ -85,7 +87,7 @@ TEST_CASE("a queue goes by priority or by arrival, and is bounded") {
         CHECK(net['b'].frames() ==
               (order == QueueOrder::Fifo ? Texts{"300#", "200#", "100#"} : Texts{"300#", "100#", "200#"}));
         CHECK(net['a'].all(Said::Failed).at(0).message.cause == Cause::QueueFull);
-        CHECK(net.at("bus:dropped") == 1);
+        CHECK(net.at("bus:unsent") == 1);
     }
 }
 
@@ -109,7 +111,7 @@ TEST_CASE("offers can be withdrawn, replaced or tried only once") {
     for (const CanProbe::Heard& each : a.all(Said::Failed)) causes.push_back(each.message.cause);
     CHECK(causes == std::vector{Cause::Withdrawn, Cause::Replaced, Cause::Malformed});
     CHECK(net['c'].all(Said::Failed).at(0).message.cause == Cause::ArbitrationLost);
-    CHECK(net.at("bus:dropped") == 4);
+    CHECK(net.at("bus:unsent") == 4);
 }
 
 TEST_CASE("filters choose what is received, but all is acknowledged") {
@@ -139,7 +141,7 @@ TEST_CASE("two ports of one node are told apart, and ports come and go during a 
     net.until(4_ms);
     CHECK(a.frames() == Texts{"123#"});
     CHECK(net.at("bus:errorFrames") == 1);
-    CHECK(net.at("bus:dropped") == 1);
+    CHECK(net.at("bus:unsent") == 1);
 }
 
 TEST_CASE("a connector can intercept what the plugin's own nodes receive") {
@@ -186,13 +188,19 @@ TEST_CASE("the worst latencies of random traffic stay within response-time analy
         }
         CanNetwork net("", body);
         net.until(3_s);
-        CHECK(net.at("bus:dropped") == 0);
+        CHECK(net.at("bus:unsent") == 0);
         for (std::size_t i = 0; i < streams.size(); ++i) {
-            const double seen = (net.at(fmt::format("{}:worstLatency", i)) * 1e6) + 3;
+            const double seen = (net.at(fmt::format("{}:maxLatency", i)) * 1e6) + 3;
             CHECK(seen <= worstResponse(streams, i));
             CHECK(net.at(fmt::format("{}:sent", i)) >= std::floor(3e6 / streams[i].period) - 10);
             closest = std::max(closest, seen / worstResponse(streams, i));
         }
     }
     CHECK(closest > 0.85);  // random data takes about 85 % of the longest frame's time
+}
+
+TEST_CASE("a message names its port in a way that outlasts a change of the class's members") {
+    CanNetwork net("a");
+    CHECK(Message::reset(net['a'].port).port == static_cast<std::uint32_t>(Digest().add("can").value()));
+    CHECK(Message::reset(net['a'].other).port == static_cast<std::uint32_t>(Digest().add("other").value()));
 }

@@ -176,8 +176,8 @@ TEST_CASE("dropped frames are acknowledged, counted and not received") {
     CHECK(net.at("c:received") == 2000 - 3);
     net.post(Command::set("bus:dropRate", "0.25"));
     net.until(3_s);
-    CHECK(std::abs(net.at("bus:lost") - 253) < 4 * std::sqrt(1000 * 0.25 * 0.75));
-    CHECK(net.at("c:received") + net.at("bus:lost") == 4000);
+    CHECK(std::abs(net.at("bus:dropped") - 253) < 4 * std::sqrt(1000 * 0.25 * 0.75));
+    CHECK(net.at("c:received") + net.at("bus:dropped") == 4000);
     CHECK(net.at("hit:received") == 2000);
     CHECK(net.at("hit:sent") == 2000);
 }

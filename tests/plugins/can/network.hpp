@@ -18,11 +18,11 @@ public:
     };
 
     static void describe(Class<CanProbe>& c) {
-        c.port("can", &CanProbe::port, can::nodePort(), &CanProbe::hear, "To a bus");
-        c.port("other", &CanProbe::other, can::nodePort(), &CanProbe::hear, "To a bus");
+        c.port("can", &CanProbe::port, can::nodeKind(), &CanProbe::hear, "To a bus");
+        c.port("other", &CanProbe::other, can::nodeKind(), &CanProbe::hear, "To a bus");
     }
     void say(const can::Message& message, Duration delay = {}) {
-        send(message.port == port.member().index ? port : other, message, delay);
+        send(message.port == can::Message::keyOf(port) ? port : other, message, delay);
     }
     void offer(const std::string& frame, Duration delay = {}, std::uint64_t tag = 0) {
         say(can::Message::offer(port, can::parseFrame(frame), tag), delay);

@@ -72,9 +72,9 @@ TEST_CASE("divergence and NaN stop the run with node and time") {
     trial.until(0.005).database().property("w/push:force").publish(Vector3{std::nan(""), 0, 0});
     CHECK_ERROR(trial.until(1), "w at 0.005 s: 'w/push': its force or torque is not a finite number");
     CHECK_ERROR(Trial(world("<.Shape form='plane'/><.Body mass='1' at='0 0 0.6'><.Shape size='1 1 1'/></.Body>",
-                            "period='1 ms' mostContacts='2'"))
+                            "period='1 ms' maxContacts='2'"))
                     .until(1),
-                "more than 2 contacts; raise 'mostContacts'");
+                "more than 2 contacts; raise 'maxContacts'");
 }
 
 TEST_CASE("MuJoCo neither prints nor writes its log") {

@@ -1,5 +1,7 @@
 #include "worlds.hpp"
 
+#include <vtb/snapshot.hpp>
+
 using namespace vtb;
 using namespace vtb::mechanics;
 
@@ -219,4 +221,17 @@ TEST_CASE("a robot on two wheels is balanced through its IMU") {
         }
         CHECK((trial.vector("body:position").z > 0.199) == (gain > 0));
     }
+}
+
+TEST_CASE("a snapshot names the MuJoCo whose state it holds, and a damaged state is refused") {
+    Trial trial(space(dockedPair));
+    const Texts programs = trial.until(0.01).snapshot().facts().programs;
+    REQUIRE(programs.size() == 1);
+    CHECK(programs[0].starts_with("MuJoCo 2."));
+
+    Node& node = trial.database().resolveNode("w", trial.database().root());
+    PrivateState state;
+    node.saveState(state);
+    state.bytes.resize(state.bytes.size() / 2);
+    CHECK_THROWS_AS(node.restoreState(state), Error);
 }

@@ -154,7 +154,7 @@ TEST_CASE("the flagship's computers run apart from its physics once links lie be
     const Outcome refusal = shell(scratch, "vtb run computers.xml --distributed");
     CHECK(refusal.status == 2);
     CHECK_CONTAINS(refusal.err,
-                   "world/craft/b/module/obc:power joins the partitions 'physics' and 'computer' with no lookahead");
+                   "world/craft/b/module/obc:powered joins the partitions 'physics' and 'computer' with no lookahead");
 
     checkSameDistributed(scratch, "$SOURCE/models/spacecraft-distributed.xml");
     const Outcome late = shell(scratch,

@@ -37,8 +37,8 @@ TEST_CASE("without power a computer stands still, and it comes back with its RAM
     for (const std::string& board : boards) {
         const Probe probe{board, "w", "", counters,
                           action("3 ms", "call='obc:reset'") + action("4 ms", "call='terminal:write' value='w'") +
-                              action("8 ms", "set='obc:power' value='false'") + action("9 ms", "call='obc:reset'") +
-                              action("14 ms", "set='obc:power' value='true'") +
+                              action("8 ms", "set='obc:powered' value='false'") + action("9 ms", "call='obc:reset'") +
+                              action("14 ms", "set='obc:powered' value='true'") +
                               action("15 ms", "call='terminal:write' value='a'")};
         Rig rig(probe);
         rig.until(7_ms);
@@ -68,7 +68,7 @@ TEST_CASE("a watchdog resets a guest that sleeps") {
 }
 
 TEST_CASE("a computer can start without power") {
-    Rig rig({"zynq7000", "", "power='false'", counters, action("10 ms", "set='obc:power' value='true'")});
+    Rig rig({"zynq7000", "", "powered='false'", counters, action("10 ms", "set='obc:powered' value='true'")});
     rig.until(9_ms);
     CHECK(rig["obc/boots:value"] == 0);
     rig.run();

@@ -284,7 +284,7 @@ TEST_CASE("a SpaceWire link goes down with the computer's power, and time-codes 
     CHECK((rig.dma().read(0x08) & 8) == 8);
     CHECK(rig.dma().read(0x30) >= 3);
     CHECK(rig["far:running"] == 1);
-    rig.device<Node>("obc").set("power", false);
+    rig.device<Node>("obc").set("powered", false);
     rig.wait(100_us);
     CHECK(rig["far:running"] == 0);
 }

@@ -16,7 +16,7 @@ TEST_CASE("the examples pass their checks, and fail them when they are broken") 
     CHECK(blink.status == 0);
     CHECK_CONTAINS(blink.err, "press 1 at 123 ms");
     CHECK(run("blink", "--set obc:board=zynq7000 --set obc:firmware=firmware/blink-zynq7000.elf").status == 0);
-    CHECK(run("blink", "--set obc:power=false").status == 1);
+    CHECK(run("blink", "--set obc:powered=false").status == 1);
     CHECK(run("two-computers", "").status == 0);
     const Outcome cut = run("two-computers", "--set cable:connected=false");
     CHECK(cut.status == 1);

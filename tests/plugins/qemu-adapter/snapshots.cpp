@@ -59,7 +59,7 @@ TEST_CASE("a branch runs a QEMU of its own on another thread") {
     Rig rig(probe);
     rig.until(6_ms);
     Forecast same(rig, {}, Time() + 20_ms, {{"obc/result:value"}, 1_ms});
-    Forecast off(rig, {Command::set("obc:power", false)}, Time() + 20_ms, {{"obc/result:value"}, 1_ms});
+    Forecast off(rig, {Command::set("obc:powered", false)}, Time() + 20_ms, {{"obc/result:value"}, 1_ms});
     rig.run();
     CHECK(rig["obc/result:value"] != 0);
     CHECK(same.wait().columns[0].back().as<double>() == rig["obc/result:value"]);

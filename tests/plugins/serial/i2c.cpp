@@ -69,7 +69,7 @@ TEST_CASE("the lower address wins the bus and a babbler starves the rest") {
     const Texts all{"r", "d", "s", "e"};
     CHECK(after(two, all, "s:latency") == 480e-6);
     CHECK(after(two, all, "r:latency") == 960e-6);
-    CHECK(after(two, all, "bus:arbitrationLosses") == 1);
+    CHECK(after(two, all, "bus:lostArbitrations") == 1);
     // Its transfers of 11 clocks end at 50.05 ms.
     CHECK(
         after(two + "<Set path='s:babbling' value='true'/><scenario.Action at='50 ms' set='s:babbling' value='false'/>",

@@ -77,7 +77,7 @@ TEST_CASE("attitude sensors read in their own axes") {
                   alwaysSunny,
               "10 ms", 2));
     const Vector3 up{0, 0.5, std::sqrt(0.75)};
-    CHECK(trial.until(1).miss("b/f/g:rate", 0.1 * up + Vector3{0.01, 0, 0}) < 1e-12);
+    CHECK(trial.until(1).miss("b/f/g:angularVelocity", 0.1 * up + Vector3{0.01, 0, 0}) < 1e-12);
     CHECK(trial.miss("b/f/s:direction", up) < 1e-4);  // the parallax of the orbit
     const Quaternion error = inverse(turnAbout({0, 0, 1}, 0.08) * turnAbout({1, 0, 0}, pi / 6)) *
                              trial.read<Quaternion>("b/f/t:orientation");
@@ -111,7 +111,7 @@ TEST_CASE("the sensors' noise has the deviation that is asked for") {
     std::array<double, 4> squares{};
     for (int step = 1; step <= 2000; ++step) {
         const auto turn = trial.until(step).read<Quaternion>("t:orientation");
-        const std::array scaled{trial.vector("g:rate").x / 0.01, trial.vector("s:direction").y / 0.02,
+        const std::array scaled{trial.vector("g:angularVelocity").x / 0.01, trial.vector("s:direction").y / 0.02,
                                 2 * turn.x / 0.001, 2 * turn.z / 0.005};
         for (std::size_t i = 0; i < 4; ++i) squares[i] += scaled[i] * scaled[i];
     }

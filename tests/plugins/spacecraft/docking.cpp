@@ -11,7 +11,7 @@ namespace {
 std::string twoModules(const std::string& ofB = "at='0 0 2'", const std::string& ofBoth = "") {
     return "<.Assembly name='s' " + ofBoth +
            "><.Body name='a' mass='100' inertia='10 12 15'>"
-           "<:PowerBus name='bus'/><:Battery name='cell' bus='bus' capacity='100'/>"
+           "<:PowerBus name='bus'/><:Battery name='cell' bus='bus' capacity='100 Wh'/>"
            "<:ThermalMass name='m' capacity='1000' temperature='320'/><spacewire.Source name='n' size='8' period='5 "
            "ms'/>"
            "<:Dock name='dock' at='0 0 1' bus='bus' heats='m'/><Connector from='n:spw' to='dock:spw'/></.Body>"
@@ -36,7 +36,7 @@ void checkCrossing(Trial& trial, double from, bool expected) {
     CHECK(trial.read<bool>("s/b/dock:docked") == expected);
     CHECK(trial.read<bool>("s/b/load:powered") == expected);
     CHECK(trial.real("s/b/bus:imported") == (expected ? 36 : 0));
-    CHECK(std::abs(energy - trial.real("s/a/cell:energy") - (expected ? 0.001 : 0)) < 1e-12);
+    CHECK(std::abs(energy - trial.real("s/a/cell:energy") - (expected ? 36 * 0.1 : 0)) < 1e-12 * 3600);
     CHECK((trial.real("s/b/m:temperature") > temperature) == expected);
     CHECK(trial.read<std::int64_t>("s/b/n:packets") - packets == (expected ? 20 : 0));
 }
@@ -132,7 +132,7 @@ TEST_CASE("three included modules dock in a ring that outlasts one opening") {
     }
     const Document model =
         craft(ring +
-                  "<:Battery bus='f0/m/bus' capacity='10'/><Set path='f1/m/hull/wheel:torque' value='0.1'/>"
+                  "<:Battery bus='f0/m/bus' capacity='10 Wh'/><Set path='f1/m/hull/wheel:torque' value='0.1'/>"
                   "<spacewire.Source name='from' address='40' size='8' period='10 ms'/>"
                   "<spacewire.Sink name='to' logicalAddress='64'/>"
                   "<Connector from='from:spw' to='f0/m/router:port3'/><Connector from='to:spw' to='f2/m/router:port3'/>"
@@ -186,7 +186,7 @@ TEST_CASE("a computer boots as its module docks and stops as it leaves") {
     }
     const std::string computer = twoModules() + mated + "<qemu.Obc name='obc' board='zynq7000' firmware='" + firmware +
                                  "'><qemu.Variable name='boots'/></qemu.Obc>"
-                                 "<Connector from='s/b/load:powered' to='obc:power'/>";
+                                 "<Connector from='s/b/load:powered' to='obc:powered'/>";
     const auto boots = [](const Trial& trial) { return realAt(trial, "w/obc/boots:value"); };
     Trial docked(craft(computer, "10 ms"));
     CHECK(boots(docked.until(0.009)) == 1);

@@ -53,7 +53,7 @@ TEST_CASE("a battery feeds a load until its energy is gone as heat") {
               "<:ThermalMass name='m' capacity='100' temperature='300'/><:Load name='idle' bus='p'/>",
               "1 s", 200));
     CHECK(trial.read<bool>("l:powered"));
-    CHECK(relativeError(trial.until(50).real("c:energy"), 0.504) < 1e-12);
+    CHECK(relativeError(trial.until(50).real("c:energy"), 0.504 * 3600) < 1e-12);
     CHECK(trial.until(100).read<bool>("l:powered"));
     CHECK(!trial.until(101).read<bool>("l:powered"));
     CHECK(relativeError(trial.until(200).real("m:temperature"), 336) < 1e-12);
@@ -64,20 +64,21 @@ TEST_CASE("a battery's energy over an orbit is what sun and load leave") {
     const Document model = craft(
         "<:Orbit j2='0' semiMajorAxis='7000 km' fixedSun='1 0 0'/><:PowerBus name='p'/><:Load bus='p' demand='100'/>"
         "<:SolarPanel bus='p' area='1' efficiency='0.2' rollPitchYaw='0 45 0 deg'/>"
-        "<:Battery name='c' bus='p' capacity='500' startCharge='0.5' efficiency='0.9'/>",
+        "<:Battery name='c' bus='p' capacity='500 Wh' startCharge='0.5' efficiency='0.9'/>",
         "1 s", 5829);
     const double period = 2 * pi * std::sqrt(std::pow(7e6, 3) / mu);
     const double dark = period / pi * std::asin(earth / 7e6);
     const double gain = (0.9 * ((0.2 * 1361 * std::sqrt(0.5)) - 100) * (period - dark)) - (100 * dark);
-    CHECK(std::abs(Trial(model).until(5829).real("c:energy") - (250 + (gain / 3600))) < 0.05);
+    CHECK(std::abs(Trial(model).until(5829).real("c:energy") - ((250 * 3600) + gain)) < 0.05 * 3600);
     checkTimeTravel(model, {500_ms, 3000_s});
 }
 
 TEST_CASE("a shortage sheds the lowest priority and a full battery takes nothing") {
-    Trial trial(craft(alwaysSunny + "<:PowerBus name='p'/><:SolarPanel bus='p' efficiency='0.1' tracking='true' "
-                                    "rollPitchYaw='2 0 0'/><:Battery name='c' bus='p' capacity='10' maxDischarge='20'/>"
-                                    "<:Load name='low' bus='p' demand='100'/>"
-                                    "<:Load name='high' bus='p' demand='80' priority='1'/>",
+    Trial trial(craft(alwaysSunny +
+                          "<:PowerBus name='p'/><:SolarPanel bus='p' efficiency='0.1' tracking='true' "
+                          "rollPitchYaw='2 0 0'/><:Battery name='c' bus='p' capacity='10 Wh' maxDischargePower='20'/>"
+                          "<:Load name='low' bus='p' demand='100'/>"
+                          "<:Load name='high' bus='p' demand='80' priority='1'/>",
                       "1 s", 10));
     CHECK(trial.until(2).read<bool>("high:powered"));
     CHECK(!trial.read<bool>("low:powered"));
@@ -88,9 +89,10 @@ TEST_CASE("a shortage sheds the lowest priority and a full battery takes nothing
 }
 
 TEST_CASE("an empty battery waits for its restart charge") {
-    Trial trial(craft(alwaysSunny + "<:PowerBus name='p'/><:SolarPanel bus='p' efficiency='0.1'/>"
-                                    "<:Battery bus='p' capacity='10' startCharge='0' maxCharge='35' restart='0.1'/>"
-                                    "<:Load name='l' bus='p' demand='200'/>",
+    Trial trial(craft(alwaysSunny +
+                          "<:PowerBus name='p'/><:SolarPanel bus='p' efficiency='0.1'/>"
+                          "<:Battery bus='p' capacity='10 Wh' startCharge='0' maxChargePower='35' restart='0.1'/>"
+                          "<:Load name='l' bus='p' demand='200'/>",
                       "1 s", 200));
     for (int time = 0; time <= 103; ++time) CHECK(!trial.until(time).read<bool>("l:powered"));  // 3600 J / 35 W
     CHECK(trial.until(104).read<bool>("l:powered"));

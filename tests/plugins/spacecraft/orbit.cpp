@@ -37,7 +37,7 @@ TEST_CASE("J2 turns the node at the rate of first-order theory") {
         const double rate = -1.5 * 1.08262668e-3 * std::pow(earth / axis, 2) * 2 * pi / keplerPeriod(axis) *
                             std::cos(degrees * pi / 180);
         // The theory is for mean elements, which differ from those given by a few times J2.
-        CHECK(relativeError(trial.until(time).real("o:node"), rate * time) < 0.005);
+        CHECK(relativeError(trial.until(time).real("o:ascendingNode"), rate * time) < 0.005);
     }
 }
 
@@ -75,6 +75,8 @@ TEST_CASE("the sun stands where the seasons of the year 2000 put it") {
     CHECK(norm(sunOn("2000-03-20T07:35:00Z") - Vector3{1, 0, 0}) < 3e-4);
     CHECK(norm(sunOn("2000-06-21 01:48") - Vector3{0, std::cos(tilt), std::sin(tilt)}) < 3e-4);
     CHECK(sunOn("2000-06-21") == sunOn("2000-06-21T00:00:00"));
+    CHECK(sunOn("2000-06-21") == sunOn("2000-06-21T00:00:00.000Z"));
+    CHECK(sunOn("2000-06-21") == sunOn("2000-06-21T02:00:00+02:00"));
 }
 
 TEST_CASE("impossible orbits are refused by name") {

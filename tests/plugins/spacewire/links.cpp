@@ -148,12 +148,13 @@ TEST_CASE("bit errors and losses come at their seeded rates") {
     CHECK(noisy["s:sent"] == noisy["k:packets"]);
     CHECK(noisy["s:dropped"] == noisy["l:broken"]);
     CHECK(noisy["k:errors"] > 900);
-    Network lossy(pair("count='4000'", "loss='0.25'"));
+    Network lossy(pair("count='4000'", "dropRate='0.25'"));
     CHECK(std::abs(lossy.until(10_ms)["l:dropped"] - 1000) < 4 * 28);
     CHECK(lossy["k:packets"] + lossy["l:dropped"] == 4000);
     Network dropping(pair("count='5'") + action("0", "call='l:drop' value='2'"));
     CHECK(dropping.until(1_ms)["k:packets"] == 3);
-    checkTimeTravel(shortModel(pair("period='9 us' random='true'", "bitErrorRate='2e-5' loss='0.1'")), {300_us, 1_ms});
+    checkTimeTravel(shortModel(pair("period='9 us' random='true'", "bitErrorRate='2e-5' dropRate='0.1'")),
+                    {300_us, 1_ms});
 }
 
 TEST_CASE("a full queue drops and counts") {

@@ -2,7 +2,7 @@
 
 /// Frames, and what a node and a `can.Bus` say to each other. Any Component can take part:
 ///
-///     c.port("can", &My::can_, vtb::can::nodePort(), &My::hear, "To a CAN bus");
+///     c.port("can", &My::can_, vtb::can::nodeKind(), &My::hear, "To a CAN bus");
 ///     send(can_, vtb::can::Message::offer(can_, frame, tag));
 ///     void hear(vtb::MessagePort& port, const vtb::can::Message& message);
 ///
@@ -150,7 +150,7 @@ struct Message {
     };
 
     Type type = Type::Offer;
-    std::uint32_t port = 0;  ///< From a node: the index of its port's member, to tell apart two on one bus.
+    std::uint32_t port = 0;  ///< Internal. From a node: tells apart two of its ports on one bus.
     std::uint64_t tag = 0;   ///< The node's own name for an offer.
     Frame frame;
     bool replaces = false;  ///< Of an Offer: as in a mailbox, it takes the place of a waiting one with its tag.
@@ -161,17 +161,20 @@ struct Message {
     Status status;
     Settings settings;
 
+    /// Internal. It follows from the name, so a message in a snapshot finds its port when the class has gained members.
+    static std::uint32_t keyOf(const MessagePort& port) { return static_cast<std::uint32_t>(port.member().nameDigest); }
+
     static Message offer(const MessagePort& from, Frame frame, std::uint64_t tag = 0) {
-        return {.type = Type::Offer, .port = from.member().index, .tag = tag, .frame = std::move(frame)};
+        return {.type = Type::Offer, .port = keyOf(from), .tag = tag, .frame = std::move(frame)};
     }
     static Message withdraw(const MessagePort& from, std::uint64_t tag) {
-        return {.type = Type::Withdraw, .port = from.member().index, .tag = tag};
+        return {.type = Type::Withdraw, .port = keyOf(from), .tag = tag};
     }
     static Message configure(const MessagePort& from, Settings settings) {
-        return {.type = Type::Configure, .port = from.member().index, .settings = std::move(settings)};
+        return {.type = Type::Configure, .port = keyOf(from), .settings = std::move(settings)};
     }
-    static Message recover(const MessagePort& from) { return {.type = Type::Recover, .port = from.member().index}; }
-    static Message reset(const MessagePort& from) { return {.type = Type::Reset, .port = from.member().index}; }
+    static Message recover(const MessagePort& from) { return {.type = Type::Recover, .port = keyOf(from)}; }
+    static Message reset(const MessagePort& from) { return {.type = Type::Reset, .port = keyOf(from)}; }
 
     static void describe(Record<Message>& r) {
         r.name("can.Message").field("type", &Message::type).field("port", &Message::port).field("tag", &Message::tag);
@@ -182,6 +185,6 @@ struct Message {
 };
 
 /// The kind of a node's port, "can.Node". It takes one connector, to the `nodes` of a `can.Bus`.
-VTB_EXPORT const PortKind& nodePort();
+VTB_EXPORT PortKind nodeKind();
 
 }  // namespace vtb::can

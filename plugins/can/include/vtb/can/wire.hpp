@@ -1,5 +1,7 @@
 #pragma once
 
+/// Internal. The bits of a frame, for the bus and its tests.
+
 #include <vtb/can/can.hpp>
 
 namespace vtb::can {

@@ -38,11 +38,12 @@ private:
     RandomStream random_;
 };
 
+/// Internal.
 inline Vector3 saturated(Vector3 v, double range) {
     return {std::clamp(v.x, -range, range), std::clamp(v.y, -range, range), std::clamp(v.z, -range, range)};
 }
 
-/// Gives a Sensor the errors of a gyro.
+/// Internal. Gives a Sensor the errors of a gyro.
 template <class Base>
 class Gyroscopic : public Base {
 protected:

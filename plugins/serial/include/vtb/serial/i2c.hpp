@@ -27,7 +27,7 @@ struct I2cMessage {
     Duration stretch;    ///< How long the target holds the clock.
 
     static void describe(Record<I2cMessage>& r) {
-        r.name("I2cMessage")
+        r.name("serial.I2cMessage")
             .field("step", &I2cMessage::step)
             .field("address", &I2cMessage::address)
             .field("reading", &I2cMessage::reading)
