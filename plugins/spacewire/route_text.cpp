@@ -1,5 +1,7 @@
 #include "routes.hpp"
 
+#include <vtb/text.hpp>
+
 #include <fmt/core.h>
 
 #include <charconv>
@@ -39,13 +41,13 @@ private:
 
     bool take(std::string_view word) {
         rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
-        if (!rest_.starts_with(word)) return false;
+        if (lowerCase(rest_.substr(0, word.size())) != word) return false;
         rest_.remove_prefix(word.size());
         return true;
     }
 
     std::optional<int> number() {
-        const int base = take("0x") || take("0X") ? 16 : 10;
+        const int base = take("0x") ? 16 : 10;
         int value = 0;
         const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value, base);
         if (error != std::errc()) return std::nullopt;

@@ -25,7 +25,9 @@ void Terminal::describe(Class<Terminal>& c) {
     c.port("spw", &Terminal::spw_, cableKind(), "To a link, or straight to a router's port");
     c.parameter("enabled", &Terminal::enabled_, "False keeps the link down");
     c.parameter("autoStart", &Terminal::autoStart_, "It waits for the far end to start the link");
-    c.parameter("queue", &Terminal::queue_, "Packets that can wait to be sent").atLeast(1).atMost(1 << 20);
+    c.parameter("queue", &Terminal::queue_, "Packets that can wait to be sent, within 256 MiB")
+        .atLeast(1)
+        .atMost(1 << 20);
     c.parameter("hold", &Terminal::hold, "It begins to take no further packet, so that the network backs up");
     c.parameter("babbling", &Terminal::babbling_, "A fault: it fills every gap with packets of nonsense");
     c.parameter("babbleAddress", &Terminal::babbleAddress_, "The bytes that lead those packets");
@@ -45,6 +47,7 @@ void Terminal::describe(Class<Terminal>& c) {
     c.state("latency", &Terminal::latency_, "From when the last packet was queued until then");
     c.state("maxLatency", &Terminal::maxLatency_, "The longest such time");
     c.state("meanLatency", &Terminal::meanLatency_, "Their mean").unit("s");
+    c.state("queuedBytes", &Terminal::queuedBytes_, "Of the packets that wait").hidden();
     c.state("wasEnabled", &Terminal::wasEnabled_, "What 'enabled' was when last looked at").hidden();
 }
 
@@ -61,10 +64,13 @@ void Terminal::resume() {
 }
 
 bool Terminal::submit(Packet packet, std::int64_t tag) {
-    if (end().queued() >= *queue_) {
+    constexpr std::int64_t mostQueuedBytes = 256 << 20;
+    const std::int64_t size = std::ssize(packet.data);
+    if (end().queued() >= *queue_ || *queuedBytes_ + size > mostQueuedBytes) {
         increase(dropped_);
         return false;
     }
+    increase(queuedBytes_, size);
     End::batch([&] { end().enqueue({std::move(packet), time(), tag}); });
     queued_ = end().queued();
     return true;
@@ -76,12 +82,14 @@ void Terminal::dropQueue() {
         finished(end().dequeue().tag, false);
     }
     queued_ = 0;
+    queuedBytes_ = 0;
 }
 
 void Terminal::offer(End& end) {
     if (end.queued() == 0) refill();
     if (end.queued() == 0 && *babbling_) submit(countingPacket(babbleAddress(), *babbleSize_, *sent_));
     if (end.queued() == 0) return;
+    increase(queuedBytes_, -std::ssize(end.out().queue[end.out().queueStart].packet.data));
     end.sendQueued();
     queued_ = end.queued();
 }

@@ -59,6 +59,7 @@ private:
     State<std::int64_t> linkErrors_;
     State<std::int64_t> sent_;
     State<std::int64_t> queued_;
+    State<std::int64_t> queuedBytes_;
     State<std::int64_t> dropped_;
     State<std::int64_t> packets_;
     State<std::int64_t> bytes_;

@@ -157,6 +157,13 @@ TEST_CASE("bit errors and losses come at their seeded rates") {
                     {300_us, 1_ms});
 }
 
+TEST_CASE("a queue holds 256 MiB at most, and has room again once a packet has left") {
+    Network net(pair("period='1 us' count='9' size='33554432'"));
+    CHECK(net.until(10_us)["s:queued"] == 8);
+    CHECK(net["s:dropped"] == 1);
+    CHECK(net.until(30_us)["s:queuedBytes"] == 7 * 33554432);
+}
+
 TEST_CASE("a full queue drops and counts") {
     Network net(pair("period='1 us' count='10' queue='4'"));
     net.run();

@@ -197,7 +197,8 @@ TEST_CASE("routes are computed from the topology, and anew on request") {
 }
 
 TEST_CASE("routes are read as people write them, and a wrong one is quoted") {
-    for (const char* routes : {"40:3", " 0x28 : 3 ", "39:4, 40:3", "39:4;40:3;", "32-50:3", "40:3, 4", "39:4&#10;40:3"})
+    for (const char* routes : {"40:3", " 0x28 : 3 ", "39:4, 40:3", "39:4;40:3;", "32-50:3", "40:3, 4", "39:4&#10;40:3",
+                               "39:None 41:4:DELETE 0X28:3"})
         CHECK(Network(star(fmt::format("routes='{}'", routes), one + "address='28'")).until(1_ms)["x:packets"] == 1);
     const auto findings = [](const std::string& routes) {
         return findingsIn(shortModel(router("r", "routes='" + routes + "'")));
