@@ -30,6 +30,12 @@ ModelPointer compileModel(const std::string& text, const std::string& file) {
     std::string message = error.data();
     std::replace(message.begin(), message.end(), '\n', ' ');
     message = message.substr(0, message.find(", line "));  // of the rewritten text, not of the file
+    if (message.find("allocate memory") != std::string::npos || message.find("create mjData") != std::string::npos) {
+        throw Error(
+            {file},
+            "the mechanism is too large for MuJoCo, whose memory grows with the square of the bodies, couplings and "
+            "'maxContacts'; have fewer, or several worlds");
+    }
     const bool isUnknown =
         message.find("unrecognized") != std::string::npos || message.find("invalid keyword") != std::string::npos;
     throw Error({file}, fmt::format("MuJoCo {} refuses it: {}{}", mj_versionString(), message,

@@ -17,6 +17,11 @@ World* worldAbove(const Node& node) {
     return outermost;
 }
 
+template <class Kind>
+std::size_t countOf(const std::vector<Part*>& parts) {
+    return std::ranges::count_if(parts, [](const Part* part) { return dynamic_cast<const Kind*>(part) != nullptr; });
+}
+
 }  // namespace
 
 void World::describe(Class<World>& c) {
@@ -62,11 +67,12 @@ void World::initialize() {
     if (worldAbove(*this) != nullptr) return;
     for (Node* node = firstChild(); node != nullptr; node = node->nextUnder(*this)) database().prepare(*node);
     const std::vector<Part*> parts = findParts();
-    const std::size_t welds = std::count_if(parts.begin(), parts.end(), [](const Part* part) {
-        return dynamic_cast<const Body*>(part) != nullptr || dynamic_cast<const Coupling*>(part) != nullptr;
-    });
+    // MuJoCo's memory grows with the square of its rows, so few welds are kept for couplings that are made later.
+    constexpr std::size_t mostSpareWelds = 16;
+    const std::size_t welds =
+        std::ranges::count_if(parts, &Part::mayHold) + std::min(countOf<Body>(parts), mostSpareWelds);
     // A contact takes four rows, a weld six, and a joint's stop and friction one each.
-    const std::size_t rows = (4 * static_cast<std::size_t>(*maxContacts_)) + (6 * welds) + (2 * parts.size());
+    const std::size_t rows = (4 * static_cast<std::size_t>(*maxContacts_)) + (6 * welds) + (2 * countOf<Joint>(parts));
     engine_ =
         std::make_unique<Engine>(fmt::format(R"(<mujoco><compiler angle="radian"/><size nconmax="{}" njmax="{}"/>)"
                                              R"(<option timestep="{}" integrator="{}"/>{}</mujoco>)",

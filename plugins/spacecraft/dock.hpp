@@ -17,6 +17,7 @@ public:
     void start() override { takeFirstState(); }
     void settle() override;
     void act(Physics& physics) override;
+    bool mayHold() const override { return true; }
     void observe(Physics& physics) override;
 
     /// Latches if the model starts docked. Only the first call counts.

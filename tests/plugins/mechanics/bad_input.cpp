@@ -77,6 +77,26 @@ TEST_CASE("divergence and NaN stop the run with node and time") {
                 "more than 2 contacts; raise 'maxContacts'");
 }
 
+TEST_CASE("a world that is too large for MuJoCo says so") {
+    std::string parts = twoBodies;
+    for (int i = 0; i < 4000; ++i) parts += "<mechanics.Coupling first='a' second='b'/>";
+    CHECK_ERROR(Trial(world(parts)), "too large for MuJoCo");
+}
+
+TEST_CASE("loose bodies keep room for 16 couplings that are made later, and no more") {
+    std::string parts = twoBodies;
+    for (int i = 0; i < 100; ++i) parts += "<.Body mass='1' inertia='1 1 1'/>";
+    Trial trial(space(parts));
+    const auto couple = [&](int number) {
+        trial.post(
+            Command::create("w/c" + std::to_string(number), "mechanics.Coupling", {{"first", "a"}, {"second", "b"}}));
+    };
+    for (int i = 0; i < 16; ++i) couple(i);
+    CHECK(trial.until(0.003).read<bool>("c15:holding"));
+    couple(16);
+    CHECK_ERROR(trial.until(0.006), "only 16 couplings");
+}
+
 TEST_CASE("MuJoCo neither prints nor writes its log") {
     const Scratch scratch;
     scratch.model(

@@ -59,6 +59,8 @@ public:
     virtual void observe(Physics& /*physics*/) {}
     /// Whether it is built into the mechanism, and so cannot come or go during a run.
     virtual bool isStructure() const { return false; }
+    /// Whether it may call `Physics::hold`, for which the world then keeps room.
+    virtual bool mayHold() const { return false; }
 
 protected:
     Period worldPeriod() const;
@@ -149,6 +151,7 @@ public:
     static void describe(Class<Coupling>& c);
     void validate() override;
     void act(Physics& physics) override;
+    bool mayHold() const override { return true; }
 
 private:
     Reference<Body> first_;
