@@ -35,8 +35,8 @@
   <serial.Uart name="terminal" baud="115200 bit/s" log="true"/>
   <Connector from="collector:uart0" to="terminal:uart"/>
 
-  <scenario.Check name="stores" from="91 ms" always="{collector/stored:value} == 9 and {archive/commands:value} == 18"/>
-  <scenario.Check name="prints" from="95 ms" always="{terminal:received} == 9 * 18"/>
+  <scenario.Check name="stores" from="91 ms" to="100 ms" always="{collector/stored:value} == 9 and {archive/commands:value} == 18"/>
+  <scenario.Check name="prints" from="95 ms" to="100 ms" always="{terminal:received} == 9 * 18"/>
   <scenario.Check name="in-step" always="{collector:maxLateness} &lt;= 100e-6 and {archive:maxLateness} &lt;= 100e-6"/>
 
   <Recorder select="collector/stored:value archive/commands:value terminal:byte"/>

@@ -94,7 +94,7 @@ void Bridge::initialize() {
     if (!listen_->empty() || listensAnywhere_) port_ = session_->port();
     if (!listen_->empty() && options.local.port == 0)
         log(Severity::Info, "listens at " + NetworkAddress{options.local.host, *port_}.text());
-    if (simulation.pacer().options().factor == 0)
+    if (simulation.pacer().options().factor == 0 && !isTethered_)
         warn("the run is not paced, so it will not wait for the peer; give it --realtime, or the model a <Pacing/>");
 }
 
@@ -102,6 +102,7 @@ void Bridge::finish() {
     std::int64_t dropped = *dropped_;
     std::int64_t rejected = *rejected_;
     if (session_) {
+        if (!hasMetPeer_) warn("it never had a peer; see that both sides have the same address and protocol");
         if (!session_->close()) warn("its peer has not taken the safe outputs");
         if (waiting() != 0) warn(fmt::format("{} from the peer still waited for the bus as the run ended", waiting()));
         dropped += inlet_->total("countDropped") - droppedOutside_;
@@ -134,6 +135,7 @@ void Bridge::watchSilence() {
 
 void Bridge::showLink(bool up) {
     hasPeer_ = up;
+    hasMetPeer_ = hasMetPeer_ || up;
     if (up) countReceived(0);
     updateLink();
 }

@@ -26,8 +26,11 @@ public:
     void finish() override;
 
     bool hasAddress() const;
-    /// For a stand-in: listens at a free port on loopback.
-    void listenAnywhere() { listensAnywhere_ = true; }
+    /// For a stand-in: listens at a free port on loopback. A tethered run waits for its peer without being paced.
+    void listenAnywhere(bool isTethered) {
+        listensAnywhere_ = true;
+        isTethered_ = isTethered;
+    }
     int port() const { return *port_; }
 
 protected:
@@ -81,6 +84,8 @@ private:
     State<int> port_;
 
     bool listensAnywhere_ = false;
+    bool isTethered_ = false;
+    bool hasMetPeer_ = false;
     std::int64_t droppedOutside_ = 0;  // how much of the inlet's total has arrived
     std::unique_ptr<Inlet> inlet_;
     std::unique_ptr<Session> session_;

@@ -111,7 +111,7 @@ public:
             auto* const bridge = dynamic_cast<Bridge*>(&database().resolveNode(pair.substr(0, sign), *parent()));
             if (bridge == nullptr) throw Error(fmt::format("'{}' is no bridge", pair.substr(0, sign)));
             if (!*enabled_ || bridge->hasAddress()) continue;
-            bridge->listenAnywhere();
+            bridge->listenAnywhere(*interval_ != Duration());
             bridges_.emplace_back(bridge, pair.substr(sign + 1));
         }
     }

@@ -91,6 +91,26 @@ TEST_CASE_FIXTURE(Rig, "a stand-in runs without a tether too") {
     checkReplay();
 }
 
+TEST_CASE("a stand-in that speaks another protocol is noticed, and a tethered run needs no pace") {
+    const Scratch scratch;
+    scratch.model("board.xml", "<bridge.Tether name='tether'/><bridge.Can name='far' protocol='socketcand'/>");
+    const auto said = [&](const std::string& protocol) {
+        const Document model =
+            Document::parse("<Model format='1' stop='0.2 s'><bridge.Can name='near' protocol='" + protocol +
+                                "'/><bridge.StandIn model='board.xml' pairs='near=far'/></Model>",
+                            scratch.path("model.xml"));
+        Simulation simulation(runtime(), model);
+        std::string log;
+        const Listener listener = simulation.onLog([&](const Diagnostic& message) { log += message.text(); });
+        simulation.start();
+        simulation.runUntil(Time() + 200_ms);
+        simulation.finish();
+        return log;
+    };
+    CHECK(said("socketcand").empty());
+    CHECK_CONTAINS(said("cannelloni"), "it never had a peer");
+}
+
 TEST_CASE("a stand-in that fails is named with its own words, and one that is not wanted is not started") {
     Rig broken;
     broken.model("board.xml", echoingBoard + "<signal.Gian/>");
