@@ -114,7 +114,7 @@ inline void increase(State<std::int64_t>& counter, std::int64_t by = 1) {
     counter = *counter + by;
 }
 
-/// Reads hexadecimal bytes, in groups that are apart by semicolons.
+/// Reads hexadecimal bytes, in groups that are separated by semicolons.
 std::vector<Bytes> parsePackets(const std::string& text);
 
 void addCan(Plugin& plugin);

@@ -30,7 +30,8 @@ public:
         c.help("Carries telecommands and telemetry as CCSDS space packets in UDP datagrams.");
         c.port("packets", &PacketBridge::packets_, ccsds::packetKind(), &PacketBridge::hear,
                "To a ccsds.SerialLink, or to a ccsds.Ground");
-        c.parameter("safe", &PacketBridge::safe_, "Packets to send when the run stops, as bytes, apart by semicolons")
+        c.parameter("safe", &PacketBridge::safe_,
+                    "Packets to send when the run stops, as bytes, separated by semicolons")
             .fixed();
         c.method("receive", &PacketBridge::receive, "From the peer's side: a packet");
     }

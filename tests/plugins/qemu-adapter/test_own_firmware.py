@@ -32,8 +32,12 @@ def test_the_sample_receives_and_sends_on_can():
 
 def test_the_command_builds_for_the_other_board():
     commands = re.sub(r"(?m)^board=.*", re.search(r"say `(board=.*?)`", PAGE)[1], save_the_samples())
-    Path("fan.c").write_text('#include "board.h"\nint main(void) { uartOpen(0, 9600); print("%d\\n", 6 * 7); SLEEP_UNTIL(0); }')
-    Path("fan.xml").write_text('<Model format="1" stop="0.1 s"><qemu.Obc board="mps2-an385" firmware="fan.elf"/></Model>')
+    Path("fan.c").write_text(
+        '#include "board.h"\nint main(void) { uartOpen(0, 9600); print("%d\\n", 6 * 7); SLEEP_UNTIL(0); }'
+    )
+    Path("fan.xml").write_text(
+        '<Model format="1" stop="0.1 s"><qemu.Obc board="mps2-an385" firmware="fan.elf"/></Model>'
+    )
     assert re.search(r": 42$", shell(commands).stderr, re.M)
 
 
