@@ -41,7 +41,7 @@ TEST_CASE("the proxy of a computer has the ports of qemu.Obc, with bridges and w
     CHECK(zynq.size() == 12);
     CHECK(portsOf("<bridge.Obc name='obc' pins='7 9'/>") == zynq);
     CHECK(portsOf(R"(<bridge.Obc name="obc" pins="7 9"><bridge.Serial name="uart0"/><bridge.Can name="can1"/>
-        <bridge.SpaceWire name="spw"/><bridge.Signals inputs="power:boolean gpio7.in:boolean" outputs="gpio9.out:boolean"/>
+        <bridge.SpaceWire name="spw"/><bridge.Signals inputs="powered:boolean gpio7.in:boolean" outputs="gpio9.out:boolean"/>
         </bridge.Obc>)") == zynq);
     CHECK(portsOf("<bridge.Obc name='obc' board='mps2-an385' pins='0'/>") ==
           portsOf("<qemu.Obc name='obc' board='mps2-an385' firmware='firmware/blink-mps2-an385.elf' pins='0'/>"));
@@ -89,6 +89,26 @@ TEST_CASE_FIXTURE(Rig, "a stand-in runs without a tether too") {
     call("u:write", "abc");
     runUntil("u:received", 3);
     checkReplay();
+}
+
+TEST_CASE("a stand-in that speaks another protocol is noticed, and a tethered run needs no pace") {
+    const Scratch scratch;
+    scratch.model("board.xml", "<bridge.Tether name='tether'/><bridge.Can name='far' protocol='socketcand'/>");
+    const auto said = [&](const std::string& protocol) {
+        const Document model =
+            Document::parse("<Model format='1' stop='0.2 s'><bridge.Can name='near' protocol='" + protocol +
+                                "'/><bridge.StandIn model='board.xml' pairs='near=far'/></Model>",
+                            scratch.path("model.xml"));
+        Simulation simulation(runtime(), model);
+        std::string log;
+        const Listener listener = simulation.onLog([&](const Diagnostic& message) { log += message.text(); });
+        simulation.start();
+        simulation.runUntil(Time() + 200_ms);
+        simulation.finish();
+        return log;
+    };
+    CHECK(said("socketcand").empty());
+    CHECK_CONTAINS(said("cannelloni"), "it never had a peer");
 }
 
 TEST_CASE("a stand-in that fails is named with its own words, and one that is not wanted is not started") {

@@ -72,9 +72,29 @@ TEST_CASE("divergence and NaN stop the run with node and time") {
     trial.until(0.005).database().property("w/push:force").publish(Vector3{std::nan(""), 0, 0});
     CHECK_ERROR(trial.until(1), "w at 0.005 s: 'w/push': its force or torque is not a finite number");
     CHECK_ERROR(Trial(world("<.Shape form='plane'/><.Body mass='1' at='0 0 0.6'><.Shape size='1 1 1'/></.Body>",
-                            "period='1 ms' mostContacts='2'"))
+                            "period='1 ms' maxContacts='2'"))
                     .until(1),
-                "more than 2 contacts; raise 'mostContacts'");
+                "more than 2 contacts; raise 'maxContacts'");
+}
+
+TEST_CASE("a world that is too large for MuJoCo says so") {
+    std::string parts = twoBodies;
+    for (int i = 0; i < 4000; ++i) parts += "<mechanics.Coupling first='a' second='b'/>";
+    CHECK_ERROR(Trial(world(parts)), "too large for MuJoCo");
+}
+
+TEST_CASE("loose bodies keep room for 16 couplings that are made later, and no more") {
+    std::string parts = twoBodies;
+    for (int i = 0; i < 100; ++i) parts += "<.Body mass='1' inertia='1 1 1'/>";
+    Trial trial(space(parts));
+    const auto couple = [&](int number) {
+        trial.post(
+            Command::create("w/c" + std::to_string(number), "mechanics.Coupling", {{"first", "a"}, {"second", "b"}}));
+    };
+    for (int i = 0; i < 16; ++i) couple(i);
+    CHECK(trial.until(0.003).read<bool>("c15:holding"));
+    couple(16);
+    CHECK_ERROR(trial.until(0.006), "only 16 couplings");
 }
 
 TEST_CASE("MuJoCo neither prints nor writes its log") {
