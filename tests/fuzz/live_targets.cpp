@@ -38,10 +38,9 @@ void visitRun(const std::function<void(Visit&)>& ask) {
     std::promise<void> opened;
     std::promise<void> closed;
     Visit visit;
-    const RunRequest request{.options = {{"--serve HOST:PORT", "127.0.0.1:0"},
-                                         {"--notify-hosts LIST", visit.sink.address()},
-                                         {"--paused", ""},
-                                         {"--stay", ""}}};
+    const RunRequest request{
+        .options = {
+            {"--serve", "127.0.0.1:0"}, {"--notify-hosts", visit.sink.address()}, {"--paused", ""}, {"--stay", ""}}};
     const auto server = runtime.extension<RunOption>("--serve HOST:PORT")->attach(run, request, "");
     const live::SocketEvents events{[&](const std::shared_ptr<live::Socket>& socket) {
                                         visit.socket = socket;

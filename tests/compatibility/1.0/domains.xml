@@ -27,7 +27,7 @@
     <scenario.Action at="45 ms" call="ground:Aim" value="mode=fine; angle=20 deg"/>
   </Node>
   <Node name="water">
-    <hydraulics.Network step="10 ms"/>
+    <hydraulics.Network maxStep="10 ms"/>
     <hydraulics.Reservoir name="well" level="2 m"/>
     <hydraulics.Pump name="pump" curveFlow="5 L/s" curveHead="20 m"/>
     <hydraulics.Tank name="tower" elevation="15 m" maxLevel="3 m" diameter="0.1 m"/>
