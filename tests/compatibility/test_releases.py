@@ -14,7 +14,9 @@ END = "5,11,5\n10,38,26\n"
 
 
 def run_model(*options):
-    return run("vtb", "run", RELEASE / "model.xml", "--record", "sum:out late:out", "--every", 5, "--out", "-", *options)
+    return run(
+        "vtb", "run", RELEASE / "model.xml", "--record", "sum:out late:out", "--every", 5, "--out", "-", *options
+    )
 
 
 def test_its_model_journal_and_snapshot_open():
@@ -27,7 +29,9 @@ def test_its_model_journal_and_snapshot_open():
 
 
 def test_its_snapshot_of_every_domain_goes_on_as_an_unbroken_run_does():
-    need_plugins("can", "spacewire", "serial", "ccsds", "hydraulics", "mechanics", "spacecraft", "continuous", "entities")
+    need_plugins(
+        "can", "spacewire", "serial", "ccsds", "hydraulics", "mechanics", "spacecraft", "continuous", "entities"
+    )
     model = RELEASE / "domains.xml"
     run("vtb", "run", model, "--out", "unbroken.csv")
     run("vtb", "run", model, "--resume", RELEASE / "domains.snapshot", "--out", "resumed.csv")
@@ -61,7 +65,17 @@ def test_its_catalog_and_specification_open():
 
 def test_its_plugin_and_program_build_and_work(monkeypatch):
     need_plugins("signal", "scenario")
-    run("cmake", "-S", RELEASE / "plugin", "-B", "made", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={BUILD}", "-DCMAKE_BUILD_TYPE=Debug")
+    run(
+        "cmake",
+        "-S",
+        RELEASE / "plugin",
+        "-B",
+        "made",
+        "-G",
+        "Ninja",
+        f"-DCMAKE_PREFIX_PATH={BUILD}",
+        "-DCMAKE_BUILD_TYPE=Debug",
+    )
     run("cmake", "--build", "made")
     assert "2 of 2 checks passed; a second run" in run("ctest", "--test-dir", "made", "--verbose").stdout
     monkeypatch.setenv("VTB_PLUGIN_PATH", "made/plugins")
