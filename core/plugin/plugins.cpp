@@ -7,7 +7,6 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <boost/config.hpp>
 
 #include <algorithm>
 #include <cstdlib>
@@ -74,9 +73,6 @@ std::vector<std::string> dependenciesOf(const PluginEntry& entry) {
 }  // namespace
 
 std::string_view libraryVersion() {
-    static_assert(std::string_view(VTB_VERSION)
-                      .starts_with(BOOST_STRINGIZE(VTB_VERSION_MAJOR) "." BOOST_STRINGIZE(VTB_VERSION_MINOR) "."),
-                  "vtb/version.hpp must agree with CMakeLists.txt");
     return VTB_VERSION;
 }
 

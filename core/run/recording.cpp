@@ -39,7 +39,7 @@ std::vector<Selection> selectAll(std::string_view patterns, Node& start) {
 void Recorder::describe(Class<Recorder>& c) {
     c.help("Chooses what goes into the results. Several recorders share one table.");
     c.observer();
-    c.parameter("select", &Recorder::select_, "Patterns, apart by spaces; if empty, every output").paths().fixed();
+    c.parameter("select", &Recorder::select_, "Patterns, separated by spaces; if empty, every output").paths().fixed();
     c.parameter("every", &Recorder::every_, "Time between rows; if not given, a row for each change").fixed();
 }
 
@@ -63,7 +63,7 @@ Recording::Recording(Database& database, const RecordOptions& options, std::uniq
         const auto [first, last] = columnsOfNode_.equal_range(&node);
         for (auto entry = first; entry != last; ++entry) {
             values_[entry->second] = nullptr;
-            lostColumn_ = touched_ = true;
+            needsRow_ = touched_ = true;
             attention_.store(true, std::memory_order_relaxed);
         }
         columnsOfNode_.erase(first, last);
@@ -139,8 +139,9 @@ void Recording::watch(std::size_t column) {
 }
 
 void Recording::subscribe(std::size_t column) {
-    subscriptions_.push_back(properties_[column]->subscribe([this](Property&) {
+    subscriptions_.push_back(properties_[column]->subscribe([this](const Property& property) {
         touched_ = true;
+        needsRow_ = needsRow_ || property.member().role == Role::Event;  // its value may repeat
         attention_.store(true, std::memory_order_relaxed);
     }));
 }
@@ -148,7 +149,7 @@ void Recording::subscribe(std::size_t column) {
 // A value that changed and changed back within the instant is no change.
 bool Recording::hasChanged() {
     if (!std::exchange(touched_, false)) return false;
-    bool changed = std::exchange(lostColumn_, false) && !watched_.empty();
+    bool changed = std::exchange(needsRow_, false) && !watched_.empty();
     for (Watched& watched : watched_) {
         const Member& member = *columns_[watched.column].member;
         const void* const value = values_[watched.column];

@@ -84,7 +84,7 @@ private:
     const Node& root_;
     bool suspended_ = false;
     bool touched_ = true;
-    bool lostColumn_ = false;
+    bool needsRow_ = false;
 };
 
 }  // namespace vtb

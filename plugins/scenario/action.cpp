@@ -15,12 +15,13 @@ class Action final : public Component {
 public:
     static void describe(Class<Action>& c) {
         c.help(
-            "Does one thing at a time or on a condition: sets or ramps a parameter or free input, calls a method, or "
+            "Does one thing at a time, on a condition or on an event: sets or ramps a parameter or free input, calls a method, or "
             "makes or breaks a connection.");
-        c.parameter("at", &Action::at_, "When it acts; with a condition, from when that is watched").atLeast(0);
+        c.parameter("at", &Action::at_, "When it acts; with a condition or an event, from when that is watched").atLeast(0);
         c.parameter("when", &Action::when_, "Acts as this becomes true, such as '{room:T} > 295'").fixed();
+        c.parameter("on", &Action::on_, "Acts as this event of a node is announced").paths().fixed();
         c.parameter("delay", &Action::delay_, "Time from then until it acts").atLeast(0);
-        c.parameter("repeat", &Action::repeat_, "Acts each time that the condition becomes true, not only the first");
+        c.parameter("repeat", &Action::repeat_, "Acts each time that the condition becomes true or the event comes, not only the first");
         c.parameter("set", &Action::set_, "The member that gets the value").paths().fixed();
         c.parameter("ramp", &Action::ramp_, "The member that moves evenly from where it is to the value")
             .paths()
@@ -43,6 +44,7 @@ public:
         c.state("timer", &Action::timer_, "Its time, yet to come").hidden().unhashed();
         c.state("rampTimer", &Action::rampTimer_, "The ramp's next step").hidden().unhashed();
         c.method("arm", &Action::arm, "Its time has come").hidden();
+        c.method("hear", &Action::hear, "The event has come").hidden();
         c.method("stepRamp", &Action::stepRamp, "Moves the ramp on").hidden();
         c.method("act", &Action::act, "Does it now");
         c.feedThrough({}, {}, &Action::plan);
@@ -51,8 +53,9 @@ public:
     void prepare() override {
         const std::string verb = oneOf(*this, {"set", "ramp", "call", "connect", "disconnect"});
         const std::string path = get(verb).as<std::string>();
-        if (*at_ == Time::never() && when_->empty())
-            log(Severity::Warning, "without 'at' or 'when', it acts only if its method 'act' is called");
+        if (!on_->empty()) checkEvent();
+        if (*at_ == Time::never() && !watches())
+            log(Severity::Warning, "without 'at', 'when' or 'on', it acts only if its method 'act' is called");
         if (!when_->empty()) condition_.emplace(*when_, *parent());
         if ((verb == "ramp") != (*over_ != Duration()))
             throw Error("'ramp' and 'over' go together, as in over=\"5 s\"");
@@ -72,6 +75,7 @@ public:
     }
 
     void initialize() override {
+        if (!on_->empty()) keep(event().property().subscribe([this](Property&) { after({}, &Action::hear); }));
         if (!condition_) return;
         condition_->watch(*this, [this] {
             if (*armed_ && (*repeat_ || *count_ == 0)) requestSettle();
@@ -87,6 +91,19 @@ public:
     }
 
 private:
+    bool watches() const { return !when_->empty() || !on_->empty(); }
+    MemberRef event() const { return database().resolveEndpoint(*on_, *parent()).member; }
+
+    void checkEvent() const {
+        if (!when_->empty()) throw Error("give 'when' or 'on', not both");
+        if (event().member == nullptr || event().member->role != Role::Event)
+            throw Error(fmt::format("{} is not an event; to act on a value, write a condition in 'when'", *on_));
+    }
+
+    void hear() {
+        if (*armed_ && (*repeat_ || *count_ == 0)) setOff();
+    }
+
     void checkPort(const std::string& path) const {
         for (const MemberRef& end : database().resolveEndpoint(path, *parent()).members()) {
             if (!end.member->isPort())
@@ -134,7 +151,7 @@ private:
 
     /// Runs at the start, and when a parameter changes. A time that is moved into the future comes again.
     void plan() {
-        const Time due = *at_ == Time::never() && condition_ ? Time() : *at_;
+        const Time due = *at_ == Time::never() && watches() ? Time() : *at_;
         cancel(*timer_);
         if (due > now()) armed_ = false;
         if (!*armed_) timer_ = at(std::max(due, now()), &Action::arm);
@@ -144,7 +161,7 @@ private:
         armed_ = true;
         if (condition_) {
             requestSettle();
-        } else {
+        } else if (on_->empty()) {
             setOff();
         }
     }
@@ -205,6 +222,7 @@ private:
 
     Parameter<Time> at_{Time::never()};
     Parameter<std::string> when_;
+    Parameter<std::string> on_;
     Parameter<Duration> delay_;
     Parameter<bool> repeat_;
     Parameter<std::string> set_;

@@ -228,7 +228,7 @@ def test_errors_are_exceptions_and_warnings_are_logged(vtb, ramp, caplog):
     ramp.add("scenario.Action", "idle", set="gain:k", value=1)
     with caplog.at_level(logging.WARNING, logger="vtb"):
         vtb.Simulation(ramp)
-    assert "without 'at' or 'when'" in caplog.text
+    assert "without 'at', 'when' or 'on'" in caplog.text
 
 
 def test_a_handle_to_a_deleted_node_raises(vtb, ramp):
