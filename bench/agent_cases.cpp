@@ -20,9 +20,9 @@ vtb::Document flockOf(int count) {
         <entities.Type components="Position Velocity" initial="{0}"
             values="Position.at.x = {1} * random; Position.at.y = {1} * random; Position.at.z = 3 + 9 * random;
                     Velocity.of.x = 8 * random - 4; Velocity.of.y = 8 * random - 4; Velocity.of.z = 2 * random - 1"/>
-        <agents.Steering speed="4" topSpeed="7" sight="2.5" spacing="1.4" separation="12" alignment="2" cohesion="0.8"
+        <agents.Steering speed="4" maxSpeed="7" sight="2.5" spacing="1.4" separation="12" alignment="2" cohesion="0.8"
             margin="2.5" avoidance="16" low="0 0 3" high="{1} {1} 12"/>
-        <entities.Look reads="Position" file="figures/bird.glb" clips="fly" upright="false" most="{0}"
+        <entities.Look reads="Position" file="figures/bird.glb" clips="fly" upright="false" maxShown="{0}"
             x="Position.at.x" y="Position.at.y" z="Position.at.z"/></entities.World>
         <agents.Obstacle form="cylinder" at="20 20 7" size="3 3 14"/><agents.Obstacle form="sphere" at="8 11 8" size="4 4 4"/></Model>)",
                                             count, 30 * std::sqrt(count / 1000.0)),

@@ -9,12 +9,12 @@
                    values="Position.at.x = 30 * random - 15; Position.at.y = 30 * random - 15; Position.at.z = 2 + 10 * random;
                            Velocity.of.x = 8 * random - 4; Velocity.of.y = 8 * random - 4; Velocity.of.z = 2 * random - 1"/>
 
-    <agents.Steering name="flock" speed="4" topSpeed="7" sight="2.5" spacing="1.4" separation="12" alignment="2"
+    <agents.Steering name="flock" speed="4" maxSpeed="7" sight="2.5" spacing="1.4" separation="12" alignment="2"
                      cohesion="0.8" margin="2.5" shyness="3" avoidance="16" low="-15 -15 3" high="15 15 12"/>
     <entities.System name="leave" reads="Position" period="20 s" do="delete if index &lt; 300"/>
 
     <entities.Look name="plumage" reads="Position" file="figures/bird.glb" clips="fly" upright="false" size="0.6"
-                   x="Position.at.x" y="Position.at.y" z="Position.at.z" most="200000"/>
+                   x="Position.at.x" y="Position.at.y" z="Position.at.z" maxShown="200000"/>
   </entities.World>
 
   <agents.Obstacle name="tower" form="cylinder" at="6 5 7" size="3 3 14" colour="#b9a58c"/>

@@ -24,7 +24,7 @@
                          Plan.goal.y = alarm ? 0 : t > Plan.until ? 10 * random - 5 : Plan.goal.y;
                          Plan.until = t > Plan.until ? t + 6 + 10 * random : Plan.until;
                          Plan.pace = alarm ? 3 : Company.partner &lt; 0 ? 1.1 : 0"/>
-    <agents.Steering name="walk" reads="Plan" goal="Plan.goal" pace="Plan.pace" flat="true" topSpeed="3.5" reaction="0.4"
+    <agents.Steering name="walk" reads="Plan" goal="Plan.goal" pace="Plan.pace" flat="true" maxSpeed="3.5" reaction="0.4"
                      sight="0.9" spacing="0.9" separation="16" radius="0.25" margin="0.6" shyness="1.2" avoidance="12"/>
     <entities.System name="leave" reads="Position" do="delete if Position.at.x > 14"/>
 

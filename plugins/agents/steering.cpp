@@ -35,7 +35,7 @@ public:
             .fixed();
         c.parameter("flat", &Steering::flat_, "They stay at their height, and pass under and over nothing").fixed();
         c.parameter("speed", &Steering::speed_, "That they want").unit("m/s").atLeast(0);
-        c.parameter("topSpeed", &Steering::topSpeed_, "That they never exceed").unit("m/s").above(0);
+        c.parameter("maxSpeed", &Steering::maxSpeed_, "That they never exceed").unit("m/s").above(0);
         c.parameter("reaction", &Steering::reaction_, "Time constant of reaching the wanted velocity")
             .unit("s")
             .above(0);
@@ -155,7 +155,7 @@ private:
         const Vector3 push = fromNeighbours(rank, tally) + fromBarriers(place, wanted) + fromBox(place);
         velocity = velocity + std::min(dt / *reaction_, 1.0) * (wanted - velocity) + dt * push;
         if (*flat_) velocity.z = 0;
-        if (const double speed = lengthOf(velocity); speed > *topSpeed_) velocity = *topSpeed_ / speed * velocity;
+        if (const double speed = lengthOf(velocity); speed > *maxSpeed_) velocity = *maxSpeed_ / speed * velocity;
         move(place, velocity, dt, tally);
         places_[row] = place;
         velocities_[row] = velocity;
@@ -253,7 +253,7 @@ private:
     Parameter<std::string> pace_;
     Parameter<bool> flat_;
     Parameter<double> speed_{1.0};
-    Parameter<double> topSpeed_{10.0};
+    Parameter<double> maxSpeed_{10.0};
     Parameter<double> reaction_{0.5};
     Parameter<double> sight_{2.0};
     Parameter<double> spacing_{1.0};

@@ -44,7 +44,8 @@ void ComponentTable::describe(Class<ComponentTable>& c) {
 }
 
 void ComponentTable::prepare() {
-    World::around(*this);
+    if (World::around(*this).components().size() == World::mostComponents && bit_ == 0)
+        throw Error(fmt::format("a world has at most {} components", World::mostComponents));
     if (bit_ == 0) throw Error("a component cannot be added to a world that is running");
     checkWord(name());
     for (const Member* column : columns()) {

@@ -11,10 +11,8 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <fstream>
 #include <map>
 #include <set>
-#include <sstream>
 
 namespace vtb::entities {
 namespace {
@@ -108,9 +106,7 @@ private:
 
     static void refuseIfEdited(const std::filesystem::path& file) {
         if (!std::filesystem::exists(file)) return;
-        std::ostringstream content;
-        content << std::ifstream(file, std::ios::binary).rdbuf();
-        std::string text = content.str();
+        std::string text = readFile(file.string());
         std::erase(text, '\r');
         if (text.starts_with(bannerFor(std::string_view(text).substr(text.find('\n') + 1)))) return;
         throw Error({file.string()}, "holds changes that generating would lose; move them elsewhere, and delete it");

@@ -33,7 +33,7 @@ public:
         c.parameter("clips", &Look::clips_, "Animations of the file, for the states 0, 1, 2, ...");
         c.parameter("state", &Look::state_, "A formula that chooses among them").fixed();
         c.parameter("partner", &Look::partner_, "A formula for the id of the one that it acts with, or -1").fixed();
-        c.parameter("most", &Look::most_, "It shows no more entities than these").atLeast(0);
+        c.parameter("maxShown", &Look::maxShown_, "It shows no more entities than these").atLeast(0);
     }
 
     void prepare() override {
@@ -73,8 +73,9 @@ public:
         std::vector<double> partners;
         for (const Rows& all : world.rowsWith(set_)) {
             constexpr std::size_t rowsInCache = 1024;
-            for (std::size_t first = 0; first < all.size() && std::ssize(crowd.ids) < *most_; first += rowsInCache) {
-                const auto left = static_cast<std::size_t>(*most_) - crowd.ids.size();
+            for (std::size_t first = 0; first < all.size() && std::ssize(crowd.ids) < *maxShown_;
+                 first += rowsInCache) {
+                const auto left = static_cast<std::size_t>(*maxShown_) - crowd.ids.size();
                 add(all.part(first, std::min({rowsInCache, all.size() - first, left})), crowd, partners);
             }
         }
@@ -138,7 +139,7 @@ private:
     Parameter<std::string> clips_;
     Parameter<std::string> state_{"0"};
     Parameter<std::string> partner_{"-1"};
-    Parameter<std::int64_t> most_{20'000};
+    Parameter<std::int64_t> maxShown_{20'000};
     ComponentSet set_ = 0;
     mutable std::vector<Program> programs_;  // in the order of `add`
 };

@@ -1,5 +1,6 @@
 #include "program.hpp"
 
+#include <vtb/numbers.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -45,23 +46,26 @@ Program::Statement Program::parse(std::string_view text) {
                                        std::pair("remove", Action::Remove), std::pair("create", Action::Create)}) {
         if (words[0] != verb) continue;
         const std::size_t head = action == Action::Delete ? 1 : 2;
-        if (words.size() < head || (words.size() > head && words[head] != "if"))
+        if (words.size() < head || (words.size() > head && words[head] != "if" && !words[head].starts_with("if(")))
             throw Error(fmt::format("'{}' should read '{}{} if CONDITION'", text, verb, head == 1 ? "" : " NAME"));
         return {action, std::string(words[head - 1]),
                 formulaOf(words.size() == head ? "1" : text.substr(words[head].data() + 2 - text.data()))};
     }
     const std::size_t equals = text.find('=');
-    const std::vector<std::string_view> left = split(text.substr(0, equals), " \t\r\n+");
+    std::string_view before = trim(text.substr(0, equals));
+    const char sign = !before.empty() && before.find_last_of("+-*/") == before.size() - 1 ? before.back() : '=';
+    if (sign != '=') before.remove_suffix(1);
+    const std::vector<std::string_view> left = split(before);
     if (equals != std::string_view::npos && !left.empty() && !text.substr(equals).starts_with("==")) {
         const std::string target(left[0]);
         const std::string_view right = text.substr(equals + 1);
-        const bool adds = text[equals - 1] == '+';
         const bool isColumn = target.find('.') != std::string::npos;
         if (left.size() == 1 && isColumn)
             return {Action::Assign, target,
-                    formulaOf(adds ? fmt::format("{} + ({})", target, right) : std::string(right))};
-        if (left.size() == 1 && adds) return {Action::Sum, target, formulaOf(right)};
-        if (left.size() == 2 && !isColumn && (left[1] == "min" || left[1] == "max")) {
+                    formulaOf(sign != '=' ? fmt::format("{} {} ({})", target, sign, right) : std::string(right))};
+        if (left.size() == 1 && sign == '+') return {Action::Sum, target, formulaOf(right)};
+        if (left.size() == 1 && sign == '-') return {Action::Sum, target, formulaOf(fmt::format("-({})", right))};
+        if (left.size() == 2 && sign == '=' && !isColumn && (left[1] == "min" || left[1] == "max")) {
             return {left[1] == "min" ? Action::Least : Action::Most, target, formulaOf(right),
                     std::ranges::all_of(trim(right), continuesName)};
         }
@@ -103,14 +107,13 @@ Program::Place Program::Place::of(World& world, std::string_view name, const All
         throw Error(
             fmt::format("it uses {}, so list {} in its {}", name, place.column.table->name(), allowed.listedIn));
     const Type& type = place.column.type();
-    const std::string_view letters =
-        type.isNumber() ? "" : std::string_view("wxyz").substr(4 - (type.size / sizeof(double)));
-    const std::string_view letter = lastDot == std::string_view::npos ? "" : name.substr(lastDot + 1);
-    place.part = letters.find(letter);
-    if (letter.size() != (letters.empty() ? 0U : 1U) || place.part == std::string_view::npos) {
+    const bool isWhole = lastDot == std::string_view::npos;
+    const std::optional<std::size_t> part = isWhole ? std::nullopt : partNamed(name.substr(lastDot), type);
+    if (isWhole ? !type.isNumber() : !part) {
         throw Error(fmt::format("{} is no number: {} is of type {}{}", name, place.column.name(), type.name,
-                                letters.empty() ? "" : ", so add one of its parts, such as '.x'"));
+                                type.isNumber() ? "" : ", so add one of its parts, such as '.x'"));
     }
+    place.part = part.value_or(0);
     place.kind = type.kind;
     place.stride = type.size;
     return place;

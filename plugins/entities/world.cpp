@@ -79,8 +79,7 @@ World& World::around(const Node& node) {
 void World::prepare() {
     for (Node* child : children()) {
         if (auto* const table = dynamic_cast<ComponentTable*>(child)) {
-            if (components_.size() == mostComponents)
-                throw Error(fmt::format("a world has at most {} components", mostComponents));
+            if (components_.size() == mostComponents) continue;  // it refuses itself
             table->bit_ = ComponentSet{1} << components_.size();
             components_.push_back(table);
         } else if (auto* const type = dynamic_cast<EntityType*>(child)) {

@@ -2,9 +2,9 @@
 // on, runs only the checks: it follows behind, and is shown what they and the recorders look at, from all partitions.
 #include "distributed_run.hpp"
 
-#include "border.hpp"
+#include "audience.hpp"
+#include "fingerprint.hpp"
 
-#include <vtb/connector.hpp>
 #include <vtb/digest.hpp>
 #include <vtb/files.hpp>
 #include <vtb/node_digest.hpp>
@@ -19,145 +19,6 @@
 
 namespace vtb::partitions {
 namespace {
-
-/// Of all that decides the run. Files count by their content, since their places differ between machines.
-std::string fingerprintOf(Database& database) {
-    Digest digest;
-    digest.add(libraryVersion());
-    for (Node* node : nodesOf(database)) {
-        digest.add(node->name()).add(node->classInfo().name()).add(node->children().size());
-        if (node->classInfo().name() == "dds.Network") continue;
-        for (const Member& member : node->classInfo().members()) {
-            const bool isThreads = node == &database.root() && member.name == "threads";
-            if ((member.role != Role::Parameter && member.role != Role::Input && !member.takesStartValue) ||
-                member.textUse == TextUse::OutputFile || isThreads)
-                continue;
-            const Value value = node->property(member).get();
-            if (member.textUse != TextUse::InputFile) {
-                digest.add(member.holdsReferences() ? Value(database.format(member, value)).digest() : value.digest());
-            } else if (std::filesystem::is_regular_file(value.as<std::string>())) {
-                digest.add(readFile(value.as<std::string>()));
-            }
-        }
-    }
-    return fmt::format("{:016x}", digest.value());
-}
-
-/// Its class is in no catalog, since a model has no use for it.
-template <class T>
-T& addDivision(Database& database) {
-    const auto type = Class<T>("partitions.Division", database.catalog().get("Component")).finish();
-    return static_cast<T&>(database.create(database.root(), type));
-}
-
-class Onlooker final : public Division {
-public:
-    static void describe(Class<Onlooker>& c) { c.observer(); }
-    bool runsHere(const Node& node) const override {
-        return &node == this || dynamic_cast<const Judge*>(&node) != nullptr;
-    }
-    void stop(const std::string& reason) { requestStop(reason); }
-};
-
-class ColumnFinder final : public ResultWriter {
-public:
-    explicit ColumnFinder(std::vector<std::string>& paths) : paths_(paths) {}
-    void begin(std::span<const ResultColumn> columns) override {
-        for (const ResultColumn& column : columns) paths_.push_back(column.path);
-    }
-    void row(Time /*time*/, std::span<const void* const> /*values*/) override {}
-    void finish() override {}
-
-private:
-    std::vector<std::string>& paths_;
-};
-
-/// The copy of the model that is judged and recorded.
-class Audience {
-public:
-    explicit Audience(Simulation& simulation)
-        : simulation_(simulation), database_(simulation.database()), numbering_(database_), plan_(database_) {
-        // An input shows what it was where it runs, faults and all; only that of a cut follows its source here.
-        for (Node* node : nodesOf(database_)) {
-            auto* const connector = dynamic_cast<Connector*>(node);
-            for (Wire& wire : connector != nullptr ? connector->wires() : std::span<Wire>()) {
-                if (!isLateCut(&wire)) blocks_.push_back(wire.intercept([](const Value&) { return false; }));
-            }
-        }
-        for (Node* node : database_.root().children()) {
-            if (pacing_ == nullptr && node->classInfo().name() == "Pacing") pacing_ = node;
-        }
-        onlooker_ = &addDivision<Onlooker>(database_);
-        handler_ = database_.setLogHandler(nullptr);
-        database_.setLogHandler(handler_);
-    }
-
-    const Plan& plan() const { return plan_; }
-    void say(const Diagnostic& message) const { handler_(message, nullptr); }
-
-    std::vector<std::int64_t> watched(const RunRequest& request) {
-        std::vector<MemberRef> members;
-        std::vector<std::string> paths;
-        if (request.recordsRows) simulation_.record(std::make_unique<ColumnFinder>(paths), request.recording);
-        members.reserve(paths.size());
-        for (const std::string& path : paths)
-            members.push_back({&database_.property(path).owner(), &database_.property(path).member()});
-        for (Node* node : nodesOf(database_)) {
-            if (plan_.partitionOf(*node) != Plan::everywhere) continue;
-            for (const MemberRef& operand : namedBy(*node)) members.push_back(operand);
-        }
-        std::vector<std::int64_t> numbers;
-        for (const MemberRef& member : members) {
-            if (member.member == nullptr || !member.member->isProperty() || member.node == pacing_) continue;
-            const Wire* const wire = member.property().isDriven() ? database_.wireInto(member.property()) : nullptr;
-            numbers.push_back(numbering_.numberOf(isLateCut(wire) ? wire->from() : member));
-        }
-        return numbers;
-    }
-
-    /// This copy is never paced, and --realtime gives only this one a Pacing node.
-    void show(const PaceStatistics& pace) {
-        if (pacing_ == nullptr) return;
-        pacing_->property("lateness").publish(seconds(pace.lateness));
-        pacing_->property("maxLateness").publish(seconds(pace.maxLateness));
-        pacing_->property("slipped").publish(seconds(pace.slipped));
-        pacing_->property("overruns").publish(pace.overruns);
-    }
-
-    void take(Frame& frame) {
-        for (Update& update : frame.watched) waiting_.emplace(update.time, std::move(update));
-    }
-
-    /// Everything up to `time` has been taken. False if the user has interrupted.
-    bool follow(Time time) {
-        simulation_.start();
-        while (!waiting_.empty() && waiting_.begin()->first <= time) {
-            const Update update = std::move(waiting_.extract(waiting_.begin()).mapped());
-            if (update.time > simulation_.now() && simulation_.runUntil(update.time) == RunStatus::Interrupted)
-                return false;
-            numbering_.apply(update);
-        }
-        return simulation_.runUntil(time) != RunStatus::Interrupted;
-    }
-    void stop(const std::string& reason) { onlooker_->stop(reason); }
-
-private:
-    bool isLateCut(const Wire* wire) const {
-        return !plan_.isFree && std::any_of(plan_.cuts().begin(), plan_.cuts().end(), [&](const Cut& cut) {
-            return cut.wire == wire && cut.lookahead == Cut::Lookahead::InputTask;
-        });
-    }
-
-    Simulation& simulation_;
-    Database& database_;
-    Numbering numbering_;
-    Plan plan_;
-    Node* pacing_ = nullptr;
-    std::vector<Subscription> blocks_;
-    Onlooker* onlooker_ = nullptr;
-    Database::LogHandler handler_;
-    std::multimap<Time, Update> waiting_;
-};
 
 class DistributedRun final : public RunAttachment {
 public:
@@ -174,7 +35,7 @@ public:
         dds::Reach reach = dds::reachOf(own_.database());
         if (reach.tag.empty())
             reach.tag = fmt::format("model-{:016x}", Digest().add(own_.database().root().name()).value());
-        reach.tag = request.option("--run").value_or(leads_ ? dds::uniqueTag() : reach.tag);
+        reach.tag = request.option("--partition-run").value_or(leads_ ? dds::uniqueTag() : reach.tag);
         team_.emplace(reach, plan_, name_);
         const PaceOptions pace = judged.pacer().options();
         if (pace.factor != 0) own_.pacer().set(pace);
@@ -224,7 +85,8 @@ public:
 private:
     void launchOthers(const RunRequest& request, const std::string& tag, const PaceOptions& pace) {
         std::vector<std::string> command{installationFolder() + "/bin/vtb", "run",
-                                         std::filesystem::absolute(request.modelFile), "--quiet", "--run=" + tag};
+                                         std::filesystem::absolute(request.modelFile), "--quiet",
+                                         "--partition-run=" + tag};
         for (const Override& each : request.overrides)
             command.push_back(fmt::format("--set={}={}", each.path, each.text));
         if (pace.factor != 0) {  // without --cpu, which would put them all on one core
@@ -381,12 +243,13 @@ std::unique_ptr<RunAttachment> attach(Simulation& simulation, const RunRequest& 
 void addRunOptions(Plugin& plugin) {
     plugin.provide("--distributed", RunOption{"Run each partition as a process on this machine", &attach});
     plugin.provide("--partition NAME", RunOption{"Run this partition alone, and meet the others over DDS", &attach});
-    plugin.provide("--run NAME", RunOption{"With --partition: meet only the partitions that are given the same name",
-                                           [](Simulation&, const RunRequest& request, const std::string&) {
-                                               if (!request.option("--partition"))
-                                                   throw Error("--run goes with --partition");
-                                               return std::unique_ptr<RunAttachment>();
-                                           }});
+    plugin.provide("--partition-run NAME",
+                   RunOption{"With --partition: meet only the partitions that are given the same name",
+                             [](Simulation&, const RunRequest& request, const std::string&) {
+                                 if (!request.option("--partition"))
+                                     throw Error("--partition-run goes with --partition");
+                                 return std::unique_ptr<RunAttachment>();
+                             }});
 }
 
 }  // namespace vtb::partitions

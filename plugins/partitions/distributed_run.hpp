@@ -4,7 +4,7 @@
 
 namespace vtb::partitions {
 
-/// Adds --distributed, --partition and --run.
+/// Adds --distributed, --partition and --partition-run.
 void addRunOptions(Plugin& plugin);
 
 }  // namespace vtb::partitions

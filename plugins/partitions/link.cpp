@@ -23,6 +23,7 @@ Value withTimesShifted(const Value& message, Duration span) {
 
 void LinkEnd::describe(Class<LinkEnd>& c) {
     c.help("Half of a partitions.Link, which makes it.");
+    c.inner();
     c.port("outer", &LinkEnd::outer_, {.name = "partitions.Messages", .mates = {"*"}}, "The link's port")
         .member()
         .invoke = &LinkEnd::depart;

@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace vtb::partitions {
 namespace {
 
@@ -131,7 +133,7 @@ Plan::Plan(Database& database) {
     }
     for (Node* node : nodes) refuseTies(*node);
     for (Node* node : nodes) {
-        if (node->classInfo().name() == "scenario.Fault") refuseFaultAtCut(*node);
+        if (std::ranges::any_of(node->classInfo().members(), &Member::intercepts)) refuseFaultAtCut(*node);
     }
 }
 

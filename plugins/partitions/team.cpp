@@ -67,11 +67,11 @@ std::string Team::admit(const Frame& hello, const std::string& fingerprint) {
     if (hello.text != fingerprint) {
         return fmt::format(
             "the partition '{}' has joined with another model than '{}' has; give all the same files, "
-            "options and version of vtb, or if they belong to two runs, give each run its own --run NAME",
+            "options and version of vtb, or if they belong to two runs, give each run its own --partition-run NAME",
             hello.from, self_);
     }
     if (peer == peers_.end() || (!peer->second.process.empty() && peer->second.process != hello.process))
-        return fmt::format("the partition '{}' is there twice; give each run its own --run NAME", hello.from);
+        return fmt::format("the partition '{}' is there twice; give each run its own --partition-run NAME", hello.from);
     peer->second.process = hello.process;
     peer->second.hearsUs = peer->second.hearsUs || std::count(hello.lines.begin(), hello.lines.end(), process_) != 0;
     return {};
@@ -89,8 +89,9 @@ std::vector<std::int64_t> Team::join(const std::string& fingerprint, const std::
         std::optional<Frame> frame = receive(glance);
         if (!frame) continue;
         if (frame->purpose == Frame::Purpose::Refusal && frame->text == process_)
-            throw Error(fmt::format("a run with the partition '{}' is under way here; give each run its own --run NAME",
-                                    frame->from));
+            throw Error(fmt::format(
+                "a run with the partition '{}' is under way here; give each run its own --partition-run NAME",
+                frame->from));
         if (frame->purpose != Frame::Purpose::Hello) {
             file(std::move(*frame));
         } else if (const std::string refusal = admit(*frame, fingerprint); !refusal.empty()) {

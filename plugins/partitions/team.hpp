@@ -17,7 +17,10 @@ struct Update {
     std::string packed;
 
     static void describe(Record<Update>& r) {
-        r.name("Update").field("target", &Update::target).field("time", &Update::time).field("packed", &Update::packed);
+        r.name("partitions.Update")
+            .field("target", &Update::target)
+            .field("time", &Update::time)
+            .field("packed", &Update::packed);
     }
 };
 
@@ -41,7 +44,10 @@ struct Frame {
     std::vector<Update> watched;
 
     static void describe(Record<Frame>& r) {
-        r.name("Frame").field("purpose", &Frame::purpose).field("from", &Frame::from).field("process", &Frame::process);
+        r.name("partitions.Frame")
+            .field("purpose", &Frame::purpose)
+            .field("from", &Frame::from)
+            .field("process", &Frame::process);
         r.field("now", &Frame::now)
             .field("next", &Frame::next)
             .field("stopped", &Frame::stopped)

@@ -79,7 +79,7 @@ TEST_CASE("an agent goes round an obstacle to its goal, even from dead ahead") {
 
 TEST_CASE("however fast, it does not get through a thin wall") {
     Simulation simulation(runtime(), agentsOf(1, "Position.at.x = -5; Velocity.of.x = 900",
-                                              R"(<agents.Steering name="s" speed="900" topSpeed="900" avoidance="0"/>)",
+                                              R"(<agents.Steering name="s" speed="900" maxSpeed="900" avoidance="0"/>)",
                                               R"(<agents.Obstacle size="0.01 1000 1000"/>)"));
     simulation.runUntil(Time() + 10_ms);
     CHECK(columnOf(simulation, "w/Position:at")[0].x == doctest::Approx(-0.205));

@@ -173,7 +173,7 @@ TEST_CASE("a type mirrors exported entities in its own units, with defaults for 
 
 TEST_CASE("a look shows each entity that has its components") {
     Simulation simulation(runtime(), modelOf(worldWith(std::string(moveSystem) + R"(
-        <entities.Look reads="P V" form="sphere" colour="red" x="P.x" z="1" size="V.x / 4" most="2"/>)")));
+        <entities.Look reads="P V" form="sphere" colour="red" x="P.x" z="1" size="V.x / 4" maxShown="2"/>)")));
     simulation.runUntil(Time() + 1_s);
     const scene::Crowd crowd = scene::captureStage(simulation.database()).crowds.at(0);
     CHECK(crowd.ids == Ids{0, 1});
@@ -314,4 +314,28 @@ TEST_CASE("generating names the code of a system that has been renamed") {
     scratch.model("m.xml", worldWith(R"(<entities.System name="young" reads="V"/>)"));
     CHECK_CONTAINS(shell(scratch, "vtb generate m.xml toy").err, "toy/systems/old.cpp: warning: no system 'old'");
     CHECK_CONTAINS(scratch.read("toy/systems/old.cpp"), "run_old");
+}
+
+TEST_CASE("statements are read as people type them") {
+    const auto after = [](const std::string& statements) {
+        Simulation simulation(
+            runtime(),
+            modelOf(worldWith(R"(<entities.System reads="V" updates="P" do=")" + statements + R"("/>)", "2")));
+        simulation.runUntil(Time() + 1_s);
+        return columnAt(simulation, "w/P:x");
+    };
+    for (const char* spelling : {"P.x+=1", "P.x + = 1", " P.x += 1; ", "P.x -= 1 - 2", "P.x-=-1;;"})
+        CHECK(after(spelling) == Array{1, 11, -1, -1});
+    CHECK(after("P.x *= 1 + 1") == Array{0, 20, -1, -1});
+    CHECK(after("P.x /= 1 + 1") == Array{0, 5, -1, -1});
+    CHECK(after("delete if(P.x > 5)") == Array{0, -1, -1});
+    CHECK_ERROR(after("total *= 2"), "is no statement");
+}
+
+TEST_CASE("the 64th component is refused for that cause alone") {
+    std::string more;
+    for (int i = 4; i <= 64; ++i) more += fmt::format(R"(<entities.Component name="C{}"/>)", i);
+    const std::string refusal = errorOf([&] { Simulation(runtime(), modelOf(worldWith(more))); });
+    CHECK_CONTAINS(refusal, "at most 63 components");
+    CHECK(refusal.find("running") == std::string::npos);
 }

@@ -198,7 +198,7 @@ TEST_CASE("one partition alone can be paced") {
     scratch.model("m.xml", loop);
     const Outcome outcome =
         shell(scratch, fmt::format("{0} --partition a --realtime & {0} --partition b; echo $?; wait $!; echo $?",
-                                   "vtb run m.xml --until 0.1 --run " + uniqueName()));
+                                   "vtb run m.xml --until 0.1 --partition-run " + uniqueName()));
     CHECK_MESSAGE(outcome.out == "0\n0\n", outcome.err);
 }
 
@@ -249,12 +249,12 @@ TEST_CASE("wrong options are refused") {
 TEST_CASE("a partition that joins with another model is refused, and one that never joins is named") {
     const Scratch scratch;
     scratch.model("m.xml", std::string(loop) + "<partitions.Settings name='s'/>");
-    const std::string run = "vtb run m.xml --until 1 --run " + uniqueName();
+    const std::string run = "vtb run m.xml --until 1 --partition-run " + uniqueName();
     const Outcome mixed = shell(
         scratch, fmt::format("{0} --partition a --set a/gain:k=1 & {0} --partition b; echo $?; wait $!; echo $?", run));
     CHECK(mixed.out == "2\n2\n");
     CHECK_CONTAINS(mixed.err, "the partition 'a' has joined with another model than 'b' has");
-    CHECK_CONTAINS(mixed.err, "give each run its own --run NAME");
+    CHECK_CONTAINS(mixed.err, "give each run its own --partition-run NAME");
     const Outcome alone = shell(scratch, run + " --partition a --set s:joinTimeout=0.3");
     CHECK(alone.status == 3);
     CHECK_CONTAINS(alone.err, "the partition 'b' has not joined within 0.3 s");
@@ -286,7 +286,7 @@ TEST_CASE("a partition that hangs is named") {
         std::string(loop) +
             "<partitions.Settings timeout='2 s'/><serial.Uart name='u' message='up' period='50 ms' log='true'/>"
             "<serial.Uart name='v' log='true'/><Connector from='u:uart' to='v:uart'/>");
-    const Outcome outcome = shell(scratch, fmt::format(R"(run='vtb run m.xml --until 100 --realtime --run {}'
+    const Outcome outcome = shell(scratch, fmt::format(R"(run='vtb run m.xml --until 100 --realtime --partition-run {}'
         $run --partition a --out a.csv 2>a.err & a=$!
         $run --partition b & b=$!
         until grep -q up a.err || ! kill -0 $a; do sleep 0.1; done

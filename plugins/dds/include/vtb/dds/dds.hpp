@@ -6,7 +6,7 @@
 
 namespace vtb::dds {
 
-/// Who can be heard. Participants meet only if their domain and tag are the same.
+/// Internal. Who can be heard. Participants meet only if their domain and tag are the same.
 struct Reach {
     int domain = 0;
     std::string tag;
@@ -14,12 +14,12 @@ struct Reach {
     std::vector<std::string> peers;  ///< Hosts, which go with an interface.
 };
 
-/// As the model's dds.Network has it; loopback without one. The tag is empty unless the model gives one.
+/// Internal. As the model's dds.Network has it; loopback without one. The tag is empty unless the model gives one.
 VTB_EXPORT Reach reachOf(Database& model);
-/// A tag that no other run has.
+/// Internal. A tag that no other run has.
 VTB_EXPORT std::string uniqueTag();
 
-/// Carries messages to all others on its topic, reliably and in order, from when they have first heard this one.
+/// Internal. Carries messages to all others on its topic, reliably and in order, once they have heard this one.
 class VTB_EXPORT Broadcast {
 public:
     Broadcast(const Reach& reach, const std::string& topic);

@@ -25,7 +25,7 @@ struct Batch {
         Bytes data;
 
         static void describe(Record<Column>& r) {
-            r.name("Column").field("name", &Column::name).field("type", &Column::type);
+            r.name("entities.Column").field("name", &Column::name).field("type", &Column::type);
             r.field("unit", &Column::unit).field("data", &Column::data);
         }
     };
@@ -34,7 +34,7 @@ struct Batch {
     std::vector<Column> columns;
 
     static void describe(Record<Batch>& r) {
-        r.name("entities").field("ids", &Batch::ids).field("columns", &Batch::columns);
+        r.name("entities.Batch").field("ids", &Batch::ids).field("columns", &Batch::columns);
     }
 };
 
@@ -71,8 +71,8 @@ struct VTB_EXPORT ColumnRef {
     const Type& type() const { return *member->type().element; }
     /// Valid until entities come, go or change their components. Throws unless it has a cell for each row.
     std::uint8_t* cells(std::size_t row = 0) const;
-    /// Its name and member id in IDL. The id follows from the name and the size of its numbers, so columns can be added
-    /// and reordered.
+    /// Internal. Its name and member id in IDL. The id follows from the name and the size of its numbers, so columns
+    /// can be added and reordered.
     std::string idlName() const;
     std::uint32_t idlId() const;
 };
@@ -86,7 +86,7 @@ struct Group {
     std::int64_t count = 0;
 
     static void describe(Record<Group>& r) {
-        r.name("Group").field("type", &Group::type).field("components", &Group::components);
+        r.name("entities.Group").field("type", &Group::type).field("components", &Group::components);
         r.field("count", &Group::count);
     }
 };
@@ -261,7 +261,7 @@ public:
     ComponentTable& component(std::string_view name) const;
     EntityType& type(std::string_view name) const;
     ColumnRef column(std::string_view name) const;
-    /// Of names apart by spaces or commas.
+    /// Of names separated by spaces or commas.
     ComponentSet setOf(std::string_view names) const;
     std::vector<ComponentTable*> componentsIn(ComponentSet set) const;
 
@@ -273,7 +273,7 @@ public:
     void change(const Changes& changes);
     /// After writing columns from outside a system: notifies their subscribers, and runs the systems that await data.
     void announce(ComponentSet set);
-    /// Its systems in the order in which they run. Those of one stage may run side by side.
+    /// Internal. Its systems in the order in which they run. Those of one stage may run side by side.
     std::vector<std::vector<System*>> stages() const;
 
 private:
@@ -310,7 +310,7 @@ private:
 /// Copies those columns of those rows.
 VTB_EXPORT void fill(Batch& batch, const std::vector<Rows>& rows, const std::vector<ColumnRef>& columns);
 
-/// A name as an identifier of C++ and IDL.
+/// Internal. A name as an identifier of C++ and IDL.
 VTB_EXPORT std::string identifierOf(std::string_view name);
 
 }  // namespace vtb::entities

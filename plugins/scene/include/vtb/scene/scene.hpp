@@ -39,7 +39,7 @@ struct Scale {
     bool isLogarithmic = false;
 };
 
-/// What an editor changes to move a look: a node with the parameters `at`, and `rotation` or `rollPitchYaw`.
+/// Internal. What an editor changes to move a look: a node with `at`, and `rotation` or `rollPitchYaw`.
 struct Handle {
     NodeId node;  ///< The look's subject if that is placed by those parameters; otherwise the look.
     Vector3 at;
@@ -47,7 +47,7 @@ struct Handle {
     Quaternion outer;  ///< The axes in which both are given, in the world.
 };
 
-/// Of the look of an Item, or of a node that is placed by those parameters.
+/// Internal. Of the look of an Item, or of a node that is placed by those parameters.
 VTB_EXPORT Handle handleOf(Node& node);
 
 }  // namespace vtb::scene

@@ -4,7 +4,7 @@
 
 namespace vtb::scene {
 
-/// A person who walks about in the model. A viewer moves it by commands, so the journal has their way.
+/// Internal. A person who walks about in the model. A viewer moves it by commands, so the journal has their way.
 class VTB_EXPORT Visitor final : public Node, public Drawing {
 public:
     static void describe(Class<Visitor>& c);
