@@ -2,6 +2,7 @@
 
 #include "limits.hpp"
 #include "peer.hpp"
+#include "protocol.hpp"
 #include "training.hpp"
 
 #include <fmt/core.h>
@@ -45,9 +46,7 @@ std::vector<Node*> Board::nodesOf(std::string_view className) const {
     std::vector<Node*> found;
     Node& root = served.database.root();
     for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
-        const ClassInfo* type = &node->classInfo();
-        while (type != nullptr && type->name() != className) type = type->base();
-        if (type != nullptr) found.push_back(node);
+        if (node->classInfo().inherits(className)) found.push_back(node);
     }
     return found;
 }
@@ -55,7 +54,7 @@ std::vector<Node*> Board::nodesOf(std::string_view className) const {
 std::string Board::hello(const Caller& caller) {
     Json json = Json::object();
     json["type"] = "hello";
-    json["protocol"] = 1;
+    json["protocol"] = protocol;
     json["run"] = runKey_;
     json["model"] = served.database.root().name();
     json["role"] = nameOf(caller.rank);

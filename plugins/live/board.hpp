@@ -2,6 +2,7 @@
 
 #include "frames.hpp"
 #include "outline.hpp"
+#include "secrets.hpp"
 #include "served.hpp"
 
 namespace vtb::live {

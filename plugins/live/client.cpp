@@ -1,5 +1,6 @@
 #include "frames.hpp"
 #include "messages.hpp"
+#include "protocol.hpp"
 #include "shelf.hpp"
 
 #include <vtb/atomic_file.hpp>
@@ -47,7 +48,8 @@ struct Client::State {
         const auto chosen = [&](const std::string& own, const char* key) {
             return percentEncode(own.empty() ? given.value(key) : own);
         };
-        url.target = fmt::format("/ws?name={}&role={}", chosen(options.name, "name"), chosen(options.role, "role"));
+        ownName = chosen(options.name, "name");
+        url.target = "/ws?role=" + chosen(options.role, "role");
         const std::string token = options.token.empty() ? given.value("token") : options.token;
         if (!token.empty()) headers["authorization"] = "Bearer " + token;
         present.problem = "it is connecting";
@@ -89,7 +91,7 @@ struct Client::State {
 
     void connect() {
         Url place = url;
-        place.target += fmt::format("&log={}", lastLine);
+        place.target += fmt::format("&name={}&log={}", ownName.empty() ? alias : ownName, lastLine);
         network.connect(place, headers,
                         {[this](const std::shared_ptr<Socket>& opened) { open(opened); },
                          [this](std::string_view bytes, bool binary) { return receive(bytes, binary); },
@@ -98,16 +100,38 @@ struct Client::State {
 
     void open(const std::shared_ptr<Socket>& opened) {
         const std::scoped_lock lock(mutex);
-        socket = opened;
+        ungreeted = opened;
+        if (isEnding) opened->close();
+    }
+
+    /// No request goes out before this.
+    void takeHello(Hello hello) {
+        if (!ungreeted) throw Error("it has greeted twice");
+        if (hello.protocol > protocol) {
+            refusal = fmt::format("the server speaks protocol {}, and this vtb only {}; use a newer vtb",
+                                  hello.protocol, protocol);
+            return ungreeted->close();
+        }
+        if (hello.run != present.hello.run && (!alias.empty() || lastLine != 0)) {
+            // Another run may give that name to somebody else, and numbers its log afresh.
+            alias.clear();
+            lastLine = 0;
+            retry = firstRetry;
+            return ungreeted->close();
+        }
+        if (ownName.empty()) alias = percentEncode(hello.name);
+        present.hello = std::move(hello);
+        socket = std::exchange(ungreeted, {});
         retry = firstRetry;
-        if (isEnding) return socket->close();
         for (const auto& [type, request] : hasFailed ? followed : decltype(followed)()) socket->sendText(request);
         for (std::string& request : std::exchange(unsent, {})) socket->sendText(std::move(request));
     }
 
-    void lose(const std::string& reason) {
+    void lose(const std::string& cause) {
         const std::scoped_lock lock(mutex);
+        const std::string reason = refusal.empty() ? cause : std::exchange(refusal, {});
         socket.reset();
+        ungreeted.reset();
         hasFailed = true;
         present.connected = false;
         present.problem = reason;
@@ -137,6 +161,7 @@ struct Client::State {
     void takeMessage(const Json& message) {
         const std::string type = textIn(message, "type");
         const std::scoped_lock lock(mutex);
+        if (type != "hello" && !socket) return;
         if (type == "values") {
             takeValues(message);
         } else if (type == "reply") {
@@ -147,11 +172,11 @@ struct Client::State {
             present.connected = true;
             present.problem.clear();
         } else if (type == "hello") {
-            present.hello = helloIn(message);
+            takeHello(helloIn(message));
         } else if (type == "watching") {
             present.values.clear();
             for (const auto& [path, member] : fieldOf(message, "members").items())
-                present.values[path] = {{}, textIn(member, "unit"), flagIn(member, "writable"), textIn(member, "role")};
+                present.values[path] = memberIn(member);
         } else if (type == "structure") {
             takeStructure(message);
         } else if (type == "visitor") {
@@ -185,6 +210,7 @@ struct Client::State {
     }
 
     void takeFrame(std::string_view bytes) {
+        if (!socket) return;  // only this thread changes it
         if (bytes.size() < frameHeadBytes) throw Error("it is cut off");
         const auto kind = static_cast<FrameKind>(bytes.front());
         if (kind == FrameKind::Stage) {
@@ -245,10 +271,13 @@ struct Client::State {
 
     Url url;
     Headers headers;
-    Network network;  // it outlives the socket
+    std::string ownName;  // encoded for a URL, like `alias`
+    Network network;      // it outlives the socket
 
     std::chrono::milliseconds retry = firstRetry;
     std::uint64_t lastLine = 0;
+    std::string alias;    // what the run has called a client without a name
+    std::string refusal;  // why this side is closing
     std::optional<TemporaryFolder> folder;
     std::map<std::string, std::string> copies;
     std::vector<scene::Stage> waitingStages;
@@ -257,6 +286,7 @@ struct Client::State {
     // Shared.
     std::mutex mutex;
     std::condition_variable arrived;
+    std::shared_ptr<Socket> ungreeted;
     std::shared_ptr<Socket> socket;
     std::map<std::string, std::string> followed;
     std::vector<std::string> unsent;
@@ -279,6 +309,7 @@ Client::~Client() {
         const std::scoped_lock lock(state_->mutex);
         state_->isEnding = true;
         if (state_->socket) state_->socket->close();
+        if (state_->ungreeted) state_->ungreeted->close();
     }
     state_->network.stop();
 }

@@ -1,6 +1,7 @@
 #include "gate.hpp"
 
 #include "limits.hpp"
+#include "secrets.hpp"
 
 #include <vtb/text.hpp>
 

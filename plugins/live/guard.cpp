@@ -46,8 +46,9 @@ void refuseDanger(const MemberRef& target) {
 }
 
 bool isInstructorsTool(const Node& node) {
-    const std::string& name = node.classInfo().name();
-    return name == "scenario.Fault" || name == "scenario.Action" || name == "Connector" || name.starts_with("live.");
+    const ClassInfo& type = node.classInfo();
+    return std::ranges::any_of(type.members(), &Member::intercepts) || type.inherits("scenario.Action") ||
+           type.inherits("Connector") || type.name().starts_with("live.");
 }
 
 /// Its state would show what a malfunction of the catalog component around it has done.
@@ -117,7 +118,7 @@ void Guard::notePart(Node& node) {
     try {
         if (const auto* const port = dynamic_cast<const Port*>(&node); port != nullptr && sees(Rank::Trainee, node)) {
             for (const MemberRef& each : port->targets()) behindPorts_.emplace(each.node, each.member);
-        } else if (node.classInfo().name() == "scene.Control") {
+        } else if (node.classInfo().inherits("scene.Control")) {
             const Endpoint sets = database_.resolveEndpoint(node.get("sets").as<std::string>(), *node.parent());
             for (const MemberRef& each : sets.members()) controls_.emplace(Key{each.node, each.member}, &node);
         }
@@ -244,7 +245,7 @@ void Guard::admitCreation(const Command& command) const {
         const Member* const member = type->findMember(attribute.name);
         if (member != nullptr) finiteValue(command.path + ":" + member->name, *member, attribute.text);
         if (member == nullptr || (member->textUse == TextUse::Plain && !member->hidden)) continue;
-        if (!isFault || member->name != "port")
+        if (!member->intercepts)
             throw Forbidden(
                 fmt::format("no client may give '{}' of a {}, which names files or paths", member->name, name));
         Node& parent = database_.resolveNode(command.path.substr(0, command.path.rfind('/') + 1), database_.root());

@@ -1,5 +1,7 @@
 #include "messages.hpp"
 
+#include <climits>
+
 namespace vtb::live {
 namespace {
 
@@ -26,6 +28,8 @@ Hello helloIn(const Json& message) {
                 timeIn(message, "ahead", {}) - Time(),
                 textsIn(message, "operable")};
     for (const Json& each : fieldOf(message, "malfunctions")) hello.malfunctions.push_back(textIn(each, "name"));
+    hello.name = textIn(message, "name");
+    hello.protocol = static_cast<int>(std::min<std::uint64_t>(countIn(message, "protocol"), INT_MAX));
     return hello;
 }
 
@@ -64,6 +68,13 @@ LogEntry logEntryIn(const Json& line) {
     if (textIn(line, "severity") == "warning") entry.severity = Severity::Warning;
     if (textIn(line, "severity") == "error") entry.severity = Severity::Error;
     return entry;
+}
+
+Reading memberIn(const Json& member) {
+    Reading reading{{}, textIn(member, "unit"), flagIn(member, "writable"), textIn(member, "role")};
+    reading.low = numberIn(member, "low", reading.low);
+    reading.high = numberIn(member, "high", reading.high);
+    return reading;
 }
 
 Value readingIn(const Json& value) {

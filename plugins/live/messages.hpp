@@ -11,6 +11,8 @@ Hello helloIn(const Json& message);
 Status statusIn(const Json& message);
 Reply replyIn(const Json& message);
 LogEntry logEntryIn(const Json& line);
+/// Without its value.
+Reading memberIn(const Json& member);
 Value readingIn(const Json& value);
 
 /// Written directly, since a batch may be large.

@@ -227,7 +227,7 @@ void Mirror::adopt(const Json& data) {
                 if (!isForeign(slot, value)) continue;
                 slot.agreed = value;  // if the model does not take it, the next batch puts the broker right
                 gathered_ = {};
-                batch.push_back(entities_.setting(Rank::Instructor, *entity, name, value));
+                batch.push_back(entities_.setting(Rank::Instructor, *entity, name, given[name]));
             } catch (const Error& error) {
                 complain(error.what());
             }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "entities.hpp"
+#include "ngsi_entities.hpp"
+#include "secrets.hpp"
 
 #include <future>
 

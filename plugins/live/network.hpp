@@ -107,9 +107,4 @@ private:
     std::unique_ptr<State> state_;
 };
 
-/// Hexadecimal digits that nobody can guess.
-std::string randomKey();
-/// Takes a time that does not depend on where they differ.
-bool isSameSecret(std::string_view a, std::string_view b);
-
 }  // namespace vtb::live

@@ -1,6 +1,7 @@
 #include "ngsi.hpp"
 
 #include "limits.hpp"
+#include "secrets.hpp"
 
 #include <vtb/text.hpp>
 
@@ -183,7 +184,7 @@ Ngsi::Answer Ngsi::onEntity(const Call& call) {
     if (call.steps.size() > 4 || (call.steps.size() > 2 && call.steps[2] != "attrs")) refuseRoute();
     if (call.method != "PATCH" && (call.method != "POST" || call.steps.size() != 3)) refuseMethod(call.method);
     if (call.steps.size() < 4) return update(call, entity, call.body);
-    apply(call.caller, {entities_.setting(call.caller.rank, entity, call.steps[3], contentOf(call.body))});
+    apply(call.caller, {entities_.setting(call.caller.rank, entity, call.steps[3], call.body)});
     return {};
 }
 
@@ -235,7 +236,7 @@ Ngsi::Change Ngsi::changeOf(const Caller& caller, const Entities::Entity& entity
         if (isEntityKey(name)) continue;
         const Json& content = contentOf(given);
         try {
-            change.commands.push_back(entities_.setting(caller.rank, entity, name, content));
+            change.commands.push_back(entities_.setting(caller.rank, entity, name, given));
         } catch (const Error& error) {
             // A client that sends an entity back whole has not asked to change what it may not.
             if (entities_.plainValue(caller.rank, entity, name) != content) {

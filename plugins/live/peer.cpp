@@ -205,6 +205,7 @@ void Peer::applyCommands(const Json& request, Json& reply) {
 void Peer::control(const std::string& type, const Json& request, Json& reply) {
     constexpr std::array<std::string_view, 10> types{"run",  "pause",   "step",   "speed",  "rewind",
                                                      "save", "restore", "inject", "report", "end"};
+    if (type.empty()) throw Error("a request needs a 'type'");
     if (std::ranges::count(types, type) == 0) throw Error(fmt::format("there is no request '{:.64}'", type));
     if (caller_.rank != Rank::Instructor) throw Error(fmt::format("only an instructor may ask for '{}'", type));
     Driver& driver = served_.driver;

@@ -54,9 +54,10 @@ private:
     }
 
     Json literal() {
-        if (take("\"")) {
-            std::string text = takeUntil(rest_.find('"'));
-            if (!take("\"")) refuse();
+        for (const std::string_view quote : {"\"", "'"}) {
+            if (!take(quote)) continue;
+            std::string text = takeUntil(rest_.find(quote));
+            if (!take(quote)) refuse();
             return text;
         }
         const std::string word(trim(takeUntil(std::min(rest_.find_first_of(",;|)"), rest_.find("..")))));
@@ -100,7 +101,7 @@ private:
 
     Test term(int depth) {
         if (take("(")) {
-            if (depth > limits::jsonDepth) throw Error("'q' has too many brackets");
+            if (depth > limits::jsonDepth) throw Error(fmt::format("'q' may nest {} brackets", limits::jsonDepth));
             Test inner = joined('|', depth + 1);
             if (!take(")")) refuse();
             return inner;
@@ -119,7 +120,7 @@ private:
 }  // namespace
 
 Query::Query(std::string_view text) {
-    if (text.size() > limits::headerBytes) throw Error("'q' is too long");
+    if (text.size() > limits::headerBytes) throw Error(fmt::format("'q' may have {} bytes", limits::headerBytes));
     if (!trim(text).empty()) test_ = QueryReader(text).whole();
 }
 

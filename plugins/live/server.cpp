@@ -1,4 +1,4 @@
-#include "server.hpp"
+#include <vtb/live/server.hpp>
 
 #include "gate.hpp"
 #include "limits.hpp"
@@ -12,8 +12,23 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+
 namespace vtb::live {
 namespace {
+
+class Server;
+
+/// Several options may each want the run served, in any order.
+struct Servers {
+    std::recursive_mutex mutex;
+    std::map<const Simulation*, Server*> bySimulation;
+};
+
+Servers& servers() {
+    static Servers all;
+    return all;
+}
 
 class Server final : public RunAttachment {
 public:
@@ -37,9 +52,15 @@ public:
             throw Error({"--serve"}, error.what());
         }
     }
-    ~Server() override { network_.stop(); }
+    ~Server() override {
+        network_.stop();
+        const std::scoped_lock lock(servers().mutex);
+        servers().bySimulation.erase(&served_.simulation);
+    }
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
+
+    void tell(OnServing listener) { listeners_.push_back(std::move(listener)); }
 
     std::optional<RunStatus> run() override {
         served_.say(Severity::Info, fmt::format("serving at {}/", url_.origin()));
@@ -47,6 +68,9 @@ public:
             served_.say(Severity::Warning,
                         "without --tls-cert, tokens cross the network in the clear, and headsets refuse");
         if (mirror_) mirror_->start(settings_.mirrorBack.value_or(url_));
+        Client::Options own{.certificate = settings_.certificate};
+        for (const std::string& token : settings_.tokens) own.token = token.empty() ? own.token : token;
+        for (const OnServing& listener : listeners_) listener(url_.origin(), own);
         return served_.driver.run(
             {[this] { return publish(); }, [this](bool arrived) { travel(arrived); }, [this] { sayFarewell(); }},
             interrupted());
@@ -168,6 +192,7 @@ private:
     std::optional<Mirror> mirror_;
     std::optional<AtomicFile> reportFile_;
     Url url_;
+    std::vector<OnServing> listeners_;
     std::uint32_t course_ = 0;
     std::size_t clients_ = 0;
     std::size_t unnamed_ = 0;
@@ -175,9 +200,15 @@ private:
 
 }  // namespace
 
-std::unique_ptr<RunAttachment> serve(Simulation& simulation, const RunRequest& request,
-                                     const std::string& /*address*/) {
-    return std::make_unique<Server>(simulation, request);
+std::unique_ptr<RunAttachment> serve(Simulation& simulation, const RunRequest& request, OnServing onServing) {
+    const std::scoped_lock lock(servers().mutex);
+    std::unique_ptr<Server> made;
+    if (!servers().bySimulation.contains(&simulation)) {
+        made = std::make_unique<Server>(simulation, request);
+        servers().bySimulation[&simulation] = made.get();
+    }
+    if (onServing) servers().bySimulation.at(&simulation)->tell(std::move(onServing));
+    return made;
 }
 
 }  // namespace vtb::live

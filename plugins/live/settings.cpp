@@ -104,6 +104,7 @@ void refuseContradictions(const Settings& settings) {
 
 Settings Settings::read(const RunRequest& request) {
     Settings settings;
+    takeAddress(settings, "0");
     const std::array variables{"VTB_VIEWER_TOKEN", "VTB_TRAINEE_TOKEN", "VTB_TOKEN"};
     for (std::size_t i = 0; i < variables.size(); ++i) {
         if (const char* const token = std::getenv(variables.at(i))) settings.tokens.at(i) = trim(token);

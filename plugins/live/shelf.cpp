@@ -1,6 +1,7 @@
 #include "shelf.hpp"
 
 #include "json.hpp"
+#include "secrets.hpp"
 
 #include <vtb/files.hpp>
 #include <vtb/live/page.hpp>

@@ -1,7 +1,8 @@
 #pragma once
 
-// Only network.cpp includes this.
-#include <boost/asio/ip/tcp.hpp>
+// Only connection.cpp includes this.
+#include "connection.hpp"
+
 #include <boost/asio/post.hpp>
 #include <boost/asio/ssl.hpp>
 #include <boost/beast/core/buffers_range.hpp>
@@ -11,10 +12,6 @@
 #include <optional>
 
 namespace vtb::live {
-
-namespace asio = boost::asio;
-using Tcp = asio::ip::tcp;
-using Failure = boost::system::error_code;
 
 /// TCP, with or without TLS. It erases the types of handlers and buffers, so that HTTP, WebSocket and TLS are each
 /// compiled once. That is sound because one thread runs them all.

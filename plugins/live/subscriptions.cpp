@@ -1,10 +1,13 @@
 #include "subscriptions.hpp"
 
 #include "limits.hpp"
+#include "secrets.hpp"
+
+#include <vtb/text.hpp>
 
 #include <fmt/core.h>
 
-#include <ctime>
+#include <chrono>
 
 namespace vtb::live {
 namespace {
@@ -26,10 +29,10 @@ void refuseStranger(const Settings& settings, const Authority& place) {
 
 /// On the clock of `wallSeconds`.
 double wallAt(const std::string& stamp) {
-    std::tm parts{};
-    if (strptime(stamp.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr || !stamp.ends_with('Z'))
-        throw Error("'expiresAt' must be a time such as 2030-01-31T12:00:00Z");
-    return wallSeconds() + std::difftime(timegm(&parts), std::time(nullptr));
+    const std::optional<std::int64_t> moment = parseTimestamp(stamp);
+    if (!moment) throw Error("'expiresAt' must be a time such as 2030-01-31T12:00:00Z, in a year up to 2190");
+    const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
+    return wallSeconds() + seconds(Duration{*moment}) - now.count();
 }
 
 }  // namespace

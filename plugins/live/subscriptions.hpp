@@ -1,6 +1,6 @@
 #pragma once
 
-#include "entities.hpp"
+#include "ngsi_entities.hpp"
 #include "query.hpp"
 
 #include <list>

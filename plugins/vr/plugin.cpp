@@ -10,6 +10,6 @@ std::string pageFolder() {
 
 }  // namespace
 
-VTB_PLUGIN(vr, VTB_VERSION, plugin) {
+VTB_PLUGIN(vr, VTB_VERSION, plugin, "live") {
     plugin.provide("/", vtb::live::Page{"The web and VR page", &pageFolder});
 }

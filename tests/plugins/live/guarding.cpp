@@ -165,6 +165,7 @@ TEST_CASE("bad requests get errors, and the limits hold") {
     CHECK_CONTAINS(raw.refusalOf(R"({"type":"commands","commands":[7]})"), "needs a 'path'");
     CHECK(raw.ask(R"({"type":"rewind","time":1e300})").contains("error"));
     CHECK_CONTAINS(raw.refusalOf(R"({"type":"rewind"})"), "needs a 'time'");
+    CHECK_CONTAINS(raw.refusalOf(R"({"paths":[]})"), "needs a 'type'");
     raw.send(std::string(5 << 20, ' '));
     await([&] { return !raw.closure().empty(); });
     CHECK(http("POST", run.url + "/ngsi-ld/v1/entities", std::string(5 << 20, ' ')).status == 413);

@@ -230,6 +230,27 @@ TEST_CASE("subscribers are notified of what they watch") {
     CHECK(twin.call("GET", "/subscriptions/urn:s:1").status == 404);
 }
 
+TEST_CASE("units, quotes and dates are read as clients write them") {
+    const Receiver receiver;
+    const Twin twin(rampModel);
+    const std::string value = "/entities/" + twin.idOf("Constant") + "/attrs/value";
+    CHECK(twin.call("PATCH", value, R"({"type":"Property","value":2,"unitCode":"KMT"})").status == 204);
+    CHECK(twin.valueOf("Constant", "out") == 2000);
+    CHECK(twin.call("PATCH", value, R"({"value":50,"unit":{"type":"Property","value":"cm"}})").status == 204);
+    CHECK(twin.valueOf("Constant", "out") == 0.5);
+    CHECK(twin.call("PATCH", value, R"({"value":1,"unitCode":"CEL"})").status == 400);
+    CHECK_CONTAINS(twin.call("PATCH", value, R"({"value":1,"unitCode":"XYZ"})").body, "'XYZ' is not known");
+    CHECK(twin.get("/entities?q=name=='g'").size() == 1);
+    const auto expiring = [&](const std::string& date) {
+        return twin.call("POST", "/subscriptions", subscriptionTo(receiver.url, R"("expiresAt":")" + date + "\","))
+            .status;
+    };
+    for (const char* date : {"2150-01-31T12:00:00Z", "2150-01-31T12:00:00.000Z", "2150-01-31T12:00:00+01:00"})
+        CHECK(expiring(date) == 201);
+    for (const char* date : {"2150-02-31T12:00:00Z", "2150-01-31T12:00:00 junk Z", "2020-01-31T12:00:00Z"})
+        CHECK(expiring(date) == 400);
+}
+
 TEST_CASE("notifications go only to hosts that the operator allows") {
     const Receiver allowed;
     const Receiver other;

@@ -243,6 +243,42 @@ TEST_CASE("a dropped client connects again and catches up") {
     CHECK(client.present().hello.run != firstRun);
 }
 
+TEST_CASE("a client keeps the name that a run has given it, and sends nothing to a server of a newer protocol") {
+    std::mutex mutex;
+    Texts names;
+    Texts requests;
+    const Texts greetings{R"({"type":"hello","protocol":1,"run":"a","name":"client 7"})",
+                          R"({"type":"hello","protocol":1,"run":"b","name":"client 7"})",
+                          R"({"type":"hello","protocol":2,"run":"b","name":"client 1"})"};
+    const auto upgrade = [&](const live::Request& request, live::SocketEvents& events) {
+        const std::scoped_lock lock(mutex);
+        const std::size_t visit = names.size();
+        names.push_back(request.target.substr(request.target.find("name=")));
+        events.onOpen = [&, visit](const std::shared_ptr<live::Socket>& socket) {
+            socket->sendText(greetings.at(std::min<std::size_t>(visit, 2)));
+            if (visit == 0) socket->close();
+        };
+        events.onMessage = [&, visit](std::string_view text, bool) {
+            const std::scoped_lock held(mutex);
+            if (visit > 0) requests.emplace_back(text);
+            return true;
+        };
+        events.onClose = [](const std::string&) {};
+        return live::Response{101};
+    };
+    live::Network server;
+    Visitor client("127.0.0.1:" + server.listen({.address = {"127.0.0.1", "0"}, .onUpgrade = upgrade}).port);
+    client.followStructure();
+    client.hearUntil([&] { return client.present().problem.starts_with("the server speaks protocol 2"); });
+    CHECK_FALSE(client.present().connected);
+    CHECK(client.present().hello.name == "client 7");
+    CHECK_CONTAINS(client.answer(client.pause()).error, "use a newer vtb");
+    server.stop();
+    names.resize(3);
+    CHECK(names == Texts{"name=&log=0", "name=client%207&log=0", "name=&log=0"});
+    CHECK(requests.empty());
+}
+
 TEST_CASE("a run that fails tells its clients, and can be rewound if it stays") {
     ServedRun run(R"(<Model stop="10 s"><signal.Constant name="c"/><signal.Gain name="g"/>
         <scenario.Action at="5 s" disconnect="c:out" to="g:in"/><Connector from="c:out" to="g:in"/></Model>)");

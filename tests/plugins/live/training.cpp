@@ -99,6 +99,9 @@ TEST_CASE("a trainee's values lie within the control's or the training's range")
     RawSocket raw(run.url + "/ws?role=trainee");
     raw.ask(R"({"type":"watch","paths":["lab/valve:turns"]})");
     CHECK(raw.messages("watching").at(0)["members"]["lab/valve:turns"]["high"] == 6);
+    trainee.done(trainee.watch({"lab/pump:speed"}));
+    CHECK(trainee.present().values.at("lab/pump:speed").low == 0);
+    CHECK(trainee.present().values.at("lab/pump:speed").high == 1);
 }
 
 TEST_CASE("during a pause, a malfunction changes only what a trainee could measure") {
@@ -179,7 +182,7 @@ TEST_CASE("an instructor starts from a snapshot, and the report has each trainee
     CHECK(RawSocket(run.url + "/ws?name=" + longName + "%C3%A9").messages("hello").at(0)["name"] == longName);
     instructor.request(R"({"type":"end"})");
     CHECK(run.finish() == 1);
-    CHECK_CONTAINS(run.read("report.html"), "<th>Ann &#60;b&#62; (trainee)</th>");
+    CHECK_CONTAINS(run.read("report.html"), "<th>Ann &lt;b&gt; (trainee)</th>");
 }
 
 TEST_CASE("the rules of a training are checked with the model") {

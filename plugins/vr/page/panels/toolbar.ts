@@ -5,6 +5,7 @@ import {byId, make, secondsText, setText} from "./dom.js";
 
 /** What keeps the run from going on as usual, or "". */
 export function noticeOf(run: Run): string {
+    if (run.mismatch) return run.mismatch;
     if (run.refusal) return `Refused: ${run.refusal}`;
     const {state, failure, reviewing} = run.status ?? {state: "running"};
     const isOver = state === "finished" || state === "failed";

@@ -1,5 +1,6 @@
 // A WebSocket that connects again whenever it is lost.
 
+import {protocol} from "./protocol.js";
 import type {Message, Reply, Request} from "./protocol.js";
 
 export interface Listener {
@@ -8,6 +9,8 @@ export interface Listener {
     text(message: Message): void;
     binary(block: ArrayBuffer): void;
     lost(reason: string): void;
+    /** The server is too new for this page, which does not connect again. */
+    outdated(reason: string): void;
 }
 
 const firstRetry = 250;
@@ -28,6 +31,7 @@ export class Connection {
         socket.onmessage = ({data}: MessageEvent<string | ArrayBuffer>) => {
             if (typeof data !== "string") return this.listener.binary(data);
             const message = JSON.parse(data) as Message;
+            if (message.type === "hello" && message.protocol > protocol) return this.refuse(socket, message.protocol);
             if (message.type === "hello") this.retry = firstRetry;
             if (message.type === "reply" && message.id !== undefined) {
                 this.waiting.get(message.id)?.(message);
@@ -42,6 +46,12 @@ export class Connection {
             setTimeout(() => this.open(), this.retry);
             this.retry = Math.min(2 * this.retry, longestRetry);
         };
+    }
+
+    private refuse(socket: WebSocket, theirs: number): void {
+        socket.onmessage = socket.onclose = null;
+        socket.close();
+        this.listener.outdated(`The server speaks protocol ${theirs}, and this page only ${protocol}. Reload the page`);
     }
 
     /** Ends this connection, so that another is made. */

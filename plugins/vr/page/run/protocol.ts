@@ -1,5 +1,8 @@
 // The messages of docs/live.md that the page reads.
 
+/** The newest that this page speaks. */
+export const protocol = 1;
+
 export type Value = number | boolean | string | null | Value[] | {[key: string]: Value};
 
 export interface Hello {

@@ -32,6 +32,8 @@ export class Run implements Listener {
     parting = "";
     /** Why the server does not let this client in, such as a wrong token; "" if it does, or does not answer. */
     refusal = "";
+    /** Why this page cannot talk to the server at all, or "". */
+    mismatch = "";
     /** What a run has called this client, which gave no name. It goes by that from then on. */
     alias: {run: string; name: string} | null = null;
     playback = new Playback();
@@ -198,6 +200,11 @@ export class Run implements Listener {
         if (!this.isConnected) void this.findRefusal();
         this.isConnected = false;
         this.parting = reason;
+        this.announce("status");
+    }
+
+    outdated(reason: string): void {
+        this.mismatch = reason;
         this.announce("status");
     }
 

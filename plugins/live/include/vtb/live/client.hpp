@@ -5,6 +5,7 @@
 #include <vtb/scene/stage.hpp>
 
 #include <chrono>
+#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
@@ -23,6 +24,8 @@ struct Hello {
     Duration ahead;  ///< Zero without run-ahead.
     std::vector<std::string> operable;
     std::vector<std::string> malfunctions;
+    std::string name;  ///< A client that gave none gets one, and keeps it for as long as the run lasts.
+    int protocol = 0;
 };
 
 struct Status {
@@ -47,6 +50,9 @@ struct Reading {
     std::string unit;
     bool writable = false;
     std::string role;  ///< Such as "output" or "parameter".
+    /// Like `high`, an end of the range of values that this client may give it.
+    double low = -std::numeric_limits<double>::infinity();
+    double high = std::numeric_limits<double>::infinity();
 };
 
 /// The watched values that have changed at one time.
@@ -102,7 +108,8 @@ struct Present {
 };
 
 /// It connects on a thread of its own. After a loss it connects again, and asks again for all that it followed. Any
-/// thread may call it, and only `wait` waits. Each request returns the id that its Reply will have.
+/// thread may call it, and only `wait` waits. Each request returns the id that its Reply will have. It sends no request
+/// to a server of a newer protocol, and gives that as its `problem`.
 class VTB_EXPORT Client {
 public:
     struct Options {

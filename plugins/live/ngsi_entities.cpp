@@ -1,4 +1,4 @@
-#include "entities.hpp"
+#include "ngsi_entities.hpp"
 
 #include <vtb/path.hpp>
 #include <vtb/text.hpp>
@@ -47,6 +47,30 @@ std::string attributeText(const Json& content) {
     std::vector<std::string> parts;
     std::transform(content.begin(), content.end(), std::back_inserter(parts), attributeText);
     return join(parts, " ");
+}
+
+/// Of an attribute's `unitCode`, which is one of UN/CEFACT's, or else its `unit`. Empty if it has neither.
+std::string unitOf(const Json& attribute) {
+    static const std::map<std::string, std::string> codes{
+        {"C62", ""},     {"P1", "%"},     {"MTR", "m"},    {"KMT", "km"},   {"CMT", "cm"},  {"MMT", "mm"},
+        {"SEC", "s"},    {"MIN", "min"},  {"HUR", "h"},    {"KGM", "kg"},   {"GRM", "g"},   {"KEL", "K"},
+        {"CEL", "degC"}, {"FAH", "degF"}, {"PAL", "Pa"},   {"KPA", "kPa"},  {"BAR", "bar"}, {"WTT", "W"},
+        {"KWT", "kW"},   {"VLT", "V"},    {"AMP", "A"},    {"HTZ", "Hz"},   {"LTR", "L"},   {"MTQ", "m3"},
+        {"MTS", "m/s"},  {"KMH", "km/h"}, {"MQS", "m3/s"}, {"MQH", "m3/h"}, {"NEW", "N"},   {"JOU", "J"},
+        {"KWH", "kWh"},  {"C81", "rad"},  {"DD", "deg"}};
+    if (const std::string code = textIn(attribute, "unitCode"); !code.empty()) {
+        if (const auto found = codes.find(code); found != codes.end()) return found->second;
+        throw Error(fmt::format("the unitCode '{:.16}' is not known here; give a symbol as 'unit' instead", code));
+    }
+    const Json& unit = fieldOf(attribute, "unit");
+    return unit.is_null() ? "" : attributeText(contentOf(unit));
+}
+
+/// Its content, in which numbers of another unit than `own` become text that names theirs.
+Json withUnit(const Json& attribute, const std::string& own) {
+    const Json& content = contentOf(attribute);
+    const std::string unit = content.is_number() || content.is_array() ? unitOf(attribute) : "";
+    return unit.empty() || unit == own ? content : Json(attributeText(content) + " " + unit);
 }
 
 }  // namespace
@@ -186,7 +210,8 @@ Json Entities::plainValue(Rank rank, const Entity& entity, const std::string& na
     return field.property != nullptr ? attribute(rank, *field.property, true) : Json();
 }
 
-Command Entities::setting(Rank rank, const Entity& entity, const std::string& name, const Json& content) {
+Command Entities::setting(Rank rank, const Entity& entity, const std::string& name, const Json& given) {
+    const Json& content = contentOf(given);
     const Field field = fieldOf(rank, entity, name);
     if (field.property == nullptr) {
         if (rank == Rank::Viewer) throw Forbidden("a viewer cannot change the run");
@@ -202,7 +227,7 @@ Command Entities::setting(Rank rank, const Entity& entity, const std::string& na
             throw Error(field.path + " is an output, connected or fixed, so it cannot be set");
     }
     if (!member.holdsReferences()) {
-        command.value = fromJson(member, content);
+        command.value = fromJson(member, withUnit(given, member.format.unit.symbol()));
         served_.guard.admitValue(rank, field.path, {&field.property->owner(), &member}, command.value);
         return command;
     }
@@ -239,7 +264,7 @@ void Entities::create(const Caller& caller, const Json& entity) {
     std::vector<Attribute> attributes;
     for (const auto& [key, given] : entity.items()) {
         if (isEntityKey(key) || key == "path") continue;
-        const std::string text = attributeText(contentOf(given));
+        const std::string text = attributeText(withUnit(given, ""));
         if (key == "name") {
             name = text;
         } else if (key == "parent") {

@@ -50,8 +50,8 @@ public:
     /// What `q` compares; null if there is no such attribute.
     Json plainValue(Rank rank, const Entity& entity, const std::string& name);
 
-    /// The command that gives an attribute that content. Throws if it is malformed, or the rank may not.
-    Command setting(Rank rank, const Entity& entity, const std::string& name, const Json& content);
+    /// The command that sets an attribute as it is given. Throws if it is malformed, or the rank may not.
+    Command setting(Rank rank, const Entity& entity, const std::string& name, const Json& given);
     /// Makes a node for an entity, which keeps the id that it comes with.
     void create(const Caller& caller, const Json& entity);
 
