@@ -28,7 +28,7 @@ target_link_libraries(vtb_gui_session PUBLIC
 
 file(GLOB sources CONFIGURE_DEPENDS widgets/*.cpp)
 add_library(vtb_gui_widgets STATIC ${sources})
-target_link_libraries(vtb_gui_widgets PUBLIC vtb_gui_session vtb_render Qt6::Widgets PRIVATE Qt6::OpenGL Qt6::Svg)
+target_link_libraries(vtb_gui_widgets PUBLIC vtb_gui_session vtb_render Qt6::Widgets PRIVATE vtb_render_internal Qt6::OpenGL Qt6::Svg)
 
 add_executable(vtb_gui main.cpp)
 set_target_properties(vtb_gui PROPERTIES OUTPUT_NAME vtb-gui)

@@ -23,7 +23,7 @@ std::optional<Position> Position::parse(std::string_view text) {
 }
 
 bool isLook(const Node& node) {
-    return node.classInfo().name() == "scene.Look" || dynamic_cast<const scene::Drawing*>(&node) != nullptr;
+    return node.classInfo().inherits("scene.Look") || dynamic_cast<const scene::Drawing*>(&node) != nullptr;
 }
 
 Design::Design(Plugins& plugins, const Document& document, std::size_t largeFrom)

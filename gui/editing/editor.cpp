@@ -159,6 +159,7 @@ void Editor::edit(const std::string& name, const std::function<void()>& work) {
         if (failure) {
             document_->undo();
         } else {
+            if (!step.moves.empty()) untaken_.push_back(step.moves);
             done_.push_back(std::move(step));
             needsCheck_ = !design_->follow(done_.back().elements);
         }
@@ -169,6 +170,9 @@ void Editor::edit(const std::string& name, const std::function<void()>& work) {
 bool Editor::undo() {
     if (done_.empty()) return false;
     document_->undo();
+    Moves back = done_.back().moves;
+    for (auto& [from, to] : back) std::swap(from, to);
+    if (!back.empty()) untaken_.push_back(std::move(back));
     undone_.push_back(std::move(done_.back()));
     done_.pop_back();
     needsCheck_ = !design_->follow(undone_.back().elements);
@@ -178,6 +182,7 @@ bool Editor::undo() {
 bool Editor::redo() {
     if (undone_.empty()) return false;
     document_->redo();
+    if (!undone_.back().moves.empty()) untaken_.push_back(undone_.back().moves);
     done_.push_back(std::move(undone_.back()));
     undone_.pop_back();
     needsCheck_ = !design_->follow(done_.back().elements);

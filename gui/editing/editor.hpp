@@ -50,6 +50,8 @@ public:
     std::string redoName() const { return undone_.empty() ? "" : undone_.back().name; }
     bool undo();
     bool redo();
+    /// Where nodes have gone since the last call, by each edit, undo and redo in turn.
+    std::vector<Moves> takeMoves() { return std::exchange(untaken_, {}); }
     /// Makes one step of several operations. The design follows only at the end.
     void edit(const std::string& name, const std::function<void()>& work);
 
@@ -86,8 +88,8 @@ private:
         std::vector<const Element*> elements;
         std::uint64_t revision = 0;
         std::uint64_t meaning = 0;
+        Moves moves;
     };
-    using Moves = std::vector<std::pair<Place, Place>>;
 
     void setAttribute(const Element& element, std::string_view name, const std::optional<std::string>& value);
     const Element& insert(const Element& parent, const std::string& xml);
@@ -115,6 +117,7 @@ private:
     std::optional<Step> open_;
     std::vector<Step> done_;
     std::vector<Step> undone_;
+    std::vector<Moves> untaken_;
     std::uint64_t firstRevision_ = 0;
     std::uint64_t lastRevision_ = 0;
     std::uint64_t savedRevision_ = 0;

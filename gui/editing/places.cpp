@@ -39,6 +39,17 @@ bool Place::isUnder(const Steps& top) const {
     return top.size() <= steps.size() && std::equal(top.begin(), top.end(), steps.begin());
 }
 
+Place moved(Place place, const Moves& moves) {
+    for (const auto& [from, to] : moves) {
+        if (!place.isWithin(from)) continue;
+        if (from.member) return to;
+        place.steps.erase(place.steps.begin(), place.steps.begin() + static_cast<std::ptrdiff_t>(from.steps.size()));
+        place.steps.insert(place.steps.begin(), to.steps.begin(), to.steps.end());
+        break;
+    }
+    return place;
+}
+
 Steps stepsOf(const Node& node) {
     Steps steps;
     for (const Node* at = &node; at->parent() != nullptr; at = at->parent()) steps.push_back(escapeName(at->name()));

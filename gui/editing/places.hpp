@@ -28,6 +28,11 @@ struct Place {
     friend bool operator==(const Place&, const Place&) = default;
 };
 
+/// From where, and to where, nodes have gone at once.
+using Moves = std::vector<std::pair<Place, Place>>;
+
+Place moved(Place place, const Moves& moves);
+
 Steps stepsOf(const Node& node);
 /// What the GUI calls a node: its path, or for a Port `PARENT:NAME`.
 std::string keyOf(const Node& node);

@@ -4,6 +4,7 @@
 
 #include <vtb/connector.hpp>
 #include <vtb/files.hpp>
+#include <vtb/geometry.hpp>
 #include <vtb/path.hpp>
 #include <vtb/text.hpp>
 
@@ -16,19 +17,37 @@
 namespace vtb::gui {
 namespace {
 
-using Moves = std::vector<std::pair<Place, Place>>;
-
 constexpr int pasteOffset = 40;
 
-Place moved(Place place, const Moves& moves) {
-    for (const auto& [from, to] : moves) {
-        if (!place.isWithin(from)) continue;
-        if (from.member) return to;
-        place.steps.erase(place.steps.begin(), place.steps.begin() + static_cast<std::ptrdiff_t>(from.steps.size()));
-        place.steps.insert(place.steps.begin(), to.steps.begin(), to.steps.end());
-        break;
+/// Shifts pasted catalog parts together, until none stands where one of the parent's does.
+void setPartsAside(Plugins& plugins, const Node& parent, Document& pasted) {
+    constexpr Vector3 stride{0, 0.5, 0};
+    std::vector<std::pair<const Element*, Vector3>> parts;
+    const auto type = plugins.find(partClass);
+    const Member* const at = type ? type->findMember("at") : nullptr;
+    if (at == nullptr) return;
+    for (const Element* each = pasted.root().firstChild(); each != nullptr; each = each->nextSibling()) {
+        if (each->tag() == partClass)
+            parts.emplace_back(each, at->format.parse(each->attribute("at").value_or("0 0 0")).as<Vector3>());
     }
-    return place;
+    Vector3 shift;
+    const auto isInTheWay = [&](Node& node) {
+        return node.classInfo().name() == partClass && std::ranges::any_of(parts, [&](const auto& part) {
+                   const Vector3 gap = part.second + shift - node.get("at").as<Vector3>();
+                   return dot(gap, gap) < 1e-12;
+               });
+    };
+    const auto collides = [&] {
+        Node* node = parent.firstChild();
+        while (node != nullptr && !isInTheWay(*node)) node = node->nextSibling();
+        return node != nullptr;
+    };
+    if (parts.empty() || !collides()) return;
+    while (collides()) shift = shift + stride;
+    for (const auto& [element, place] : parts) {
+        const Vector3 to = place + shift;
+        pasted.setAttribute(*element, "at", fmt::format("{:.9g} {:.9g} {:.9g}", to.x, to.y, to.z));
+    }
 }
 
 /// Whether a pattern's first steps match those of a node.
@@ -165,6 +184,7 @@ void Editor::pinNames(const std::vector<Node*>& leaving) {
 }
 
 void Editor::rewire(const std::vector<Mention>& mentions, const Moves& moves) {
+    if (open_) open_->moves.insert(open_->moves.end(), moves.begin(), moves.end());
     for (const Mention& mention : mentions) {
         const Steps before = scopeOf(mention);
         const Steps after = scopeOf(mention, moves);
@@ -390,6 +410,7 @@ std::vector<std::string> Editor::paste(const std::string& parentKey, const std::
             pasted.setAttribute(element, attribute.name, rewritePaths(attribute.value, use, follow));
         }
     });
+    setPartsAside(plugins_, parent, pasted);
     edit("Paste", [&] {
         for (const Element* each = pasted.root().firstChild(); each != nullptr; each = each->nextSibling())
             insert(container(parent), Document::text(*each));

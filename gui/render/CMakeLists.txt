@@ -6,6 +6,9 @@ if(NOT (TARGET OpenGL::OpenGL AND VTB_GLM AND VTB_TINYGLTF AND TARGET vtb_plugin
     return()
 endif()
 
+add_library(vtb_render_internal INTERFACE)
+target_include_directories(vtb_render_internal INTERFACE internal)
+
 # The renderer knows no Qt, so that other front ends can share it.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(vtb_render SHARED ${sources})
@@ -13,4 +16,5 @@ set_target_properties(vtb_render PROPERTIES OUTPUT_NAME vtb-render EXPORT_NAME r
 target_include_directories(vtb_render PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_definitions(vtb_render PRIVATE GL_GLEXT_PROTOTYPES)
 target_link_libraries(vtb_render PUBLIC vtb vtb_plugin_scene PRIVATE OpenGL::OpenGL ${VTB_TINYGLTF})
+target_include_directories(vtb_render PRIVATE internal)
 set_property(GLOBAL APPEND PROPERTY VTB_PUBLIC_PLUGINS vtb_render)

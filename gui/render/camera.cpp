@@ -37,7 +37,7 @@ Matrix OrbitCamera::projection(double aspect) const {
 Ray OrbitCamera::rayThrough(double x, double y, double aspect) const {
     const Axes axes(*this);
     const glm::dvec3 across = (axes.right * x * aspect + axes.up * y) * std::tan(fieldOfView / 2);
-    return {toVector(axes.eye), toVector(glm::normalize(across - axes.back))};
+    return {fromGlm(axes.eye), fromGlm(glm::normalize(across - axes.back))};
 }
 
 void OrbitCamera::orbit(double byAzimuth, double byElevation) {
@@ -47,7 +47,7 @@ void OrbitCamera::orbit(double byAzimuth, double byElevation) {
 
 void OrbitCamera::pan(double right, double up) {
     const Axes axes(*this);
-    centre = toVector(toGlm(centre) + (axes.right * right + axes.up * up) * (2 * distance * std::tan(fieldOfView / 2)));
+    centre = fromGlm(toGlm(centre) + (axes.right * right + axes.up * up) * (2 * distance * std::tan(fieldOfView / 2)));
 }
 
 void OrbitCamera::frame(const Sphere& bounds, double aspect) {

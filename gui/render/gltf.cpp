@@ -31,7 +31,8 @@ public:
 
 private:
     void place(int index, const glm::dmat4& outer, int depth) {
-        if (depth > deepestNode || ++visits_ > mostVertices) throw Error("its nodes nest without end");
+        if (depth > deepestNode) throw Error("its nodes nest more than 100 deep, or in a circle");
+        if (++visits_ > mostVertices) throw Error("it places more than 30 million nodes");
         const glm::dmat4 own = places_[index] = outer * file_.placeOf(index);
         if (model_.nodes[index].mesh >= 0) drawn_.emplace_back(index, own);
         for (const int child : model_.nodes[index].children) place(child, own, depth + 1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <vtb/render/glm.hpp>
 #include <vtb/render/renderer.hpp>
 
 #include <glm/glm.hpp>
@@ -29,12 +30,5 @@ struct Clip {
 
 /// Throws if the file has no animation of that name.
 Clip readClip(const std::string& file, const std::string& name, int poses);
-
-inline glm::dvec3 toGlm(const Vector3& v) {
-    return {v.x, v.y, v.z};
-}
-inline Vector3 toVector(const glm::dvec3& v) {
-    return {v.x, v.y, v.z};
-}
 
 }  // namespace vtb::render

@@ -25,14 +25,6 @@ struct Shape {
     std::vector<Instance> instances;
 };
 
-bool isDrawn(const scene::Item& item) {
-    return item.visible && item.opacity > 0 && (item.form != scene::Form::None || !item.file.empty());
-}
-
-glm::dquat turnOf(const scene::Item& item) {
-    return {item.orientation.w, item.orientation.x, item.orientation.y, item.orientation.z};
-}
-
 glm::dvec3 sizeOf(const scene::Item& item) {
     return glm::max(toGlm(item.size), thinnest);
 }
@@ -199,7 +191,7 @@ std::optional<std::size_t> Renderer::pick(const Ray& ray, std::span<const scene:
     for (std::size_t i = 0; i < items.size(); ++i) {
         if (!isDrawn(items[i])) continue;
         const Shape& shape = state_->shapeOf(items[i]);
-        const glm::dquat back = glm::conjugate(turnOf(items[i]));
+        const glm::dquat back = glm::conjugate(toGlm(items[i].orientation));
         const glm::dvec3 origin = back * (toGlm(ray.origin) - toGlm(items[i].position)) / sizeOf(items[i]);
         const glm::dvec3 way = back * toGlm(ray.direction) / sizeOf(items[i]);
         if (glm::length(glm::cross(origin, glm::normalize(way))) > shape.radius) continue;
@@ -230,13 +222,13 @@ Sphere Renderer::bounds(const scene::Picture& picture) {
     for (const scene::Item& item : picture.items) {
         if (!isDrawn(item)) continue;
         const double reach = item.file.empty() ? 0.5 : state_->shapeOf(item).radius;
-        const glm::dmat3 axes = glm::mat3_cast(turnOf(item));
+        const glm::dmat3 axes = glm::mat3_cast(toGlm(item.orientation));
         const glm::dvec3 half =
             glm::dmat3(glm::abs(axes[0]), glm::abs(axes[1]), glm::abs(axes[2])) * sizeOf(item) * reach;
         low = glm::min(low, toGlm(item.position) - half);
         high = glm::max(high, toGlm(item.position) + half);
     }
-    return low.x > high.x ? Sphere() : Sphere{toVector((low + high) / 2.0), glm::distance(low, high) / 2};
+    return low.x > high.x ? Sphere() : Sphere{fromGlm((low + high) / 2.0), glm::distance(low, high) / 2};
 }
 
 std::vector<std::string> Renderer::takeProblems() {

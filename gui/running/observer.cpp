@@ -2,6 +2,7 @@
 
 #include <editing/design.hpp>
 #include <vtb/connector.hpp>
+#include <vtb/numbers.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -12,22 +13,6 @@ namespace vtb::gui {
 namespace {
 
 constexpr std::size_t mostMarks = 2000;
-
-/// NaN if it has no such number.
-double numberIn(const Value& value, std::size_t part) {
-    switch (value.kind()) {
-        case Kind::Real: return value.as<double>();
-        case Kind::Boolean: return value.as<bool>() ? 1 : 0;
-        case Kind::Integer: return static_cast<double>(value.as<std::int64_t>());
-        case Kind::Time: return value.as<Time>() == Time::never() ? std::nan("") : seconds(value.as<Time>());
-        case Kind::Vector:
-        case Kind::Quaternion: return static_cast<const double*>(value.data())[part];
-        case Kind::Array:
-            if (value.type().is(typeOf<Array>()) && part < value.as<Array>().size()) return value.as<Array>()[part];
-            return std::nan("");
-        default: return std::nan("");
-    }
-}
 
 std::string describeCommand(const Command& command) {
     constexpr std::array verbs{"set", "call", "connect", "disconnect", "create", "remove"};
@@ -63,7 +48,7 @@ std::string briefText(Property& property) {
                                   : 0;
     std::string text = reals == 0 ? property.owner().database().format(member, value) : "";
     for (std::size_t i = 0; i < reals; ++i)
-        text += fmt::format("{}{:.{}g}", i == 0 ? "" : " ", numberIn(value, i), reals == 1 ? 5 : 3);
+        text += fmt::format("{}{:.{}g}", i == 0 ? "" : " ", numberOf(type, property.data(), i), reals == 1 ? 5 : 3);
     const bool showsUnit = !member.format.unit.empty() && (reals != 0 || type.kind == Kind::Integer);
     return showsUnit ? text + " " + member.format.unit.symbol() : text;
 }
@@ -148,10 +133,10 @@ void Observer::bind(const std::string& path, Probe& probe) {
     probe.property = find(path);
     const std::size_t cut = path.find_last_of(".[");
     if (probe.property == nullptr && cut != std::string::npos) {
-        probe.property = find(path.substr(0, cut));
-        const std::string_view letters = probe.property != nullptr ? componentsOf(probe.property->member().type()) : "";
-        probe.part = path[cut] == '.' ? letters.find(path.substr(cut + 1)) : std::strtoul(&path[cut + 1], nullptr, 10);
-        if (!letters.empty() && probe.part >= letters.size()) probe.property = nullptr;
+        Property* const whole = find(path.substr(0, cut));
+        const auto part = whole != nullptr ? partNamed(path.substr(cut), whole->member().type()) : std::nullopt;
+        probe.property = part ? whole : nullptr;
+        probe.part = part.value_or(0);
     }
     probe.changes = {};
     if (probe.property != nullptr)
@@ -163,7 +148,8 @@ void Observer::sample(Probe& probe) {
     if (now < probe.last || !probe.changes.isActive()) return;
     if (now == probe.last && !probe.fresh.empty()) probe.fresh.pop_back();
     probe.last = now;
-    probe.fresh.push_back({seconds(now), numberIn(probe.property->get(), probe.part)});
+    probe.fresh.push_back(
+        {seconds(now), numberOf(probe.property->member().type(), probe.property->data(), probe.part)});
 }
 
 void Observer::sampleAll() {

@@ -1,6 +1,7 @@
 #include "remote_run.hpp"
 
 #include <vtb/live/client.hpp>
+#include <vtb/numbers.hpp>
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
@@ -45,9 +46,9 @@ std::optional<double> numberAt(const std::map<std::string, live::Reading>& value
     if (whole == values.end() || whole->second.value.kind() != Kind::Array) return {};
     const auto& numbers = whole->second.value.as<Array>();
     const std::string part = path.substr(whole->first.size());
-    const std::string_view letters = numbers.size() == 4 ? "wxyz" : "xyz";
-    const std::size_t index = part.front() == '.' ? letters.find(part.substr(1)) : std::strtoul(&part[1], nullptr, 10);
-    return index < numbers.size() ? numbers[index] : std::nan("");
+    const Type& axes = numbers.size() == 4 ? typeOf<Quaternion>() : typeOf<Vector3>();
+    const std::optional<std::size_t> index = partNamed(part, part.front() == '.' ? axes : typeOf<Array>());
+    return index && *index < numbers.size() ? numbers[*index] : std::nan("");
 }
 
 class RemoteRun final : public Run {

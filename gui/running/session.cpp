@@ -24,13 +24,24 @@ bool isReady(const std::future<T>& future) {
 Session::Session(Runtime& runtime) : runtime_(runtime), editor_(Editor::blank(runtime)) {}
 Session::~Session() = default;
 
+ListenerId Session::listen(std::function<void(Changes)> listener) {
+    const ListenerId id{++listenersAdded_};
+    listeners_[id] = std::make_shared<const std::function<void(Changes)>>(std::move(listener));
+    return id;
+}
+
 void Session::forgetListeners() {
     listeners_.clear();
     logListeners_.clear();
 }
 
 void Session::announce(Changes changes) {
-    for (const auto& listener : listeners_) listener(changes);
+    // A listener may add or drop any, itself too.
+    for (auto next = listeners_.begin(); next != listeners_.end();) {
+        const auto [id, listener] = *next;
+        (*listener)(changes);
+        next = listeners_.upper_bound(id);
+    }
 }
 
 void Session::notify(Severity severity, const std::string& message) {

@@ -6,7 +6,7 @@
 
 #include <chrono>
 #include <future>
-#include <list>
+#include <map>
 
 namespace vtb::gui {
 
@@ -22,7 +22,8 @@ public:
     explicit Session(Runtime& runtime);
     ~Session() override;
 
-    void listen(std::function<void(Changes)> listener) override { listeners_.push_back(std::move(listener)); }
+    ListenerId listen(std::function<void(Changes)> listener) override;
+    void stopListening(ListenerId listener) override { listeners_.erase(listener); }
     void notify(Severity severity, const std::string& message) override;
     const Database& model() const override { return design().database(); }
     const std::vector<std::string>& selection() const override { return selection_; }
@@ -89,7 +90,8 @@ private:
     std::unique_ptr<Editor> editor_;
     std::vector<std::string> selection_;
     std::string level_;
-    std::list<std::function<void(Changes)>> listeners_;  // a listener may add another
+    std::map<ListenerId, std::shared_ptr<const std::function<void(Changes)>>> listeners_;
+    std::uint64_t listenersAdded_ = 0;
     std::vector<std::function<void(const LogLine&)>> logListeners_;
 
     std::unique_ptr<Run> run_;

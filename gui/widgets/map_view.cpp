@@ -146,6 +146,12 @@ void MapView::paintEvent(QPaintEvent* /*event*/) {
         paintItem(painter, shown.item, colourOf(shown.item.colour), 0);
     }
     paintScales(painter, scenery_.scales, rect(), theme);
+    QStringList notes;
+    for (const scene::Sign& sign : scenery_.stage ? std::span(scenery_.stage->signs) : std::span<const scene::Sign>()) {
+        if (!sign.position) notes << qt(sign.text);
+    }
+    painter.setPen(theme.warning);
+    painter.drawText(rect().adjusted(10, 6, -10, -6), Qt::AlignLeft | Qt::AlignTop, notes.join('\n'));
     painter.setPen(theme.faint);
     if (looks.empty())
         painter.drawText(rect(), Qt::AlignCenter, "Nothing in this model has map coordinates");

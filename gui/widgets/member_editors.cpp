@@ -81,11 +81,10 @@ QStringList candidatesFor(const Member& member, const Node& scope) {
     return paths;
 }
 
-/// A class whose nodes act on one port, as faults do.
-bool actsOnPort(const ClassInfo& type) {
-    const Member* const port = type.findMember("port");
-    return !type.isAbstract() && port != nullptr && port->required && port->textUse == TextUse::Paths &&
-           type.findMember("start") != nullptr;
+/// The member that names the port in whose wires its nodes stand, as faults do; null for any other class.
+const Member* interceptorOf(const ClassInfo& type) {
+    const auto found = std::ranges::find_if(type.members(), &Member::intercepts);
+    return type.isAbstract() || type.isInner() || found == type.members().end() ? nullptr : &*found;
 }
 
 /// Into the run if one is under way; otherwise into the model.
@@ -94,9 +93,9 @@ void askAndInject(QWidget* parent, Session& session, const ClassInfo& type, cons
     dialog.setObjectName("inject");
     dialog.setWindowTitle(qt(type.name() + " on " + port));
     auto* const form = new QFormLayout(&dialog);
-    std::map<std::string, std::string> given{{"port", port}};
+    std::map<std::string, std::string> given{{interceptorOf(type)->name, port}};
     for (const Member& member : type.members()) {
-        if (member.role != Role::Parameter || member.hidden || member.name == "port") continue;
+        if (member.role != Role::Parameter || member.hidden || member.intercepts) continue;
         const auto editor = makeEditor(session, type, member, session.design().root(),
                                        [&](const std::string& text) { given[member.name] = text; });
         editor.show("");
@@ -196,7 +195,7 @@ void addMemberActions(QMenu& menu, Session& session, const std::string& path, co
     }
     if (member != nullptr && !member->isPort()) return;
     for (const auto& type : session.runtime().classes()) {
-        if (member == nullptr || !member->isProperty() || !actsOnPort(*type)) continue;
+        if (member == nullptr || !member->isProperty() || interceptorOf(*type) == nullptr) continue;
         menu.addAction("&Inject " + asLabel(type->name()) + "…",
                        [&session, window, type, path] { askAndInject(window, session, *type, path); });
     }

@@ -83,6 +83,11 @@ void PlotPanel::follow(Changes changes) {
         addPlot(false);
         if (session_.design().usesClass("Recorder")) plotRecorded();
     }
+    for (const Moves& moves : session_.editor().takeMoves()) {
+        for (PlotView* view : plots_)
+            view->redirect([&](const std::string& path) { return moved(Place::of(path), moves).from(); });
+        sendTraces();
+    }
     if (!changes.run) return;
     for (PlotView* view : plots_) view->update();
 }

@@ -110,6 +110,11 @@ void PlotView::remove(const std::string& path) {
     if (curvesChanged) curvesChanged();
 }
 
+void PlotView::redirect(const std::function<std::string(const std::string&)>& change) {
+    for (Signal& curve : curves_) curve.path = change(curve.path);
+    update();
+}
+
 void PlotView::fit() {
     zoomedAcross_.reset();
     zoomedUp_.clear();

@@ -11,10 +11,11 @@ class PlotView final : public QWidget {
 public:
     PlotView(const RunRecord& record, bool xy);
 
-    bool isXy() const { return xy_; }
     const std::vector<Signal>& curves() const { return curves_; }
     void add(const Signal& signal);
     void remove(const std::string& path);
+    /// Gives each curve the path that `change` returns for its own.
+    void redirect(const std::function<std::string(const std::string&)>& change);
     void fit();
     /// What the horizontal axis showed when it was last drawn, and the legend then.
     Range across() const { return across_; }

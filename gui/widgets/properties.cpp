@@ -205,8 +205,22 @@ private:
         };
     }
 
+    static QString refusedStyle() { return "color: " + Theme::current().bad.name(); }
+
+    /// It stays to be corrected, in red, until the panel next shows the model.
+    void keepRefused(const std::string& path, const std::string& text) {
+        for (const Row& row : rows_) {
+            auto* const line = row.plan.path == path ? qobject_cast<QLineEdit*>(itemWidget(row.item, 1)) : nullptr;
+            if (line == nullptr) continue;
+            line->setText(qt(text));
+            line->setStyleSheet(refusedStyle());
+        }
+    }
+
     PropertyEditor::Made editorFor(Node& node, const RowPlan& row) {
-        const Commit set = later([this, path = row.path](const std::string& text) { session_.set(path, text); });
+        const Commit set = later([this, path = row.path](const std::string& text) {
+            if (!session_.set(path, text)) keepRefused(path, text);
+        });
         switch (row.form) {
             case RowPlan::Form::Name:
                 return makeTextEditor(
@@ -259,6 +273,8 @@ private:
         row.item->setFont(0, boldFont(given.overridesInclude));
         row.item->setData(0, Qt::ForegroundRole,
                           given.overridesInclude ? QVariant(Theme::current().warning) : QVariant());
+        auto* const line = qobject_cast<QLineEdit*>(itemWidget(row.item, 1));
+        if (line != nullptr && line->styleSheet() == refusedStyle()) line->setStyleSheet({});
         if (row.show) row.show(given.text.value_or(""));
     }
 

@@ -2,6 +2,8 @@
 
 #include "map_view.hpp"
 
+#include <vtb/render/glm.hpp>
+
 #include <QActionGroup>
 #include <QMouseEvent>
 #include <QOffscreenSurface>
@@ -9,7 +11,6 @@
 #include <QOpenGLFramebufferObject>
 #include <QPainter>
 #include <QToolBar>
-#include <glm/gtc/quaternion.hpp>
 #include <numbers>
 
 namespace vtb::gui {
@@ -17,19 +18,6 @@ namespace {
 
 constexpr double radiansPerPixel = 0.01;
 constexpr double turnStep = std::numbers::pi / 36;
-
-glm::dvec3 vec(const Vector3& v) {
-    return {v.x, v.y, v.z};
-}
-glm::dquat quat(const Quaternion& q) {
-    return {q.w, q.x, q.y, q.z};
-}
-Vector3 plain(const glm::dvec3& v) {
-    return {v.x, v.y, v.z};
-}
-Quaternion plain(const glm::dquat& q) {
-    return {q.w, q.x, q.y, q.z};
-}
 
 std::string numbersText(std::initializer_list<double> numbers) {
     QStringList texts;
@@ -39,8 +27,8 @@ std::string numbersText(std::initializer_list<double> numbers) {
 
 /// The point itself if the ray misses the plane.
 glm::dvec3 meetPlane(const render::Ray& ray, const glm::dvec3& point, const glm::dvec3& normal) {
-    const double way = glm::dot(point - vec(ray.origin), normal) / glm::dot(vec(ray.direction), normal);
-    return way > 0 && std::isfinite(way) ? vec(ray.origin) + (vec(ray.direction) * way) : point;
+    const double way = glm::dot(point - toGlm(ray.origin), normal) / glm::dot(toGlm(ray.direction), normal);
+    return way > 0 && std::isfinite(way) ? toGlm(ray.origin) + (toGlm(ray.direction) * way) : point;
 }
 
 double gridStepFor(const render::OrbitCamera& camera) {
@@ -232,7 +220,7 @@ const Shown* SceneView::pick(QPointF point) {
 
 void SceneView::grip(const Shown& shown) {
     Node* const look = session_.design().find(shown.look);
-    if (look == nullptr || look->classInfo().name() != "scene.Look") return;
+    if (look == nullptr || !look->classInfo().inherits("scene.Look")) return;
     Node* const part = partAround(*look);
     if (part != nullptr && part->classInfo().name() != partClass) return;
     const scene::Handle handle = scene::handleOf(part != nullptr ? *part : *look);
@@ -243,25 +231,25 @@ void SceneView::grip(const Shown& shown) {
 }
 
 void SceneView::dragPart(QPointF to, bool otherWay) {
-    const glm::dvec3 pivot = vec(grip_->pivot);
+    const glm::dvec3 pivot = toGlm(grip_->pivot);
     const glm::dvec3 towards(std::cos(camera_.azimuth), std::sin(camera_.azimuth), 0);
     const glm::dvec3 up(0, 0, 1);
     if (move_->isChecked()) {
         const glm::dvec3 normal = otherWay ? towards : up;
         const glm::dvec3 way = meetPlane(rayAt(to), pivot, normal) - meetPlane(rayAt(start_), pivot, normal);
-        grip_->shift = plain(rounded(otherWay ? up * way.z : way, camera_));
+        grip_->shift = fromGlm(rounded(otherWay ? up * way.z : way, camera_));
         snapPart();
     } else {
         const double pixels = otherWay ? to.y() - start_.y() : to.x() - start_.x();
         const glm::dvec3 axis = otherWay ? glm::cross(up, glm::normalize(glm::round(towards * 0.70711))) : up;
-        grip_->turn = plain(glm::angleAxis(std::round(pixels * radiansPerPixel / turnStep) * turnStep, axis));
+        grip_->turn = fromGlm(glm::angleAxis(std::round(pixels * radiansPerPixel / turnStep) * turnStep, axis));
     }
     looks_ = grip_->before;
     for (Shown& shown : looks_) {
         if (!isSelected(shown) && !shown.look.starts_with(grip_->node + "/")) continue;
         shown.item.position =
-            plain(pivot + vec(grip_->shift) + (quat(grip_->turn) * (vec(shown.item.position) - pivot)));
-        shown.item.orientation = plain(quat(grip_->turn) * quat(shown.item.orientation));
+            fromGlm(pivot + toGlm(grip_->shift) + (toGlm(grip_->turn) * (toGlm(shown.item.position) - pivot)));
+        shown.item.orientation = fromGlm(toGlm(grip_->turn) * toGlm(shown.item.orientation));
     }
 }
 
@@ -288,9 +276,9 @@ void SceneView::joinParts() {
 
 void SceneView::commitGrip() {
     const Grip held = *std::exchange(grip_, std::nullopt);
-    const glm::dquat outer = quat(held.handle.outer);
-    const glm::dvec3 at = vec(held.handle.at) + (glm::conjugate(outer) * vec(held.shift));
-    const glm::dquat turn = glm::conjugate(outer) * quat(held.turn) * outer * quat(held.handle.rotation);
+    const glm::dquat outer = toGlm(held.handle.outer);
+    const glm::dvec3 at = toGlm(held.handle.at) + (glm::conjugate(outer) * toGlm(held.shift));
+    const glm::dquat turn = glm::conjugate(outer) * toGlm(held.turn) * outer * toGlm(held.handle.rotation);
     const glm::dvec3 angles = glm::degrees(glm::eulerAngles(turn));
     Editor& editor = session_.editor();
     session_.attempt([&] {
@@ -362,7 +350,8 @@ void SceneView::dropEvent(QDropEvent* event) {
         rounded(meetPlane(rayAt(event->position()), {camera_.centre.x, camera_.centre.y, 0}, {0, 0, 1}), camera_);
     const std::string size = numbersText({gridStepFor(camera_), gridStepFor(camera_), gridStepFor(camera_)});
     std::vector<Attribute> attributes{{"at", numbersText({at.x, at.y, at.z})}};
-    const bool isLook = dragged.front() == "scene.Look";
+    const auto type = session_.runtime().find(dragged.front());
+    const bool isLook = type && type->inherits("scene.Look");
     if (isLook) attributes.push_back({"size", size});
     fits_ = false;
     const bool isPart = dragged.front() == partClass;

@@ -24,8 +24,6 @@ public:
     const render::OrbitCamera& camera() const { return camera_; }
     const std::vector<Shown>& looks() const { return looks_; }
     const std::vector<scene::ShownCrowd>& crowds() const { return shown_.crowds; }
-    /// Why there is no picture.
-    const QString& trouble() const { return trouble_; }
     void fit();
 
 private:
@@ -70,7 +68,7 @@ private:
     std::vector<scene::Scale> scales_;
     std::optional<scene::Playback> playback_;  // it knows which way entities face, and what they do
     scene::Picture shown_;                     // its items are made from the looks for each picture
-    QString trouble_;
+    QString trouble_;                          // why there is no picture
     QAction* move_;
     QAction* rotate_;
     QAction* join_;

@@ -95,6 +95,9 @@ void Network::draw(scene::Stage& stage) const {
     const Inventory& parts = isSolved ? parts_ : unsolved;
     const Terrain terrain(parts.points);
     if (terrain.grain() == 0) return;
+    const auto unplaced = std::ranges::count_if(parts.points, [](const Point* point) { return !point->coordinates(); });
+    if (unplaced != 0)
+        stage.signs.push_back({id(), "Points not shown, for lack of coordinates: " + std::to_string(unplaced)});
 
     const auto kilopascalsAt = [&](const Point& point) {
         if (!isSolved || solver_->isCutOff(point.place())) return undefined;

@@ -9,5 +9,6 @@ vtb_add_bundled_plugin(openxr
 if(TARGET vtb_plugin_openxr)
     # In a folder of its own, so that the linter reads no other source with Xlib's macros.
     target_sources(vtb_plugin_openxr PRIVATE xlib/gl_context.cpp)
+    target_link_libraries(vtb_plugin_openxr PRIVATE vtb_render_internal)
     target_compile_definitions(vtb_plugin_openxr PRIVATE GL_GLEXT_PROTOTYPES)
 endif()

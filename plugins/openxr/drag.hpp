@@ -4,6 +4,12 @@
 
 namespace vtb::openxr {
 
+/// The values that the run takes from this client.
+struct Allowed {
+    double least = -std::numeric_limits<double>::infinity();
+    double most = std::numeric_limits<double>::infinity();
+};
+
 /// Turns the way of a grip round a control's axis into values, and merges those into few commands.
 class Drag {
 public:
@@ -12,7 +18,8 @@ public:
 
     double value() const { return value_; }
     /// `now` is in real seconds. Returns the value, if it is time to send that.
-    std::optional<double> move(const Point& grip, const scene::Control& control, double now);
+    std::optional<double> move(const Point& grip, const scene::Control& control, double now,
+                               const Allowed& allowed = {});
     /// The value, unless that has been sent. Call it when the grip lets go.
     std::optional<double> flush();
 

@@ -26,10 +26,10 @@ std::string labelOf(const scene::Control& control) {
 
 /// How far along a ray it enters the box of an item's size.
 double entryOf(const Pose& ray, const scene::Item& item) {
-    const glm::dquat back = glm::conjugate(toTurn(item.orientation));
-    const Point origin = back * (ray.position - toPoint(item.position));
+    const glm::dquat back = glm::conjugate(toGlm(item.orientation));
+    const Point origin = back * (ray.position - toGlm(item.position));
     const Point way = back * ray.direction();
-    const Point entries = (-glm::sign(way) * toPoint(item.size) / 2.0 - origin) / way;
+    const Point entries = (-glm::sign(way) * toGlm(item.size) / 2.0 - origin) / way;
     double far = 0;
     for (int axis = 0; axis < 3; ++axis) far = way[axis] != 0 ? std::max(far, entries[axis]) : far;
     return far;
@@ -85,21 +85,21 @@ std::optional<Hand::Aim> Hand::find(const scene::Picture& picture) const {
     std::optional<Aim> touched;
     double least = handReach * stance_.scale;
     for (const scene::Item& item : picture.items) {
-        if (!isDrawn(item) || gapTo(item, hand.position) >= least) continue;
+        if (!render::isDrawn(item) || gapTo(item, hand.position) >= least) continue;
         if (Aim aim = aimAt(item, hand.position, true); !aim.look.empty()) {
             touched = std::move(aim);
             least = gapTo(item, hand.position);
         }
     }
     if (touched) return touched;
-    const render::Ray ray{toVector(hand.position), toVector(hand.direction())};
+    const render::Ray ray{fromGlm(hand.position), fromGlm(hand.direction())};
     std::optional<std::size_t> hit = renderer_.pick(ray, picture.items);
     if (!hit) return {};
     // Through a tank's wall one means its water, but not the floor behind it.
     const double far = entryOf(hand, picture.items[*hit]);
     for (const scene::Item& clear : picture.items) {
         if (clear.opacity >= 1 || !renderer_.pick(ray, {&clear, 1})) continue;
-        if (far - entryOf(hand, clear) > glm::length(toPoint(clear.size)))
+        if (far - entryOf(hand, clear) > glm::length(toGlm(clear.size)))
             return aimAt(clear, hand.ahead(entryOf(hand, clear)), false);
     }
     return aimAt(picture.items[*hit], hand.ahead(far), false);
@@ -128,7 +128,8 @@ void Hand::turn() {
     if (state_.pose) {
         const Pose hand = stance_.toWorld(*state_.pose);
         aim_->point = aim_->touches ? hand.position : gripOfRay(hand, *held, gripDistance_);
-        if (const auto value = drag_->move(aim_->point, *held, twin_.now())) twin_.drag(held->sets, *value);
+        if (const auto value = drag_->move(aim_->point, *held, twin_.now(), twin_.allowedFor(held->sets)))
+            twin_.drag(held->sets, *value);
     }
     hold_ = {aim_->look, drag_->value(), twin_.now() + holdSeconds};
 }
@@ -145,7 +146,7 @@ std::optional<Card> Hand::card(const Point& head) const {
     std::string text = aim_->subject.empty() ? twin_.present().hello.model : unescapeName(aim_->subject);
     if (held != nullptr)
         text += fmt::format("\n{}\t{:.4g} of {:.4g}", labelOf(*held), drag_ ? drag_->value() : held->value, held->high);
-    const Point way = stance_.toRoom(held != nullptr ? toPoint(held->pivot) : aim_->point) - head;
+    const Point way = stance_.toRoom(held != nullptr ? toGlm(held->pivot) : aim_->point) - head;
     const double far = std::min(glm::length(way), cardDistance);
     return Card{text + twin_.readingsOf(aim_->subject), false, head + (glm::normalize(way) + Point(0, 0.18, 0)) * far};
 }
@@ -155,9 +156,9 @@ void Hand::draw(std::vector<scene::Item>& items) const {
     const auto add = [&](scene::Form form, const Pose& inRoom, const Point& size, scene::Colour colour) {
         const Pose pose = stance_.toWorld(inRoom);
         items.push_back({.form = form,
-                         .size = toVector(size * stance_.scale),
-                         .position = toVector(pose.position),
-                         .orientation = toQuaternion(pose.turn),
+                         .size = fromGlm(size * stance_.scale),
+                         .position = fromGlm(pose.position),
+                         .orientation = fromGlm(pose.turn),
                          .colour = colour});
     };
     const Pose& hand = *state_.pose;

@@ -2,9 +2,8 @@
 
 #include "visit.hpp"
 
-#include <vtb/runtime.hpp>
+#include <vtb/live/server.hpp>
 
-#include <algorithm>
 #include <csignal>
 #include <future>
 #include <thread>
@@ -12,35 +11,14 @@
 namespace vtb::openxr {
 namespace {
 
-constexpr const char* serveUsage = "--serve HOST:PORT";
-
-/// With the strongest token that the run has, and trust in its certificate.
-live::Client::Options credentialsOf(const RunRequest& request) {
-    const auto given = [&](std::string_view name, const char* variable = "") {
-        const char* const set = std::getenv(variable);
-        return request.option(name).value_or(set != nullptr ? set : "");
-    };
-    live::Client::Options options{.name = "headset", .certificate = given("--tls-cert")};
-    for (const auto& [name, variable] : {std::pair("--token", "VTB_TOKEN"),
-                                         {"--trainee-token", "VTB_TRAINEE_TOKEN"},
-                                         {"--viewer-token", "VTB_VIEWER_TOKEN"}}) {
-        if (options.token.empty()) options.token = given(name, variable);
-    }
-    return options;
-}
-
 class OwnHeadset final : public RunAttachment {
 public:
-    OwnHeadset(Simulation& simulation, RunRequest request) : options_(credentialsOf(request)) {
-        if (!request.option("--serve")) {
-            request.options.push_back({"--serve", "127.0.0.1:0"});
-            const auto* const serve = simulation.runtime().extension<RunOption>(serveUsage);
-            server_ = serve->attach(simulation, request, request.options.back().text);
-        }
-        log_ = simulation.onLog([this](const Diagnostic& line) {
-            constexpr std::string_view start = "serving at ";
-            if (line.message.starts_with(start)) tell(line.message.substr(start.size()));
-        });
+    OwnHeadset(Simulation& simulation, const RunRequest& request)
+        : server_(live::serve(simulation, request, [this](const std::string& address, const auto& options) {
+              options_ = options;
+              options_.name = "headset";
+              tell(address);
+          })) {
         std::future<void> opened = opened_.get_future();
         thread_ = std::jthread([this, address = address_.get_future()]() mutable { show(address); });
         opened.get();
@@ -94,7 +72,6 @@ private:
 
     live::Client::Options options_;
     std::unique_ptr<RunAttachment> server_;
-    Listener log_;
     std::promise<void> opened_;
     std::promise<std::string> address_;
     bool hasTold_ = false;

@@ -41,7 +41,7 @@ int joinRun(Runtime& /*runtime*/, const std::vector<std::string>& arguments) {
 }  // namespace
 }  // namespace vtb::openxr
 
-VTB_PLUGIN(openxr, VTB_VERSION, plugin, "live") {
+VTB_PLUGIN(openxr, VTB_VERSION, plugin, "live", "scene") {
     plugin.provide("vr", vtb::Subcommand{"Joins a served run in an OpenXR headset", &vtb::openxr::joinRun});
     plugin.provide("--vr",
                    vtb::RunOption{"Serve the run, and show it in an OpenXR headset", &vtb::openxr::attachHeadset});

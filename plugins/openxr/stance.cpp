@@ -24,9 +24,9 @@ std::optional<Bounds> Bounds::of(const scene::Picture& picture) {
         bounds = {glm::min(bounds.low, at - reach), glm::max(bounds.high, at + reach)};
     };
     for (const scene::Item& item : picture.items) {
-        const glm::dmat3 axes = glm::mat3_cast(toTurn(item.orientation));
+        const glm::dmat3 axes = glm::mat3_cast(toGlm(item.orientation));
         const glm::dmat3 extents(glm::abs(axes[0]), glm::abs(axes[1]), glm::abs(axes[2]));
-        if (isDrawn(item)) include(toPoint(item.position), extents * toPoint(item.size) / 2.0);
+        if (render::isDrawn(item)) include(toGlm(item.position), extents * toGlm(item.size) / 2.0);
     }
     for (const scene::ShownCrowd& crowd : picture.crowds) {
         for (const scene::Placement& one : crowd.placements)
@@ -91,8 +91,8 @@ Point driftOf(std::span<const scene::Item> before, std::span<const scene::Item> 
     Point sum(0);
     double count = 0;
     for (std::size_t i = 0; i < after.size(); ++i) {
-        if (!isDrawn(before[i]) || !isDrawn(after[i])) continue;
-        const Point move = toPoint(after[i].position) - toPoint(before[i].position);
+        if (!render::isDrawn(before[i]) || !render::isDrawn(after[i])) continue;
+        const Point move = toGlm(after[i].position) - toGlm(before[i].position);
         if (move == Point(0) || before[i].form != after[i].form) return Point(0);
         sum += move;
         ++count;

@@ -90,13 +90,15 @@ double Twin::speed(double elapsed) {
 }
 
 void Twin::follow(const std::set<std::string>& nodes) {
-    if (nodes == followed_ || now_ - followedAt_ < followInterval) return;
-    followed_ = nodes;
-    followedAt_ = now_;
+    if (now_ - followedAt_ < followInterval) return;
     std::vector<std::string> patterns;
-    patterns.reserve(nodes.size());
+    patterns.reserve(nodes.size() + newest_.controls.size());
     for (const std::string& node : nodes) patterns.push_back(node + ":*");
-    client_.watch(patterns, 15);
+    for (const scene::Control& control : newest_.controls) patterns.push_back(control.sets);
+    if (patterns == followed_) return;
+    followed_ = std::move(patterns);
+    followedAt_ = now_;
+    client_.watch(followed_, 15);
 }
 
 std::string Twin::readingsOf(const std::string& node) const {
@@ -120,6 +122,11 @@ bool Twin::maySet(const std::string& path) const {
            (hello.role == "instructor" || (hello.role == "trainee" && std::ranges::count(hello.operable, path) != 0));
 }
 
+Allowed Twin::allowedFor(const std::string& path) const {
+    const auto found = present_.values.find(path);
+    return found != present_.values.end() ? Allowed{found->second.low, found->second.high} : Allowed();
+}
+
 void Twin::drag(const std::string& path, double value) {
     std::optional<Time> at;
     if (present_.hello.ahead > Duration()) at = Time{std::llround(shown_ * 1e9)};
@@ -137,7 +144,7 @@ void Twin::presence(const std::optional<Point>& head) {
     if (!isNews) return;
     head_ = head;
     headAt_ = now_;
-    client_.presence(head ? std::optional(toVector(*head)) : std::nullopt);
+    client_.presence(head ? std::optional(fromGlm(*head)) : std::nullopt);
 }
 
 void Twin::complain(const std::string& text) {

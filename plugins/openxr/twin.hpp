@@ -1,6 +1,6 @@
 #pragma once
 
-#include "space.hpp"
+#include "drag.hpp"
 
 #include <vtb/live/client.hpp>
 
@@ -24,11 +24,12 @@ public:
     /// The newest stage, without its crowds. It is ahead of the picture.
     const scene::Stage& newest() const { return newest_; }
 
-    /// Has the values of these nodes sent. Call it for each frame.
+    /// Has the values of these nodes sent, and the ranges of the controls. Call it for each frame.
     void follow(const std::set<std::string>& nodes);
     /// A line for each output of a node, or else for its state: the name, a tab, and the value with its unit.
     std::string readingsOf(const std::string& node) const;
     bool maySet(const std::string& path) const;
+    Allowed allowedFor(const std::string& path) const;
     void drag(const std::string& path, double value);
     /// Where the head is in the world; nothing while the headset is not worn. Call it for each frame.
     void presence(const std::optional<Point>& head);
@@ -52,7 +53,7 @@ private:
     Time told_;  // the last status's time, and when that came
     double toldAt_ = 0;
     double measuredSpeed_ = 1;
-    std::set<std::string> followed_;
+    std::vector<std::string> followed_;
     double followedAt_ = -1;
     std::optional<Point> head_;
     double headAt_ = 0;

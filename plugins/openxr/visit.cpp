@@ -34,7 +34,7 @@ void Visit::update(const Frame& frame, Controllers& controllers) {
     // The grid lies round the anchor. Its lines keep their places in the world, so that a viewer who travels sees that.
     const Point crossing = glm::round(home_ / stance_.scale) * stance_.scale;
     anchor_ = picture_.crowds.empty() ? Point(crossing.x, crossing.y, home_.z) : Point(0);
-    for (scene::Item& item : picture_.items) item.position = toVector(toPoint(item.position) - anchor_);
+    for (scene::Item& item : picture_.items) item.position = fromGlm(toGlm(item.position) - anchor_);
     picture_.ambience.fog *= stance_.scale;
 }
 
@@ -106,7 +106,7 @@ void Visit::writeCards(const Pose& head) {
     cards_.clear();
     const Point top = bounds_ ? Point(bounds_->centre().x, bounds_->centre().y, bounds_->high.z) : Point(0, 2, 1.5);
     for (const scene::Sign& sign : picture_.stage != nullptr ? picture_.stage->signs : std::vector<scene::Sign>()) {
-        const Point at = stance_.toRoom(sign.position ? toPoint(*sign.position) : top) + Point(0, 0.05, 0);
+        const Point at = stance_.toRoom(sign.position ? toGlm(*sign.position) : top) + Point(0, 0.05, 0);
         const auto shared = std::ranges::find(cards_, at, &Card::at);
         if (shared != cards_.end()) {
             *shared = {shared->text + "\n" + sign.text, shared->warns || sign.warns, at};

@@ -119,3 +119,30 @@ TEST_CASE_FIXTURE(Studio, "fog, night and an alarm change the light") {
     CHECK(seenIn({.daylight = 0}).lightness() < clear.lightness() / 3);
     CHECK(seenIn({.alarm = 1}).red() > 2 * seenIn({.alarm = 1}).green());
 }
+
+TEST_CASE("glTF files are read under the names that people give them") {
+    const Scratch scratch;
+    const std::array<float, 9> corners{-3, 0, 0, 3, 0, 0, 0, 3, 0};
+    const auto problemsWith = [&](const std::string& name, const std::string& side, const std::string& uri,
+                                  const std::string& start = "", const std::string& children = "") {
+        scratch.write(side, std::string(reinterpret_cast<const char*>(corners.data()), sizeof corners));
+        scratch.write(name, start + R"({"asset":{"version":"2.0"},"scenes":[{"nodes":[0]}],"nodes":[{"mesh":0)" +
+                                children + R"(}],
+            "meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],"bufferViews":[{"buffer":0,"byteLength":36}],
+            "accessors":[{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"}],
+            "buffers":[{"byteLength":36,"uri":")" +
+                                uri + "\"}]}");
+        render::Renderer renderer;
+        const scene::Item item{.file = scratch.path(name), .size = {1, 1, 1}};
+        const double radius = renderer.bounds({&item, 1}).radius;
+        const Texts problems = renderer.takeProblems();
+        CHECK((!problems.empty() || radius >= 3));
+        return problems.empty() ? "" : problems.front();
+    };
+    CHECK(problemsWith("PUMP.GLTF", "a.bin", "./a.bin") == "");
+    CHECK(problemsWith("my pump.gltf", "my pump.bin", "my%20pump.bin") == "");
+    CHECK(problemsWith("gr\u00fcn.gltf", "gr\u00fcn 2.bin", "gr\u00fcn 2.bin") == "");
+    CHECK(problemsWith("marked.gltf", "b.bin", "b.bin", "\xEF\xBB\xBF") == "");
+    CHECK_CONTAINS(problemsWith("lost.gltf", "c.bin", "absent.bin"), "absent.bin");
+    CHECK_CONTAINS(problemsWith("ring.gltf", "d.bin", "d.bin", "", R"(,"children":[0])"), "more than 100 deep");
+}

@@ -2,6 +2,7 @@
 
 #include <widgets/scene_view.hpp>
 
+#include <QLineEdit>
 #include <QOffscreenSurface>
 #include <QOpenGLContext>
 #include <QPlainTextEdit>
@@ -92,7 +93,7 @@ TEST_CASE_FIXTURE(Desk, "a plot has units, a legend, a cursor, zoom and export, 
     drag(atPin("r:out"), at(plot()));
     drag(atPin("s:out"), at(plot()));
     rest();
-    REQUIRE((plot().isXy() && plot().curves().size() == 2));
+    REQUIRE(plot().curves().size() == 2);
     CHECK((plot().across().low < 0 && plot().across().high > 20));
     CHECK(pixelsWhere(plot(), [](QColor colour) { return colour.red() > colour.blue() + 40; }) > plot().width() / 2);
 }
@@ -205,4 +206,53 @@ TEST_CASE_FIXTURE(Desk, "the renderer reads glTF with z up, names a bad file, an
     items[0].file = write("bad.gltf", damaged.replace(damaged.find("\"count\": 3"), 10, "\"count\": 9"));
     renderer.bounds(items);
     CHECK_CONTAINS(renderer.takeProblems().at(0), "bad.gltf: an accessor reaches beyond its data");
+}
+
+TEST_CASE_FIXTURE(Desk, "a plot follows a node that is renamed, and back") {
+    open(R"(<signal.Ramp name="r" period="1 s" slope="2" unit="m"/><Recorder select="r:out"/>)");
+    session->attempt([&] { session->editor().rename("r", "slope"); });
+    keys("F5");
+    rest();
+    CHECK(plot().legend().join(";").toStdString() == "slope:out = 20 m");
+    session->attempt([&] { session->editor().undo(); });
+    CHECK(plot().curves().at(0).path == "r:out");
+    session->attempt([&] { session->editor().redo(); });
+    CHECK(plot().curves().at(0).path == "slope:out");
+}
+
+TEST_CASE_FIXTURE(Desk, "a refused value stays in its editor, to be corrected") {
+    open(R"(<signal.Gain name="g" k="2"/>)");
+    session->select({"g"});
+    setProperty("k", "3x");
+    CHECK(find<QLineEdit>("k").text().toStdString() == "3x");
+    CHECK_CONTAINS(text(), R"(k="2")");
+    setProperty("k", "3");
+    CHECK_CONTAINS(text(), R"(k="3")");
+    CHECK(find<QLineEdit>("k").styleSheet().isEmpty());
+}
+
+TEST_CASE_FIXTURE(Desk, "a pasted catalog part stands beside its original") {
+    open(R"(<catalog.Component name="p" type="Pump" at="1 2 0"/>)");
+    const std::string copied = session->editor().copy({"p"});
+    for (const double y : {2.5, 3.0}) {
+        const std::string key = session->editor().paste("", copied).at(0);
+        CHECK(session->design().get(key).get("at") == Value(Vector3{1, y, 0}));
+    }
+}
+
+TEST_CASE_FIXTURE(Desk, "a listener can drop itself and a later one") {
+    std::string heard;
+    gui::ListenerId first{};
+    gui::ListenerId second{};
+    first = session->listen([&](gui::Changes) {
+        session->stopListening(first);
+        session->stopListening(second);
+        heard += "1";
+    });
+    second = session->listen([&](gui::Changes) { heard += "2"; });
+    const gui::ListenerId third = session->listen([&](gui::Changes) { heard += "3"; });
+    session->select({});
+    session->stopListening(third);
+    session->select({});
+    CHECK(heard == "13");
 }

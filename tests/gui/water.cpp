@@ -80,6 +80,17 @@ TEST_CASE_FIXTURE(Desk, "an imported network opens as a map at its coordinates, 
     CHECK(diagram().isVisible());
 }
 
+TEST_CASE_FIXTURE(Desk, "a map says how many points it leaves out") {
+    write("n.inp",
+          "[JUNCTIONS]\na 0 1\nb 0 1\n[RESERVOIRS]\nlake 50\n[PIPES]\np lake a 1 200 140\nq a b 1 200 140\n"
+          "[COORDINATES]\nlake 0 0\na 10 0\n");
+    REQUIRE(window->openFile(qt(path("n.inp"))));
+    auto& map = find<MapView>("map");
+    waitFor([&] { return map.isVisible(); });
+    REQUIRE(map.scenery().stage->signs.size() == 1);
+    CHECK_CONTAINS(map.scenery().stage->signs[0].text, "for lack of coordinates: 1");
+}
+
 TEST_CASE_FIXTURE(Desk, "a plant is built in the 3D view from parts that snap together, and is exported") {
     open("");
     auto& view = find<SceneView>("scene");

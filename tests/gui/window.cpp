@@ -186,7 +186,7 @@ TEST_CASE_FIXTURE(Desk, "each type has a fitting editor, with its unit, help and
     CHECK_CONTAINS(find<QLabel>("member help").text().toStdString(), "at least 0 and at most 1");
     setProperty("opacity", "2");
     CHECK_CONTAINS(told, "look:opacity");
-    CHECK(find<QLineEdit>("opacity").text().isEmpty());
+    CHECK(text().find("opacity") == std::string::npos);
 
     click(atBox("bus"));
     atRow("properties", "corrupt");

@@ -13,5 +13,6 @@ set(plugin ${PROJECT_SOURCE_DIR}/plugins/openxr)
 target_sources(test_plugins_openxr PRIVATE
     ../live/served_run.cpp ${plugin}/drag.cpp ${plugin}/stance.cpp ${plugin}/xlib/gl_context.cpp)
 target_include_directories(test_plugins_openxr PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(test_plugins_openxr PRIVATE vtb_plugin_live vtb_render PkgConfig::openxr OpenGL::GLX X11::X11)
+target_link_libraries(test_plugins_openxr PRIVATE vtb_plugin_live vtb_render vtb_render_internal
+    PkgConfig::openxr OpenGL::GLX X11::X11)
 add_dependencies(test_plugins_openxr test_xr_runtime)

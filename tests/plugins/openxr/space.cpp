@@ -41,8 +41,14 @@ TEST_CASE("a wheel stops at its end and comes back at once, and takes its knob a
     Drag drag(6, 0.008);
     for (const double turns : {0.0, 0.25, 0.5, 0.25}) drag.move(onRim(turns), handWheel, 0);
     CHECK(drag.value() == doctest::Approx(5.75));
-    const scene::Item knob = turnedTo(box(toVector(onRim(0)), {}), handWheel, drag.value());
-    CHECK(glm::distance(toPoint(knob.position), onRim(-0.25)) < 1e-9);
+    const scene::Item knob = turnedTo(box(fromGlm(onRim(0)), {}), handWheel, drag.value());
+    CHECK(glm::distance(toGlm(knob.position), onRim(-0.25)) < 1e-9);
+}
+
+TEST_CASE("a wheel stops at the end of a trainee's range") {
+    Drag drag(6, 0.008);
+    for (const double turns : {0.0, -0.25, -0.5, -0.75}) drag.move(onRim(turns), handWheel, 0, {.least = 5.5});
+    CHECK(drag.value() == 5.5);
 }
 
 TEST_CASE("a town is a model on a table, and in a hall the viewer stands inside but not in a pillar") {

@@ -39,6 +39,8 @@ struct Changes {
     bool run = false;        ///< Its time, values or traffic.
 };
 
+enum class ListenerId : std::uint64_t {};
+
 class Host {
 public:
     Host() = default;
@@ -46,8 +48,9 @@ public:
     Host(const Host&) = delete;
     Host& operator=(const Host&) = delete;
 
-    /// Calls `listener` for as long as the window is open.
-    virtual void listen(std::function<void(Changes)> listener) = 0;
+    /// Calls `listener` until the window closes, or until `stopListening`, which a listener may call too.
+    virtual ListenerId listen(std::function<void(Changes)> listener) = 0;
+    virtual void stopListening(ListenerId listener) = 0;
     /// Shows a line in the status bar and the log.
     virtual void notify(Severity severity, const std::string& message) = 0;
 

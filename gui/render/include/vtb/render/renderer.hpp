@@ -1,7 +1,8 @@
 #pragma once
 
-/// Draws the items of a scene with OpenGL 3.3. It knows no window system: the caller makes a context current, and gives
-/// a framebuffer, a view and a projection, so that a desktop view and each eye of a headset are drawn alike.
+/// Internal, like all in this header. Draws the items of a scene with OpenGL 3.3. It knows no window system: the caller
+/// makes a context current, and gives a framebuffer, a view and a projection, so that a desktop view and each eye of a
+/// headset are drawn alike.
 
 #include <vtb/scene/playback.hpp>
 
@@ -32,6 +33,10 @@ struct Target {
     scene::Colour background;
     double gridStep = 0;  ///< Of the lines on the plane z = 0, in metres; 0 for none.
 };
+
+inline bool isDrawn(const scene::Item& item) {
+    return item.visible && item.opacity > 0 && (item.form != scene::Form::None || !item.file.empty());
+}
 
 /// Looks at a point from a distance, with z up.
 struct VTB_EXPORT OrbitCamera {
