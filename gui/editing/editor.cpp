@@ -101,6 +101,8 @@ bool Editor::hasChangedOnDisk() const {
 
 void Editor::save(const std::string& file) {
     const std::string path = fs::absolute(file).lexically_normal();
+    if (file_.empty() && document_->root().attribute("name") == "untitled")
+        edit("Name the model", [&] { setAttribute(document_->root(), "name", fs::path(path).stem().string()); });
     if (folderOf(path) == folderOf(document_->file())) {
         document_->save(path);
     } else {

@@ -110,15 +110,22 @@ void Observer::refresh() {
 }
 
 void Observer::tap(Connector& connector) {
+    const auto providedFor = [this](const Wire& wire) {
+        return simulation_.runtime().extension<MessageDecoder>(wire.from().member->portKind.name);
+    };
+    // Where a decoder knows what stands for real traffic, the rest is only the nodes' talk about it.
+    const bool isDecoded = std::ranges::any_of(
+        connector.wires(), [&](const Wire& wire) { return wire.carriesMessages() && providedFor(wire) != nullptr; });
     for (Wire& wire : connector.wires()) {
-        if (!wire.carriesMessages()) continue;
-        const auto* const provided = simulation_.runtime().extension<MessageDecoder>(wire.from().member->portKind.name);
+        const auto* const provided = wire.carriesMessages() ? providedFor(wire) : nullptr;
+        if (!wire.carriesMessages() || (isDecoded && provided == nullptr)) continue;
         const auto decoder = provided != nullptr ? std::make_shared<const WireDecoder>(provided->open(wire)) : nullptr;
-        subscriptions_.push_back(wire.tap([this, decoder, &count = messages_[connector.path()]](const Value& message) {
-            ++count;
-            if (decoder && isNews() && decoder->isTraffic(message))
-                update_.traffic.push_back({simulation_.now(), decoder, message});
-        }));
+        subscriptions_.push_back(
+            wire.tap([this, decoder, &count = messages_.counterOf(connector.path())](const Value& message) {
+                if (!isNews() || (decoder && !decoder->isTraffic(message))) return;
+                messages_.add(simulation_.now(), count);
+                if (decoder) update_.traffic.push_back({simulation_.now(), decoder, message});
+            }));
     }
 }
 
@@ -198,6 +205,7 @@ void Observer::apply(std::vector<Command> batch) {
             return;
         }
         if (abandons) update_.branchedAt = now;
+        messages_.dropAfter(now);
         for (auto& [path, probe] : probes_) probe.last = std::min(probe.last, now);
         update_.marks.push_back({now, Mark::Type::Command, join(texts, "; ")});
         if (!result.value.empty())
@@ -218,7 +226,7 @@ RunUpdate Observer::take(bool failed) {
     present.frontier = simulation_.frontier();
     present.stop = database.root().stop();
     present.events = simulation_.scheduler().eventCount();
-    present.messages = messages_;
+    present.messages = messages_.at(present.now);
     for (auto& [path, probe] : probes_) {
         if (!probe.fresh.empty()) update_.samples[path] = std::exchange(probe.fresh, {});
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "message_tally.hpp"
 #include "run.hpp"
 
 #include <vtb/simulation.hpp>
@@ -46,7 +47,7 @@ private:
     RunUpdate update_;
     std::map<std::string, Probe> probes_;
     std::vector<std::string> watched_;
-    std::map<std::string, std::uint64_t> messages_;
+    MessageTally messages_;
     std::vector<Subscription> subscriptions_;
     std::vector<Listener> listeners_;
     std::vector<NodeId> judges_;

@@ -243,6 +243,11 @@ void Session::checkInBackground() {
 
 void Session::tellNews(const RunUpdate& update) {
     std::vector<LogLine> lines = update.log;
+    if (update.branchedAt) {
+        lines.insert(lines.begin(), {*update.branchedAt, Severity::Info,
+                                     "branched at " + toString(*update.branchedAt) +
+                                         "; later lines above are of the course that was left"});
+    }
     const auto add = [&](Time time, Severity severity, const std::string& node, const std::string& text) {
         lines.push_back({time, severity, fmt::format("{} at {}: {}", node, toString(time), text)});
     };
@@ -253,8 +258,11 @@ void Session::tellNews(const RunUpdate& update) {
     for (std::size_t i = 0; i < update.present.verdicts.size(); ++i) {
         const Verdict& verdict = update.present.verdicts[i];
         if (!verdict.passed || (i < before.size() && before[i].passed)) continue;
-        add(verdict.time, *verdict.passed ? Severity::Info : Severity::Error, verdict.name,
-            *verdict.passed ? "passed" : "failed: " + verdict.reason);
+        const std::string outcome = *verdict.passed ? "passed" : "failed: " + verdict.reason;
+        const bool wasSaid = std::ranges::any_of(record_.marks, [&](const Mark& mark) {
+            return mark.time == verdict.time && mark.text == verdict.name + ": " + outcome;
+        });
+        if (!wasSaid) add(verdict.time, *verdict.passed ? Severity::Info : Severity::Error, verdict.name, outcome);
     }
     std::erase_if(liveEdits_, [&](const auto& edit) {
         if (!update.branchedAt || edit.second <= *update.branchedAt) return false;

@@ -120,6 +120,31 @@ private:
         }
     }
 
+    /// Null for an element whose class is not installed.
+    const ClassInfo* classOf(const Node& node) const {
+        if (!session_.design().standsIn(node)) return &node.classInfo();
+        return session_.runtime().find(session_.design().classNameOf(node)).get();
+    }
+
+    /// A node that cannot be made may only lack a parameter that decides its members, such as its file.
+    void planMissing(const Node& node, std::vector<RowPlan>& rows) const {
+        const ClassInfo* const type = classOf(node);
+        if (type == nullptr) return;
+        for (const Member& member : type->members()) {
+            if (member.role != Role::Parameter || member.hidden ||
+                session_.design().sourceOf(node)->element->attribute(member.name))
+                continue;
+            rows.push_back({"Parameters",
+                            member.name,
+                            RowPlan::Form::Editor,
+                            node.path() + ":" + member.name,
+                            &member,
+                            {},
+                            member.format.unit.symbol(),
+                            describeMember(member)});
+        }
+    }
+
     std::vector<RowPlan> plan(Node& node) const {
         const Design& design = session_.design();
         std::vector<RowPlan> rows{{"", "name", RowPlan::Form::Name, keyOf(node), nullptr, {node.name()}}};
@@ -134,6 +159,7 @@ private:
                                 nullptr,
                                 {std::string(each.value)}});
             }
+            planMissing(node, rows);
         }
         for (const Role role : {Role::Parameter, Role::Input, Role::Output, Role::State, Role::Method}) {
             for (const Member& member : node.classInfo().members()) {
@@ -175,7 +201,7 @@ private:
         clear();
         rows_.clear();
         help_.setText(session_.design().standsIn(node)
-                          ? "This element is kept as it is written. Problems says what is wrong."
+                          ? "This node cannot be made yet, so it has no ports. Problems says what it needs."
                           : qt(node.classInfo().help()));
         QTreeWidgetItem* section = invisibleRootItem();
         for (const RowPlan& row : rows) {
@@ -228,7 +254,7 @@ private:
                         session_.attemptAndSelect([&] { return std::vector{session_.editor().rename(key, name)}; });
                     }));
             case RowPlan::Form::Editor:
-                return makeEditor(session_, node.classInfo(), *row.member,
+                return makeEditor(session_, *classOf(node), *row.member,
                                   node.parent() != nullptr ? *node.parent() : node, set);
             case RowPlan::Form::RawText: return makeTextEditor({}, set);
             case RowPlan::Form::Method: return {makeCaller(row), [](const std::string&) {}};

@@ -2,6 +2,7 @@
 #include "bridge.hpp"
 
 #include <vtb/child_process.hpp>
+#include <vtb/overrides.hpp>
 #include <vtb/pacer.hpp>
 #include <vtb/path.hpp>
 #include <vtb/plugins.hpp>
@@ -114,6 +115,7 @@ public:
             bridge->listenAnywhere(*interval_ != Duration());
             bridges_.emplace_back(bridge, pair.substr(sign + 1));
         }
+        if (*enabled_) checkFarSide();
     }
 
     void start() override {
@@ -131,6 +133,27 @@ public:
     }
 
 private:
+    /// So that `vtb check` says what would fail the run.
+    void checkFarSide() const {
+        thread_local bool isChecking = false;  // a far side may name a stand-in itself
+        auto* const plugins = dynamic_cast<Plugins*>(&database().catalog());
+        if (plugins == nullptr || std::exchange(isChecking, true)) return;
+        const std::unique_ptr<bool, void (*)(bool*)> checked(&isChecking, [](bool* flag) { *flag = false; });
+        Diagnostics found;
+        try {
+            std::vector<Override> overrides;
+            for (const auto& [bridge, far] : bridges_) overrides.push_back({far + ":connect", "127.0.0.1:1", "pairs"});
+            for (const std::string_view each : split(*settings_, ";"))
+                overrides.push_back(parseOverride("set", std::string(each)));
+            found = buildModel(*plugins, openModel(*plugins, *model_), overrides).diagnostics;
+        } catch (const Error& error) {
+            found.push_back({Severity::Error, {}, error.what()});
+        }
+        for (const Diagnostic& each : found) {
+            if (each.severity == Severity::Error) log(Severity::Warning, "its model cannot run: " + each.text());
+        }
+    }
+
     void launch() {
         Simulation& simulation = Simulation::of(*this);
         const double factor = simulation.pacer().options().factor;

@@ -117,6 +117,7 @@ TEST_CASE("a stand-in that fails is named with its own words, and one that is no
     const std::string error = errorOf([&] { broken.start(withStandIn + "/>"); });
     CHECK_CONTAINS(error, "board.xml, exited with status 2");
     CHECK_CONTAINS(error, "did you mean 'signal.Gain'");
+    CHECK_CONTAINS(findingsIn(modelOf(withStandIn + "/>", broken.path("m.xml"))), "its model cannot run");
     Rig real;
     real.model("board.xml", echoingBoard);
     CHECK_ERROR(real.start(withStandIn + "enabled='false'/>"), "it has no peer: a serial bridge takes");

@@ -79,3 +79,22 @@ TEST_CASE("an action that the node refuses fails the run by name") {
         modelOf(R"(<signal.Limiter name="l" max="1"/><scenario.Action name="a" at="0.5" set="l:min" value="2"/>)"));
     CHECK_ERROR(simulation.run(), "a at 0.5 s: min (2) is above max (1)");
 }
+
+TEST_CASE("an action waits for an event, which a recorder sees each time") {
+    const std::string odd = R"(<scenario.Action name="odd" when="mod({n:out}, 2) == 1" repeat="true" label="odd"
+                                                set="g:in" value="1"/>)";
+    const std::string hearing = odd + R"(<scenario.Action name="a" on="odd:marked" set="c:value" value="7" )";
+    CHECK(after(hearing + "/>", "c:out") == Array{1, 7, 7, 7, 7, 7});
+    CHECK(after(hearing + "/>", "a:count") == Array{0, 1, 1, 1, 1, 1});
+    CHECK(after(hearing + "repeat='true'/>", "a:count") == Array{0, 1, 1, 2, 2, 3});
+    CHECK(after(hearing + "repeat='true' at='2'/>", "a:count") == Array{0, 0, 0, 1, 1, 2});
+    CHECK_CONTAINS(findingsIn(modelOf(actors + R"(<scenario.Action on="n:out" set="c:value" value="7"/>)")),
+                   "n:out is not an event");
+
+    const Scratch scratch;
+    Simulation simulation(runtime(), modelOf(actors + odd));
+    simulation.record(openResults(runtime(), scratch.path("events.csv")), {{"odd:marked"}});
+    simulation.runUntil(Time() + 5_s);
+    simulation.finish();
+    CHECK(scratch.read("events.csv") == "time,odd:marked\n0,\n1,odd\n3,odd\n5,odd\n");
+}
