@@ -95,14 +95,18 @@ def test_the_commands_for_snapshots_work():
     assert hashes[1] == hashes[2] != hashes[3]
 
 
+def prose_of(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+
+
 def anchors_of(page):
-    text = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+    text = prose_of(page)
     return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in re.findall(r"^#+ (.*)", text, re.M)}
 
 
 def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
     for page in PAGES:
-        for file, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)", page.read_text()):
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)", prose_of(page)):
             target = page.parent / file if file else page
             assert target.exists(), f"{page.name}: {file}"
             assert not anchor or anchor in anchors_of(target), f"{page.name}: {file}#{anchor}"
@@ -121,3 +125,11 @@ def test_every_example_command_and_option_is_on_its_page():
         if command != "gui":  # that needs a display
             options = set(re.findall(r"--[a-z][a-z-]+", run("vtb", command, "--help").stdout))
             assert [option for option in options if not re.search(option + r"\b", manual)] == [], command
+
+
+def test_every_benchmark_has_its_figure():
+    page = (SOURCE / "docs/performance.md").read_text()
+    sources = "".join(file.read_text() for file in (SOURCE / "bench").glob("*_cases.cpp"))
+    names = set(re.findall(r'[{(]"([a-z][\w/-]*)",\s+(?:"(?:ns|us|ms|s|B|MiB)"|&)', sources))
+    assert len(names) > 25
+    assert [name for name in sorted(names) if f"`{name}`" not in page] == []
