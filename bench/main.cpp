@@ -64,8 +64,14 @@ void run(const Case& each, bool json) {
                    own <= each.allowed(peers) ? "meets " : "MISSES", each.target);
     }
     std::fflush(stdout);
-    if (each.details) fmt::print(json ? stderr : stdout, "{}\n", each.details());
-    std::fflush(stdout);
+    if (!each.details) return;
+    // Apart too: the heap that it would leave here would slow every later case, and hide their memory.
+    const int output = dup(json ? STDERR_FILENO : STDOUT_FILENO);
+    measureApart([&] {
+        dprintf(output, "%s\n", each.details().c_str());
+        return Measurement{};
+    });
+    close(output);
 }
 
 }  // namespace

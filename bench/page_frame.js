@@ -16,7 +16,7 @@ function stageAt(seconds) {
     for (let at = 0; at < positions.length; ++at) positions[at] = 100 * (Math.abs(Math.sin(at) * 43758.5453) % 1) + 4 * Math.sin(at + seconds);
     const crowd = {key: "flock", colour: [1, 1, 1], upright: false, clips: ["fly"], since: seconds, positions,
         ids: new Float64Array(count).map((_, row) => row), sizes: new Float32Array([1]), states: new Uint8Array(), partners: new Int32Array()};
-    return {seconds, items, crowds: [crowd], ambience: {fog: 0, daylight: 1, alarm: 0}};
+    return {seconds, items, controls: [], crowds: [crowd], ambience: {fog: 0, daylight: 1, alarm: 0}};
 }
 
 function millisecondsOf(action) {

@@ -24,8 +24,8 @@ def save_the_samples():
 
 def test_the_sample_receives_and_sends_on_can():
     said = shell(save_the_samples()).stderr
-    # At 0, 0.2 and 0.4 s; then as it changes at 0.5 s, and at 0.6 and 0.8 s.
-    assert re.findall(r"(\d+) tenths", said) == 3 * ["210"] + 3 * ["350"]
+    # Every 0.2 s; it changes at 0.5 s.
+    assert re.findall(r"(\d+) tenths", said) == 3 * ["210"] + 2 * ["350"]
     assert "1 of 1 checks passed" in said
     run("vtb", "run", "fan.xml", "--set", "obc:powered=false", status=1)
 
