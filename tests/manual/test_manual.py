@@ -122,7 +122,7 @@ def test_every_example_command_and_option_is_on_its_page():
     assert {"run", "check", "classes"} <= set(commands)
     for command in commands:
         assert f"vtb {command}" in (SOURCE / "docs/command-line.md").read_text()
-        if command != "gui":  # that needs a display
+        if command not in ("gui", "fmu-host"):  # they need a display, and an owner
             options = set(re.findall(r"--[a-z][a-z-]+", run("vtb", command, "--help").stdout))
             assert [option for option in options if not re.search(option + r"\b", manual)] == [], command
 
@@ -130,6 +130,7 @@ def test_every_example_command_and_option_is_on_its_page():
 def test_every_benchmark_has_its_figure():
     page = (SOURCE / "docs/performance.md").read_text()
     sources = "".join(file.read_text() for file in (SOURCE / "bench").glob("*_cases.cpp"))
-    names = set(re.findall(r'[{(]"([a-z][\w/-]*)",\s+(?:"(?:ns|us|ms|s|B|MiB)"|&)', sources))
+    names = set(re.findall(r'"([a-z][\w/-]*)",\s+"(?:ns|us|ms|s|B|MiB)",', sources))
+    names |= set(re.findall(r'within\("(.*?)"', sources))
     assert len(names) > 25
     assert [name for name in sorted(names) if f"`{name}`" not in page] == []
