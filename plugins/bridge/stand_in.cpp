@@ -142,6 +142,7 @@ private:
         Diagnostics found;
         try {
             std::vector<Override> overrides;
+            overrides.reserve(bridges_.size());
             for (const auto& [bridge, far] : bridges_) overrides.push_back({far + ":connect", "127.0.0.1:1", "pairs"});
             for (const std::string_view each : split(*settings_, ";"))
                 overrides.push_back(parseOverride("set", std::string(each)));

@@ -15,13 +15,16 @@ class Action final : public Component {
 public:
     static void describe(Class<Action>& c) {
         c.help(
-            "Does one thing at a time, on a condition or on an event: sets or ramps a parameter or free input, calls a method, or "
+            "Does one thing at a time, on a condition or on an event: sets or ramps a parameter or free input, calls a "
+            "method, or "
             "makes or breaks a connection.");
-        c.parameter("at", &Action::at_, "When it acts; with a condition or an event, from when that is watched").atLeast(0);
+        c.parameter("at", &Action::at_, "When it acts; with a condition or an event, from when that is watched")
+            .atLeast(0);
         c.parameter("when", &Action::when_, "Acts as this becomes true, such as '{room:T} > 295'").fixed();
         c.parameter("on", &Action::on_, "Acts as this event of a node is announced").paths().fixed();
         c.parameter("delay", &Action::delay_, "Time from then until it acts").atLeast(0);
-        c.parameter("repeat", &Action::repeat_, "Acts each time that the condition becomes true or the event comes, not only the first");
+        c.parameter("repeat", &Action::repeat_,
+                    "Acts each time that the condition becomes true or the event comes, not only the first");
         c.parameter("set", &Action::set_, "The member that gets the value").paths().fixed();
         c.parameter("ramp", &Action::ramp_, "The member that moves evenly from where it is to the value")
             .paths()
