@@ -66,6 +66,8 @@ public:
     std::vector<std::string> reparent(const std::vector<std::string>& keys, const std::string& parent);
     /// Connections that leave the new group pass through Ports.
     std::string group(const std::vector<std::string>& keys);
+    /// Dissolves a plain node: its children take its place, and what led to its Ports leads to their targets.
+    std::vector<std::string> ungroup(const std::string& key);
     std::vector<std::string> paste(const std::string& parent, const std::string& xml);
     /// Makes a Port for it in the parent of its node.
     std::string offer(const std::string& port);

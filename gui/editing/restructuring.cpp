@@ -134,6 +134,15 @@ std::string nameAmong(const Node& parent, std::string wanted, std::set<std::stri
     return *promised.insert(wanted).first;
 }
 
+Place soleTargetOf(Node& port) {
+    const Value targets = port.get("of");
+    const std::vector<std::string_view> paths = splitPaths(targets.as<std::string>());
+    if (paths.size() != 1 || port.firstChild() != nullptr)
+        throw Error(
+            fmt::format("the Port '{}' does not stand for one port; connect its targets directly first", port.name()));
+    return Place::of(paths.front(), stepsOf(*port.parent()));
+}
+
 /// The connectors beside the nodes that have both ends among them.
 std::vector<const Node*> connectorsAmong(const std::vector<Node*>& nodes, const std::vector<Mention>& mentions) {
     std::vector<Place> places;
@@ -298,6 +307,41 @@ std::string Editor::group(const std::vector<std::string>& keys) {
         passThroughPorts(mentions, moves, group, place.steps);
     });
     return place.from();
+}
+
+std::vector<std::string> Editor::ungroup(const std::string& key) {
+    Node& group = design_->get(key);
+    if (group.parent() == nullptr || own(group).tag() != "Node" || own(group).parent()->tag() == "Replace")
+        throw Error("select a group first; only a plain Node can be dissolved");
+    const Steps outside = stepsOf(*group.parent());
+    for (const Element* each = own(group).firstChild(); each != nullptr; each = each->nextSibling()) {
+        if (each->tag() == "Set" || each->tag() == "Replace" || each->tag() == "Remove")
+            throw Error(fmt::format("'{}' holds a {}; move that out in the file first", group.name(), each->tag()));
+    }
+    std::vector<std::string> arrived;
+    edit("Ungroup", [&] {
+        std::vector<Mention> mentions = design_->mentionsAround({&group});
+        std::erase_if(mentions,
+                      [&](const Mention& each) { return isPortNode(*each.holder) && each.holder->parent() == &group; });
+        pinNames({&group});
+        Moves moves;
+        std::set<std::string> promised;
+        for (const Node* node : group.children()) {
+            if (isPortNode(*node) || design_->sourceOf(*node) == nullptr) continue;
+            const std::string name = nameAmong(*group.parent(), node->name(), promised);
+            moves.emplace_back(Place::of(*node), childPlace(outside, name));
+            if (!isConnector(*node)) arrived.push_back(moves.back().second.from());
+            if (!isConnector(*node) || own(*node).attribute("name")) setAttribute(own(*node), "name", name);
+            setAttribute(own(*node), positionAttribute, std::nullopt);
+            moveElement(own(*node), own(*group.parent()));
+        }
+        for (Node* port : group.children()) {
+            if (isPortNode(*port)) moves.emplace_back(Place::of(*port), moved(soleTargetOf(*port), moves));
+        }
+        rewire(mentions, moves);
+        removeElement(own(group));
+    });
+    return arrived;
 }
 
 /// A formula that loses an operand stays as it is, and shows as a problem.

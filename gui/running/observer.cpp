@@ -92,12 +92,14 @@ void Observer::refresh() {
     if (!std::exchange(restructured_, false)) return;
     subscriptions_.clear();
     judges_.clear();
+    interceptors_.clear();
     Node& root = simulation_.database().root();
     for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
         if (auto* connector = dynamic_cast<Connector*>(node)) tap(*connector);
         if (node->classInfo().isObserver() && dynamic_cast<Judge*>(node) != nullptr) judges_.push_back(node->id());
         hasLooks_ = hasLooks_ || isLook(*node);
         for (const Member& member : node->classInfo().members()) {
+            if (member.intercepts) noteInterceptor(*node, member);
             if (member.role != Role::Event || member.type().kind != Kind::Text) continue;
             subscriptions_.push_back(node->property(member).subscribe([this, path = node->path()](Property& event) {
                 if (isNews())
@@ -107,6 +109,18 @@ void Observer::refresh() {
         }
     }
     for (auto& [path, probe] : probes_) bind(path, probe);
+}
+
+/// Under the name that it gives, which may be a group's Port, and under those of the ports behind that.
+void Observer::noteInterceptor(Node& node, const Member& member) {
+    const Value given = node.property(member).get();
+    const auto& path = given.as<std::string>();
+    interceptors_.emplace_back(node.id(), Place::of(path, stepsOf(*node.parent())).from());
+    try {
+        for (const MemberRef& port : node.database().resolveEndpoint(path, *node.parent()).members())
+            interceptors_.emplace_back(node.id(), memberPath(*port.node, *port.member));
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its port has been removed during the run
+    }
 }
 
 void Observer::tap(Connector& connector) {
@@ -235,6 +249,12 @@ RunUpdate Observer::take(bool failed) {
             present.verdicts.push_back(static_cast<const Judge*>(judge)->verdict());
     }
     if (failed) return std::exchange(update_, {});
+    for (const auto& [id, port] : interceptors_) {
+        Node* const node = database.find(id);
+        const Member* const active = node != nullptr ? node->classInfo().findMember("active") : nullptr;
+        if (node != nullptr && (active == nullptr || node->property(*active).get() == Value(true)))
+            present.falsified.insert(port);
+    }
     std::erase_if(watched_, [&](const std::string& path) {
         try {
             present.values[path] = briefText(database.property(path));

@@ -41,6 +41,7 @@ private:
     void bind(const std::string& path, Probe& probe);
     void sample(Probe& probe);
     void tap(Connector& connector);
+    void noteInterceptor(Node& node, const Member& member);
     bool isNews() const { return simulation_.now() > heardUntil_; }
 
     Simulation& simulation_;
@@ -51,6 +52,7 @@ private:
     std::vector<Subscription> subscriptions_;
     std::vector<Listener> listeners_;
     std::vector<NodeId> judges_;
+    std::vector<std::pair<NodeId, std::string>> interceptors_;  // each with a port in whose wires it stands
     Time heardUntil_{-1};
     bool wantsLooks_ = false;
     bool hasLooks_ = false;

@@ -9,6 +9,7 @@
 #include <vtb/scene/stage.hpp>
 
 #include <map>
+#include <set>
 
 namespace vtb::gui {
 
@@ -59,6 +60,7 @@ struct RunPresent {
     std::uint64_t orders = 0;                       ///< While it rests: how many calls of Run it has carried out.
     std::map<std::string, std::string> values;      ///< Of what is watched.
     std::map<std::string, std::uint64_t> messages;  ///< How many have crossed each connector.
+    std::set<std::string> falsified;                ///< The ports on which a fault is active.
     std::vector<Verdict> verdicts;
     Scenery scenery;
 };

@@ -179,6 +179,11 @@ private:
             painter_.setBrush(glow);
             painter_.drawEllipse(at, 9, 9);
         }
+        if (state_.run != nullptr && state_.run->falsified.contains(pin.path)) {
+            painter_.setPen(QPen(theme_.bad, 2));
+            painter_.setBrush(Qt::NoBrush);
+            painter_.drawEllipse(at, 7, 7);
+        }
         const QColor colour = theme_.wire(pin.kind, pin.carriesMessages);
         painter_.setPen(QPen(colour, 1.2));
         painter_.setBrush(pin.wires != 0 ? colour : theme_.box);

@@ -56,10 +56,16 @@ void DiagramView::follow(Changes changes) {
         laidOut_.clear();
     }
     if (changes.file) options_.withAllPins.clear();
+    const bool isNew = chosen != nullptr && shown == diagram_.boxes.end();
     if (elsewhere || changes.model) rebuild();
-    if (elsewhere) fit();
+    if (elsewhere || (isNew && isOutOfView(selection.back()))) fit();
     if (changes.run) noteActivity();
     update();
+}
+
+bool DiagramView::isOutOfView(const std::string& key) const {
+    const auto box = std::ranges::find(diagram_.boxes, key, &Box::key);
+    return box != diagram_.boxes.end() && !rect().contains(toWidget(rectOf(*box).center()));
 }
 
 void DiagramView::rebuild() {

@@ -49,6 +49,7 @@ private:
     void dropEvent(QDropEvent* event) override;
 
     void follow(Changes changes);
+    bool isOutOfView(const std::string& key) const;
     void rebuild();
     void routeUnlessUnchanged(const Diagram& before);
     void noteActivity();

@@ -87,6 +87,11 @@ const Member* interceptorOf(const ClassInfo& type) {
     return type.isAbstract() || type.isInner() || found == type.members().end() ? nullptr : &*found;
 }
 
+bool isUnderWay(const Session& session) {
+    const RunState state = session.record().present.state;
+    return state == RunState::Running || state == RunState::Paused;
+}
+
 /// Into the run if one is under way; otherwise into the model.
 void askAndInject(QWidget* parent, Session& session, const ClassInfo& type, const std::string& port) {
     QDialog dialog(parent);
@@ -99,6 +104,9 @@ void askAndInject(QWidget* parent, Session& session, const ClassInfo& type, cons
         const auto editor = makeEditor(session, type, member, session.design().root(),
                                        [&](const std::string& text) { given[member.name] = text; });
         editor.show("");
+        auto* const line = qobject_cast<QLineEdit*>(editor.widget);
+        if (line != nullptr && isUnderWay(session) && member.defaultValue == Value(Time()))
+            line->setPlaceholderText("now");
         editor.widget->setObjectName(qt(member.name));
         editor.widget->setToolTip(asMarkup(describeMember(member)));
         form->addRow(asLabel(member.name), editor.widget);
@@ -113,8 +121,7 @@ void askAndInject(QWidget* parent, Session& session, const ClassInfo& type, cons
         if (!text.empty()) attributes.push_back({name, text});
     }
     if (!accepted) return;
-    const RunState state = session.record().present.state;
-    if (state == RunState::Running || state == RunState::Paused) {
+    if (isUnderWay(session)) {
         session.post({Command::create("injected" + std::to_string(session.run()->orders()), type.name(), attributes)});
     } else {
         addDraggedClass(session, {type.name()}, "", attributes);

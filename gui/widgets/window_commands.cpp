@@ -69,6 +69,10 @@ void Window::buildEditMenu() {
     addCommand(menu, "&Group", {QKeySequence("Ctrl+G")}, [this] {
         session_.attemptAndSelect([&] { return std::vector{session_.editor().group(session_.selection())}; });
     });
+    addCommand(menu, "Ungr&oup", {QKeySequence("Ctrl+Shift+G")}, [this] {
+        session_.attemptAndSelect(
+            [&] { return session_.editor().ungroup(session_.selection().empty() ? "" : session_.selection().back()); });
+    });
     addCommand(menu, "&Enter the node", {QKeySequence("Alt+Down")}, [this] {
         const Node* const node =
             session_.selection().empty() ? nullptr : session_.design().find(session_.selection().back());

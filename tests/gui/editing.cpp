@@ -206,6 +206,27 @@ TEST_CASE("renaming, moving and grouping keep connections, formulas, patterns an
     }
 }
 
+TEST_CASE("ungrouping leads connections past the Ports, and gives names that are free") {
+    for (const std::size_t largeFrom : {Editor::largeModel, std::size_t{0}}) {
+        Editor editor = editorOf(chain, largeFrom);
+        CHECK_ERROR(editor.ungroup("gain"), "only a plain Node");
+        CHECK(editor.group({"gain", "sum"}) == "group");
+        editor.add("", "signal.Constant", {{"name", "gain"}});
+        const std::string grouped(editor.document().text());
+        CHECK(editor.ungroup("group") == Texts{"gain2", "sum"});
+        CHECK(editor.design().find("group") == nullptr);
+        CHECK_CONTAINS(editor.document().text(), R"(<Connector from="step:out" to="gain2:in"/>)");
+        CHECK_CONTAINS(editor.document().text(), "{../gain2:out}");
+        checkChainRuns(editor, "sum:out");
+        editor.undo();
+        CHECK(editor.document().text() == grouped);
+    }
+    Editor shared = editorOf(R"(<Model><Node name="n"><signal.Gain name="a"/><signal.Gain name="b"/>
+        <Port name="in" of="a:in b:in"/></Node></Model>)");
+    CHECK_ERROR(shared.ungroup("n"), "'in' does not stand for one port");
+    CHECK_FALSE(shared.isModified());
+}
+
 TEST_CASE("deleting takes along what leads to a node, and shifts no other node's name") {
     Editor editor = editorOf(R"(<Model><signal.Gain/><signal.Gain k="2"/><signal.Constant name="c"/>
         <Node name="g"><Port name="in" of="../Gain1:in"/></Node><Set path="Gain1:k" value="4"/><Recorder select="Gain1:out c:out"/>

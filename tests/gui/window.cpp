@@ -231,6 +231,7 @@ TEST_CASE_FIXTURE(Desk, "a fault is injected into a run, and its branch is plott
     rest();
     CHECK(diagram().state().run->values.at("g:out") == "6");
     whenAsked([&](QWidget& dialog) {
+        CHECK(find<QLineEdit>("start", &dialog).placeholderText().toStdString() == "now");
         click(at(find("value", &dialog)));
         type("1");
         keys("Return");
@@ -241,8 +242,12 @@ TEST_CASE_FIXTURE(Desk, "a fault is injected into a run, and its branch is plott
     keys("F5");
     rest();
     CHECK(valueAt(session->record().traces.at("i:out"), 10) == (4 * 6) + 6);
+    CHECK(diagram().state().run->falsified == std::set<std::string>{"i:in"});
     CHECK(valueAt(session->record().earlier.back().traces.at("i:out"), 10) == 60);
     CHECK_FALSE(window->isWindowModified());
+    session->runUntil(Time() + 1_s);
+    rest();
+    CHECK(diagram().state().run->falsified.empty());
 }
 
 TEST_CASE_FIXTURE(Desk, "Fix in the list of problems writes a chain of bridges, as one step of undo") {
