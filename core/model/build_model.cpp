@@ -303,9 +303,25 @@ private:
         }
     }
 
+    /// Whether an operand in braces, in any of its texts, runs into a node whose own error is reported.
+    bool hasFailedOperand(Node& node, Draft& scope) {
+        for (const Member& member : node.classInfo().members()) {
+            if (member.role != Role::Parameter || member.type().kind != Kind::Text) continue;
+            const Value formula = node.property(member).get();
+            for (const std::string_view piece : split(formula.as<std::string>(), "{")) {
+                const std::size_t end = piece.find('}');
+                if (end == std::string_view::npos) continue;
+                const Draft* const obstacle = outline_.obstacleOn(trim(piece.substr(0, end)), scope);
+                if (obstacle != nullptr && obstacle->failed) return true;
+            }
+        }
+        return false;
+    }
+
     void explain(Draft& draft, const std::string& failure) {
         Draft* scope = draft.parent;
         while (scope != nullptr && scope->isPort()) scope = scope->parent;
+        if (scope != nullptr && hasFailedOperand(*draft.node, *scope)) return;
         std::string note;
         for (const Member& member : draft.node->classInfo().members()) {
             if (member.textUse != TextUse::Paths || scope == nullptr) continue;

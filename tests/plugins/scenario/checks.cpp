@@ -113,6 +113,13 @@ TEST_CASE("a wrong check is refused before the run") {
     CHECK_CONTAINS(findingsIn(checked("always='true' from='2' to='1'")), "closes before it opens");
 }
 
+TEST_CASE("a check on a node that cannot be made adds no error of its own") {
+    const std::string found = findingsIn(modelOf(R"(<absent.Pump name="p"/>
+        <scenario.Check name="c" always="1 > { p:flow }"/>)"));
+    CHECK_CONTAINS(found, "the plugin 'absent' is not installed");
+    CHECK(found.find('\n') == found.size() - 1);
+}
+
 TEST_CASE("checks and conditions survive rewinding and verifying in a model whose structure changes") {
     const Document model = checked("when='mod({r:out}, 2) == 1' eventually='{late:out} == {r:out}' within='0.9'", R"(
         <signal.Delay name="late" delay="0.3"/><scenario.Action when="{r:out} > 0" connect="r:out" to="late:in"/>)");
