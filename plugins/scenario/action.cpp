@@ -38,7 +38,7 @@ public:
         c.parameter("period", &Action::period_, "Time between a ramp's steps; by default a hundredth of it").fixed();
         c.parameter("label", &Action::label_, "Marks the moment on plots").fixed();
         c.event("marked", &Action::marked_, "It acts; this carries its label, if it has one");
-        c.parameter("withdrawn", &Action::withdrawn_, "It does nothing more, but for a ramp that has begun");
+        c.parameter("withdrawn", &Action::withdrawn_, "It does nothing more, but for a ramp that has begun").hidden();
         c.state("count", &Action::count_, "How often it has been set off");
         c.state("held", &Action::held_, "The condition was true when last looked at").hidden();
         c.state("armed", &Action::armed_, "Its time has come").hidden();

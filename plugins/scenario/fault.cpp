@@ -46,7 +46,7 @@ public:
         c.state("dropped", &Fault::dropped_, "The present sample is lost").hidden();
         c.state("since", &Fault::since_, "When it last came into effect").hidden();
         c.state("truth", &Fault::truth_, "What a free input has been set to").hidden();
-        c.parameter("withdrawn", &Fault::withdrawn_, "It no longer starts or ends, but stays as it is");
+        c.parameter("withdrawn", &Fault::withdrawn_, "It no longer starts or ends, but stays as it is").hidden();
         c.state("timer", &Fault::timer_, "Its next start, end or sample").hidden().unhashed();
         c.random("draws", &Fault::random_);
         c.method("tick", &Fault::tick, "A start, end or sample is due").hidden();

@@ -42,7 +42,7 @@ public:
                     "From the start of a forecast to its result; the run waits if it must")
             .above(0);
         c.reference("checks", &Forecaster::checks_, "Those that it watches; by default all");
-        c.parameter("withdrawn", &Forecaster::withdrawn_, "It makes no more forecasts");
+        c.parameter("withdrawn", &Forecaster::withdrawn_, "It makes no more forecasts").hidden();
         c.output("warns", &Forecaster::warns_, "A check will fail");
         c.output("check", &Forecaster::check_, "The first that will");
         c.output("failsAt", &Forecaster::failsAt_, "When; inf if none does within the horizon").unit("s");

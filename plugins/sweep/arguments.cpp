@@ -12,7 +12,7 @@ namespace vtb::sweep {
 
 void Arguments::addTo(CommandLine& line) {
     line.add("MODEL", model, "A model file, or a file that a plugin imports");
-    line.add("--out DIR", out, "The campaign's folder. The same command continues the campaign in it");
+    line.add("--out DIR", out, "For its table, report and JUnit file. The same command continues the campaign in it");
     line.add("--vary PATH=VALUES", varied,
              "1,2,3 or 0..1..0.25 or linspace(0,1,5) or uniform(0,1) or normal(5,1), with an optional unit; repeats");
     line.add("--cases FILE", cases, "A CSV file with paths as its header, and a case in each row");
