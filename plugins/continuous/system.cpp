@@ -164,13 +164,14 @@ private:
     void fireWhatIsDue() {
         constexpr int mostRounds = 1000;
         for (int round = 0; round < mostRounds; ++round) {
-            const auto due =
-                std::find_if(crossings_.begin(), crossings_.end(), [](Crossing* each) { return each->isDue(); });
-            if (due != crossings_.end()) fire(**due);
+            // First, since the next reset may make true again what the last has made false.
             for (Crossing* crossing : crossings_) {
                 if (!crossing->isDue()) crossing->rearm(false);
             }
+            const auto due =
+                std::find_if(crossings_.begin(), crossings_.end(), [](Crossing* each) { return each->isDue(); });
             if (due == crossings_.end()) return;
+            fire(**due);
         }
         throw Error("its crossings set each other off without end, and let no time pass");
     }
