@@ -75,7 +75,8 @@ Participant::Participant(const Reach& reach) {
     static std::atomic<dds_domainid_t> next = 1000;
     const dds_domainid_t inner = next++;
     domain_ = {dds_create_domain(inner, configurationOf(reach).c_str()),
-               fmt::format("start on the interface '{}', which must be up and have an IPv4 address",
+               fmt::format("start on the interface '{}', which must be up and have an IPv4 address, and have fewer "
+                           "than 40 processes in the domain",
                            reach.interface.empty() ? "lo" : reach.interface)};
     participant_ = {dds_create_participant(inner, nullptr, nullptr), "join its domain"};
 }

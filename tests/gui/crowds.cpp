@@ -120,6 +120,18 @@ TEST_CASE_FIXTURE(Studio, "fog, night and an alarm change the light") {
     CHECK(seenIn({.alarm = 1}).red() > 2 * seenIn({.alarm = 1}).green());
 }
 
+TEST_CASE("a glTF file of too many triangles is refused before they are read") {
+    const Scratch scratch;
+    scratch.write("zeros.bin", std::string(36, '\0'));
+    const scene::Item item{.file = scratch.write("huge.gltf", R"({"asset":{"version":"2.0"},"scenes":[{"nodes":[0]}],
+        "nodes":[{"mesh":0}],"meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],
+        "bufferViews":[{"buffer":0,"byteLength":36}],"buffers":[{"byteLength":36,"uri":"zeros.bin"}],
+        "accessors":[{"bufferView":0,"componentType":5126,"count":30000003,"type":"VEC3"}]})")};
+    render::Renderer renderer;
+    renderer.bounds({&item, 1});
+    CHECK_CONTAINS(renderer.takeProblems().at(0), "more than 10 million triangles");
+}
+
 TEST_CASE("glTF files are read under the names that people give them") {
     const Scratch scratch;
     const std::array<float, 9> corners{-3, 0, 0, 3, 0, 0, 0, 3, 0};

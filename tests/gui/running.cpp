@@ -177,3 +177,23 @@ TEST_CASE("a column keeps a spike of one sample among a million") {
     for (std::size_t i = 0; i < columns.size(); ++i) REQUIRE(columns[i].range.high == (i == 654 ? 9 : 0));
     CHECK(ticksIn({-0.3, 1.1}, 4) == Array{0, 0.5, 1});
 }
+
+TEST_CASE("the record of a run keeps only its latest messages, lines and samples") {
+    RunUpdate update;
+    for (std::int64_t ns = 0; ns < 200'010; ++ns) {
+        update.traffic.push_back({.time = Time{ns}});
+        update.announcements.push_back({.time = Time{ns}});
+    }
+    RunRecord record;
+    record.apply(update);
+    CHECK(record.traffic.front().time == Time{10});
+    CHECK(record.announcements.front().time == Time{180'010});
+    for (int million = 0; million < 9; ++million) {
+        RunUpdate more;
+        Trace& samples = more.samples["x"];
+        for (int i = 0; i < 1'000'000; ++i) samples.push_back({(million * 1e6) + i, 1.0 * i});
+        record.apply(std::move(more));
+        CHECK(record.traces.at("x").size() <= 8'000'000);
+    }
+    CHECK(record.traces.at("x").back().time == 8'999'999);
+}

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <deque>
 #include <thread>
 
 using namespace vtb;
@@ -236,4 +237,15 @@ TEST_CASE("plain Cyclone DDS programs read the entities, from the present IDL an
     INFO(outcome.err);
     CHECK(scratch.read("newer.txt") == "newer 0:1 1:2 2:3");
     CHECK(scratch.read("older.txt") == "newer 0:1 1:2 2:3");
+}
+
+TEST_CASE("a machine takes 40 participants in a domain, and the next is told so") {
+    const std::string text = fmt::format(
+        "<Model><dds.Network domain='77' tag='{}'/><signal.Constant name='c'/><dds.Publisher of='c:out' "
+        "topic='t'/></Model>",
+        dds::uniqueTag());
+    std::deque<Simulation> runs;
+    const auto join = [&] { runs.emplace_back(runtime(), Document::parse(text, "one.xml")).start(); };
+    for (int i = 0; i < 40; ++i) join();
+    CHECK_ERROR(join(), "40 processes");
 }

@@ -197,6 +197,8 @@ TEST_CASE("a rejected step is taken back and tried in halves") {
     const std::string mass = R"(name="m" period="0.5" x="1" c="3" longestStep="0.1")";
     CHECK_ERROR(sample(fmu("Mass", mass), "m:x", 1_s, 1_s), "try a shorter period, or fmi.retry=\"true\"");
     CHECK_NEAR(sample(fmu("Mass", mass + R"( fmi.retry="true")"), "m:x", 1_s, 1_s).back(), std::cos(2), 1e-12);
+    const std::string stubborn = R"(name="m" period="0.5" fmi.retry="true" longestStep="7e-6")";  // below 0.5 / 2^16
+    CHECK_ERROR(sample(fmu("Mass", stubborn), "m:x", 1_s, 1_s), "the FMU rejects the step");
     CHECK_CONTAINS(findingsIn(modelOf(fmu("Probe", R"(fmi.retry="true")"))), "needs an FMU that can restore its state");
 }
 

@@ -184,6 +184,28 @@ TEST_CASE("bad requests get errors, and the limits hold") {
     network.stop();
 }
 
+TEST_CASE("batches, the nodes that clients make, and connections are bounded") {
+    const ServedRun run(rampModel);
+    RawSocket raw(run.url + "/ws");
+    int made = 0;
+    const auto creating = [&](int count) {
+        Json commands = Json::array();
+        for (int i = 0; i < count; ++i)
+            commands.push_back({{"action", "create"}, {"path", "n" + std::to_string(made++)}, {"value", "Node"}});
+        return raw.refusalOf(Json{{"type", "commands"}, {"commands", commands}}.dump());
+    };
+    CHECK_CONTAINS(creating(20'001), "20000");
+    for (int i = 0; i < 5; ++i) CHECK(creating(20'000) == "it was not refused");
+    CHECK_CONTAINS(creating(1), "clients may make 100000 nodes");
+
+    const std::string port = run.url.substr(run.url.rfind(':') + 1);
+    // With the WebSocket, the last of these is the 513th. Reading ends at once where the server has hung up.
+    const Outcome flood = shell(run, "for i in $(seq 512); do exec {last}<>/dev/tcp/127.0.0.1/" + port +
+                                         "; done; read -t 20 -u $last; echo $?");
+    CHECK(flood.out == "1\n");
+    CHECK_FALSE(raw.ask(R"({"type":"pause"})").contains("error"));
+}
+
 TEST_CASE("no client can give a real that is not a finite number") {
     const ServedRun run(R"(<Model stop="9 s"><signal.Gain name="g"/><scene.Look name="box"/></Model>)");
     RawSocket raw(run.url + "/ws");
