@@ -39,6 +39,9 @@ vtb_add_fuzz_targets(bridge PLUGINS bridge ccsds spacewire SOURCES ccsds/layout.
 vtb_add_fuzz_targets(import PLUGINS hydraulics scene SOURCES catalog/component_type.cpp sweep/values.cpp
     fmi/model_description.cpp fmi/ssp_files.cpp fmi/ssp_import.cpp fmi/xml.cpp)
 vtb_add_fuzz_targets(live PLUGINS live signal)
+vtb_add_fuzz_targets(reader PLUGINS hydraulics scene SOURCES database/conditions.cpp fmi/modelica_source.cpp
+    qemu-adapter/board.cpp qemu-adapter/firmware.cpp results/vcd_reader.cpp)
+vtb_add_fuzz_targets(statement PLUGINS signal scene entities continuous mediation scenario spacewire)
 target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/plugins/catalog/include)
 
 add_executable(test_fuzz replay.cpp)

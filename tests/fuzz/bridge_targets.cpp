@@ -101,6 +101,36 @@ Texts bridgeSamples() {
             "7\x3F\x80\0\0\x3F\x80\0\0\x40\0\0\0"s};
 }
 
+/// What a GRESB sends on the second of a link's two ports. The harness holds both.
+void takeGresb(std::string_view input) {
+    const Loopback incoming(SOCK_STREAM);
+    Loopback outgoing(SOCK_STREAM);
+    if (!outgoing.moveTo(incoming.port() - 1)) {
+        takeGresb(input);
+        return;
+    }
+    listen(incoming.descriptor(), 1);
+    listen(outgoing.descriptor(), 1);
+    Simulation run(runtimeWith({"can", "serial", "ccsds", "spacewire", "bridge"}),
+                   Document::parse("<Model format='1'><bridge.SpaceWire name='b' protocol='gresb' maxSize='100' "
+                                   "connect='" +
+                                       outgoing.address() + R"('/><spacewire.Sink name="s"/>
+                                   <Connector from="s:spw" to="b:spw"/></Model>)",
+                                   "bridged.xml"));
+    run.start();
+    while (!isReadable(incoming)) run.reactor().serve();
+    Loopback peer(SOCK_STREAM);
+    peer.acceptFrom(incoming);
+    stream(peer, input, run.reactor());
+    run.runUntil(run.now() + 2_ms);
+    run.finish();
+    if (run.database().property("b:rejected").get().as<int>() != 0) throw Error("the bridge rejects some of it");
+}
+
+Texts gresbSamples() {
+    return {"\0\0\0\2ab\1\0\0\1c"s};
+}
+
 /// The first byte: 1 for an EEP, and 2 or 4 to mend the CRC of the header or of the data.
 void takeRmap(std::string_view input) {
     if (input.empty()) throw Error("it is empty");
@@ -166,6 +196,7 @@ Texts packetsSamples() {
 
 void addBridgeTargets(Targets& targets) {
     targets["bridge"] = {takeBridge, bridgeSamples};
+    targets["gresb"] = {takeGresb, gresbSamples};
     targets["rmap"] = {takeRmap, rmapSamples};
     targets["packets"] = {takePackets, packetsSamples};
 }

@@ -25,11 +25,18 @@ public:
     Loopback& operator=(const Loopback&) = delete;
 
     int descriptor() const { return descriptor_; }
-    std::string address() const {
+    int port() const {
         sockaddr_in address{};
         socklen_t size = sizeof address;
         getsockname(descriptor_, reinterpret_cast<sockaddr*>(&address), &size);
-        return "127.0.0.1:" + std::to_string(ntohs(address.sin_port));
+        return ntohs(address.sin_port);
+    }
+    std::string address() const { return "127.0.0.1:" + std::to_string(port()); }
+    /// Gives up its own port for that one, if it is free.
+    bool moveTo(int port) {
+        close(std::exchange(descriptor_, socket(AF_INET, SOCK_STREAM, 0)));
+        const sockaddr_in address = addressOf(port);
+        return bind(descriptor_, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
     }
     void connectTo(int port) const {
         const sockaddr_in address = addressOf(port);

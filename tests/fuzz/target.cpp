@@ -26,6 +26,12 @@ Targets allTargets() {
 #ifdef VTB_FUZZ_live
     addLiveTargets(targets);
 #endif
+#ifdef VTB_FUZZ_reader
+    addReaderTargets(targets);
+#endif
+#ifdef VTB_FUZZ_statement
+    addStatementTargets(targets);
+#endif
     return targets;
 }
 

@@ -29,6 +29,8 @@ void addCanTargets(Targets& targets);
 void addBridgeTargets(Targets& targets);
 void addImportTargets(Targets& targets);
 void addLiveTargets(Targets& targets);
+void addReaderTargets(Targets& targets);
+void addStatementTargets(Targets& targets);
 
 /// It knows no other plugins, so no input can ask for a class that reaches outside. Those not built are left out.
 Runtime& runtimeWith(const Texts& plugins);

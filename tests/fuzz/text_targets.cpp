@@ -16,7 +16,16 @@ void takeModel(std::string_view input) {
 
 Texts modelSamples() {
     return {R"(<?xml version="1.0" encoding="UTF-8"?><!-- a --><Model format="1" name="m" stop="1 s" seed="3">
-        <Node name="a&amp;b"><Table name="t" columns="position:vector[m] label:text" rows="2"/></Node></Model>)"};
+        <Node name="a&amp;b"><Table name="t" columns="position:vector[m] label:text" rows="2"/></Node></Model>)",
+            R"(<Model format="1"><Include name="p" file="lib/pid.xml"><Set path="law:kp" value="2"/></Include>
+        <Include name="q" file="lib/pid.xml"><Replace path="gain"><signal.Gain k="2"/></Replace></Include>
+        <Include name="r" file="lib/pid.xml"><Remove path="invert"/></Include></Model>)",
+            R"(<Model format="1" threads="2"><signal.Sine name="s" period="1/60 s" amplitude="2 mm" unit="m"/>
+        <Node name="n"><signal.Gain name="g" unit="km" uuid="11111111-1111-4111-8111-111111111111"/>
+        <Port name="in" of="g:in"/><Port name="both"><Port name="y" of="g:out"/></Port></Node>
+        <Connector from="s:out" to="n:in"/><Set path="n/g:k" value="3"/><Recorder select="**:out" every="1 s"/></Model>)",
+            R"(<Model format="1"><can.Bus name="b" bitrate="1 Mbit/s"/><can.Source name="s" frame="123#AB" period="1"/>
+        <Connector from="s:can" to="b:nodes"/><Pacing factor="2"/><serial.Uart name="u" parity="even"/></Model>)"};
 }
 
 /// The text, and on a second line the unit that it is wanted in.
