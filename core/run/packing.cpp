@@ -9,6 +9,7 @@
 #include <array>
 #include <filesystem>
 #include <fstream>
+#include <numeric>
 
 namespace vtb {
 namespace {
@@ -51,7 +52,8 @@ std::string_view takePlain(ByteReader& in, const Schema& schema, std::size_t cou
             continue;
         }
         const auto [numerator, denominator] = each.get<std::array<std::int64_t, 2>>();
-        if (denominator <= 0 || (numerator != 0 && numerator < denominator)) ByteReader::refuse();
+        const bool isInRange = denominator > 0 && (numerator == 0 || numerator >= denominator);
+        if (!isInRange || std::gcd(numerator, denominator) != 1) ByteReader::refuse();
     }
     return bytes;
 }
