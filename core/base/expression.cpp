@@ -74,6 +74,7 @@ private:
         const std::string_view name = take(static_cast<std::size_t>(end - rest_.begin()));
         if (name == "and" || name == "or") {
             out_ += name == "and" ? "&&" : "||";
+            hasCompared_.back() = false;
         } else if (name == "true" || name == "false") {
             out_ += name == "true" ? "1 " : "0 ";
         } else if (name == "pi") {
@@ -94,20 +95,32 @@ private:
         out_ += formatNumber(*value) + " ";
     }
 
+    /// `1 < x < 2` would be `(1 < x) < 2`, which always holds.
+    void noteComparison() {
+        if (hasCompared_.back()) throw Error("it chains comparisons; write 'a < x and x < b', or add brackets");
+        hasCompared_.back() = true;
+    }
+
     void symbol() {
         if (rest_.size() > 1 && rest_[1] == '=' && std::string_view("<>=!").find(rest_[0]) != std::string_view::npos) {
+            noteComparison();
             out_ += take(2);
         } else if (rest_.front() == '=') {
             throw Error("'=' would assign; compare with '=='");
         } else {
             const char c = take(1).front();
             out_ += isSpace(c) ? ' ' : c;
+            if (c == '<' || c == '>') noteComparison();
+            if (c == '(') hasCompared_.push_back(false);
+            if (c == ')' && hasCompared_.size() > 1) hasCompared_.pop_back();
+            if (std::string_view("&|?:,").find(c) != std::string_view::npos) hasCompared_.back() = false;
         }
     }
 
     std::string_view rest_;
     std::vector<std::string>& operands_;
     std::string out_;
+    std::vector<bool> hasCompared_{false};  // for each open bracket, in the present operand
 };
 
 void addFunctions(mu::Parser& parser) {
@@ -145,6 +158,8 @@ Expression::Expression(std::string_view text) {
             const std::size_t at = reason.find(variableName(i));
             if (at != std::string::npos) reason.replace(at, variableName(i).size(), compiled_->operands[i]);
         }
+        if (error.GetCode() == mu::ecMISPLACED_COLON) reason += "; write a path in braces, as {tank:level}";
+        if (error.GetCode() == mu::ecUNEXPECTED_VAR) reason += "; its numbers take no unit, and a product needs '*'";
         throw Error(fmt::format("'{}' is not a formula: {}", text, reason));
     } catch (const Error& error) {
         throw Error(fmt::format("'{}' is not a formula: {}", text, error.what()));

@@ -1,6 +1,7 @@
 #include "blocks.hpp"
 
 #include <vtb/expression.hpp>
+#include <vtb/text.hpp>
 
 namespace vtb::signal {
 namespace {
@@ -17,6 +18,15 @@ public:
     void prepare() override {
         formula_ = std::make_unique<Expression>(*text_);
         inputs_ = fieldsOf<Input<double>>(*this, classInfo().shared<std::vector<std::string>>());
+    }
+    void start() override {
+        for (Input<double>* input : inputs_) {
+            const std::string& name = input->member().name;
+            const std::string constant = lowerCase(name);
+            if ((constant == "pi" || constant == "true" || constant == "false") && !input->isDriven() && **input == 0)
+                log(Severity::Warning,
+                    "'" + name + "' is an input that nothing gives a value; the constant is '" + constant + "'");
+        }
     }
 
 private:

@@ -129,6 +129,11 @@ TEST_CASE("an expression finds its operands") {
     CHECK(formula.evaluate() == 293);
     CHECK_ERROR(Expression("a +"), "'a +' is not a formula");
     CHECK_ERROR(Expression("a = 1"), "compare with '=='");
+    CHECK_ERROR(Expression("tank:out > 2"), "write a path in braces");
+    CHECK_ERROR(Expression("{tank:out} > 2.5 m"), "numbers take no unit");
+    for (const char* chain : {"10 < x < 20", "a >= (b + 1) >= c", "a == b == c", "min(1, 0 < x <= 2)"})
+        CHECK_ERROR(Expression{chain}, "chains comparisons");
+    CHECK(Expression("1 < 2 and 3 > 2 && (1 < 2) == (2 < 3) ? max(1 < 0, 2 > 1) : 1 > 0").evaluate() == 1);
     CHECK_ERROR(Expression("1,5"), "decimal points");
     CHECK_ERROR(Expression("sine(a)"), "sine");
 }

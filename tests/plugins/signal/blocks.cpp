@@ -271,3 +271,10 @@ TEST_CASE("rates take units") {
     CHECK(sample(R"(<signal.RateLimiter name="b" period="1" unit="m" in="9" rise="3.6 km/h"/>)", "b:out", 1_s,
                  1_s)[1] == doctest::Approx(1));
 }
+
+TEST_CASE_FIXTURE(Scratch, "an operand that is a constant in other letters is pointed out while it has no value") {
+    model("m.xml", R"(<signal.Expression name="a" expression="2 * PI"/><signal.Expression expression="Pi" Pi="7"/>)");
+    const Outcome outcome = shell(*this, "vtb run m.xml --until 1");
+    CHECK_CONTAINS(outcome.err, "'PI' is an input that nothing gives a value; the constant is 'pi'");
+    CHECK(outcome.err.find("'Pi'") == std::string::npos);
+}
