@@ -16,9 +16,10 @@ bool isAmong(std::string_view word, std::string_view list) {
 /// The symbol for a unit of time, as people spell it in any letter case; otherwise empty.
 std::string timeWord(std::string_view word) {
     for (const std::string_view spellings :
-         {"ns nsec nanos nanosecond nanoseconds", "us \u00b5s \u03bcs usec micros microsecond microseconds",
-          "ms msec msecs millis millisecond milliseconds", "s sec secs second seconds", "min mins minute minutes",
-          "h hr hrs hour hours", "d day days"}) {
+         {"ns nsec nsecs nano nanos nanosec nanosecs nanosecond nanoseconds",
+          "us \u00b5s \u03bcs usec usecs \u00b5sec \u03bcsec micro micros microsec microsecs microsecond microseconds",
+          "ms msec msecs milli millis millisec millisecs millisecond milliseconds", "s sec secs second seconds",
+          "min mins minute minutes", "h hr hrs hour hours", "d day days"}) {
         if (isAmong(lowerCase(word), spellings)) return std::string(split(spellings).front());
     }
     return {};
@@ -71,6 +72,14 @@ std::string unitOfValues(std::string_view name) {
     return isApart || (!isCall && Unit(unit).definition()) ? std::string(unit) : "";
 }
 
+/// "ms" of "timems". A single letter is left on, as in "timed".
+std::string_view withoutTime(std::string_view word) {
+    for (const std::string_view start : {"timestamp", "time"}) {
+        if (word.size() > start.size() + 1 && lowerCase(word).starts_with(start)) return word.substr(start.size());
+    }
+    return word;
+}
+
 /// "time [ms]", "time_ms", "timeMs", "Time (ms) since start" or just "minutes".
 std::string unitOfTimes(std::string_view name) {
     const std::size_t open = lastBracket(name);
@@ -78,7 +87,7 @@ std::string unitOfTimes(std::string_view name) {
     if (std::string unit = timeUnit(bracketed); !unit.empty()) return unit;
     const std::vector<std::string> words = wordsOf(name);
     for (auto word = words.rbegin(); word != words.rend(); ++word) {
-        if (std::string unit = timeWord(*word); !unit.empty()) return unit;
+        if (std::string unit = timeWord(withoutTime(*word)); !unit.empty()) return unit;
     }
     return std::string(bracketed);
 }

@@ -161,8 +161,9 @@ TEST_CASE_FIXTURE(Scratch, "a unit is found however the header spells it") {
     const auto unitsOf = [&](const std::string& header) {
         return readCsvTable(write("a.csv", header + "\n0,1\n")).units;
     };
-    for (const char* name : {"ms", "TIME_MS", "timeMs", "time-ms", "time.ms", "\"Time\nms\"", "Time (ms) since start",
-                             "Time (elapsed) [ms]", "t/ms", "Time [mS]", "milliseconds"}) {
+    for (const char* name :
+         {"ms", "time_millisecs", "timems", "TIMESTAMPMS", "TIME_MS", "timeMs", "time-ms", "time.ms", "\"Time\nms\"",
+          "Time (ms) since start", "Time (elapsed) [ms]", "t/ms", "Time [mS]", "milliseconds"}) {
         CAPTURE(std::string(name));
         CHECK(unitsOf(std::string(name) + ",a") == Texts{"ms", ""});
     }
