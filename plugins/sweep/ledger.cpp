@@ -136,6 +136,7 @@ void Ledger::note(const RunRecord& record, const Read& place) {
         throw writeFailure(scratch_.path());
     counts_.done += before < State::Broken && entry.state >= State::Broken ? 1 : 0;
     counts_.passed += entry.state == State::Passed ? 1 : 0;
+    counts_.undecided += entry.state == State::Passed && !record.undecidedChecks().empty() ? 1 : 0;
     counts_.broken += entry.state == State::Broken ? 1 : 0;
     counts_.broken -= before == State::Broken ? 1 : 0;
 }

@@ -33,7 +33,8 @@ public:
     struct Counts {
         std::uint64_t done = 0;
         std::uint64_t passed = 0;
-        std::uint64_t broken = 0;  ///< Done, but not completed.
+        std::uint64_t broken = 0;     ///< Done, but not completed.
+        std::uint64_t undecided = 0;  ///< Passed, but with a check that is not decided.
     };
 
     /// Makes the folder, or takes up what it holds. With --retry, runs that are broken by now do not count.

@@ -84,9 +84,10 @@ int conclude(const Campaign& campaign, Ledger& ledger) {
     writeJunit(campaign, ledger);
     writeReport(campaign, ledger);
     nameFirstFailures(campaign, ledger);
-    const auto [done, passed, broken] = ledger.counts();
+    const auto [done, passed, broken, undecided] = ledger.counts();
     const std::uint64_t total = campaign.design().runCount();
     std::string line = fmt::format("{} of {} runs passed", passed, total);
+    if (undecided != 0) line += fmt::format(" ({} with a check undecided)", undecided);
     if (done - passed != broken) line += fmt::format(", {} failed a check", done - passed - broken);
     if (broken != 0) line += fmt::format(", {} failed to run", broken);
     if (done != total) line += fmt::format(", {} not done: the same command continues", total - done);

@@ -46,9 +46,12 @@ public:
         const std::uint64_t bad = counts_.done - counts_.passed;
         const std::string verdict = counts_.done != total ? fmt::format("{} of {} runs done", counts_.done, total)
                                     : bad != 0            ? fmt::format("{} of {} runs did not pass", bad, total)
-                                                          : fmt::format("All {} runs passed", total);
-        Page page(campaign_.name(), "A campaign over " + campaign_.arguments().model, verdict,
-                  bad == 0 && counts_.done != total ? std::nullopt : std::optional(bad == 0));
+                                    : counts_.undecided != 0
+                                        ? fmt::format("{} of {} runs left a check undecided", counts_.undecided, total)
+                                        : fmt::format("All {} runs passed", total);
+        Page page(
+            campaign_.name(), "A campaign over " + campaign_.arguments().model, verdict,
+            bad == 0 && (counts_.done != total || counts_.undecided != 0) ? std::nullopt : std::optional(bad == 0));
         page.addFigures({{"Runs", std::to_string(counts_.done)},
                          {"Pass rate", percentOf(counts_.passed, counts_.done)},
                          {"Failed a check", std::to_string(bad - counts_.broken)},
@@ -130,8 +133,9 @@ private:
             html += fmt::format(
                 R"(<details class="histogram"{}><summary>{} {}</summary>{}</details>)",
                 std::exchange(isFirst, false) || influence >= 0.05 ? " open" : "", Page::code(driver->factor().path()),
-                std::isnan(influence) ? "has only one run for each value"
-                                      : fmt::format("explains {:.0f}\u00a0% of which runs fail", 100 * influence),
+                std::isnan(influence)
+                    ? "has only one run for each value"
+                    : fmt::format("explains {:.0f}\u00a0% of which runs fail, beyond chance", 100 * influence),
                 Page::table({"Value", "Not passed", "Rate", ""}, rows));
         }
         return html +

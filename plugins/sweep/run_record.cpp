@@ -27,6 +27,14 @@ std::vector<std::string> RunRecord::failedChecks() const {
     return names;
 }
 
+std::vector<std::string> RunRecord::undecidedChecks() const {
+    std::vector<std::string> names;
+    for (const Check& check : checks) {
+        if (!check.decided) names.push_back(check.name);
+    }
+    return names;
+}
+
 std::string RunRecord::complaint() const {
     if (!completed) return message;
     std::vector<std::string> lines;

@@ -34,6 +34,7 @@ struct RunRecord {
     Bytes envelopes;  ///< Floats: for each enveloped column and each stretch, the lowest and the highest value.
 
     std::vector<std::string> failedChecks() const;
+    std::vector<std::string> undecidedChecks() const;
     bool passed() const { return completed && failedChecks().empty(); }
     /// Why it has not passed.
     std::string complaint() const;

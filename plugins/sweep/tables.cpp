@@ -26,7 +26,10 @@ void appendVaried(std::string& row, const Factor& factor, const std::string& tex
 
 results::JunitCase junitCaseOf(const RunRecord& record, const std::string& values) {
     using enum results::JunitCase::Outcome;
-    return {fmt::format("run {}{}{}", record.run, values.empty() ? "" : ": ", values),
+    const std::string name = fmt::format("run {}{}{}", record.run, values.empty() ? "" : ": ", values);
+    if (const std::vector<std::string> open = record.undecidedChecks(); record.passed() && !open.empty())
+        return {name, Skipped, "undecided: " + join(open, ", "), values, record.wallSeconds};
+    return {name,
             !record.completed ? Error
             : record.passed() ? Passed
                               : Failure,
@@ -51,7 +54,7 @@ void writeRunsCsv(const Campaign& campaign, Ledger& ledger) {
         const bool isVaried = std::ranges::find(factors, column.name, &Factor::path) != factors.end();
         appendCell(row, isVaried ? column.name + " (last)" : column.name);
     }
-    file.write(row + ",seed,passed,failed_checks,message\n");
+    file.write(row + ",seed,passed,failed_checks,undecided_checks,message\n");
     ledger.forEach([&](const RunRecord& record) {
         row = fmt::format("{},{},{}", record.run, record.completed ? "completed" : "failed", record.hash);
         if (campaign.design().namesCases()) appendCell(row, campaign.design().caseOf(record.run));
@@ -61,6 +64,7 @@ void writeRunsCsv(const Campaign& campaign, Ledger& ledger) {
             row += "," + (i < record.cells.size() ? record.cells[i] : "");
         row += fmt::format(",{},{:d}", campaign.seedOf(record.run), record.passed());
         appendCell(row, join(record.failedChecks(), " "));
+        appendCell(row, join(record.undecidedChecks(), " "));
         appendCell(row, record.message);
         file.write(row + "\n");
     });

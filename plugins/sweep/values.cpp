@@ -80,6 +80,17 @@ Items itemsOf(std::string_view text) {
     return items;
 }
 
+/// "0,5, 1,5" is more likely two numbers than four.
+void refuseDecimalCommas(std::string_view text, const Items& items) {
+    const auto isNumber = [](const std::string& item) { return isBare(item) || hasUnit(item); };
+    if (!std::ranges::all_of(items, isNumber) || text.find(", ") == std::string_view::npos) return;
+    for (std::size_t at = 1; at + 1 < text.size(); ++at) {
+        if (text[at] == ',' && isDigit(text[at - 1]) && isDigit(text[at + 1]) &&
+            text.find('.') == std::string_view::npos)
+            throw Error("only some of its commas have a space behind them; write decimal points, or space all alike");
+    }
+}
+
 /// As in a vector, a unit at the end is that of all the numbers.
 Items listOf(std::string_view text) {
     Items items = itemsOf(text);
@@ -89,7 +100,9 @@ Items listOf(std::string_view text) {
     if (const auto bare = std::ranges::find_if(items, &isBare);
         bare != items.end() && std::ranges::any_of(items, &hasUnit))
         throw Error(
-            fmt::format("'{}' has no unit, but others have; give one to each number, or only to the last", *bare));
+            fmt::format("'{}' has no unit, but others have; give one to each number, or only to the last. "
+                        "A comma separates values, so write decimal points",
+                        *bare));
     for (std::string& item : items) {
         if (item.size() > 1 && item.front() == '"' && item.back() == '"') item = item.substr(1, item.size() - 2);
     }
@@ -240,6 +253,7 @@ Values functionValues(const std::string& name, std::string_view inside, std::str
 Values parseValues(std::string_view text, bool whole) {
     const Items items = listOf(text);
     text = trim(text);
+    refuseDecimalCommas(text, items);
     const std::string lower = lowerCase(text);
     const std::string name = lower.substr(0, lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
     // Only a known name may stand apart from its bracket, since "steel (cold)" is a text.

@@ -220,6 +220,7 @@ def test_mistakes_are_refused_before_anything_starts():
         "--vary a:value=normal(0.5,100mm) --samples 2": "the mean '0.5' needs one too",
         "--vary a:value=100mm,200,300mm": "'200' has no unit",
         "--vary a:value=1,000": "'000' has leading zeros.*1000",
+        "--vary a:value=0,5..1,5": "write decimal points",
         "--vary a:value=0,05mm": "'05mm' has leading zeros",
         "--vary a:value=uniform(0,1)": "needs --samples",
         "--vary a:value=unifrom(0,1) --samples 2": "did you mean 'uniform'",
@@ -236,6 +237,7 @@ def test_mistakes_are_refused_before_anything_starts():
     }.items():
         message = refusal(model, *arguments.split())
         assert words in message or re.search(words, message), arguments
+    assert "write decimal points" in refusal(model, "--vary", "a:value=0,5, 1,5")
 
 
 def test_an_element_of_an_array_is_varied():

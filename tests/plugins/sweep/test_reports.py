@@ -8,7 +8,7 @@ from pathlib import Path
 
 from campaigns import product_model, sweep, troubled_model
 
-from harness import started
+from harness import read_rows, run, started
 
 CHECKS = (
     """<scenario.Check name="small" always="{b:out} &lt; 7.5"/><scenario.Check name="positive" always="{b:out} > 0"/>"""
@@ -63,6 +63,15 @@ def test_a_grid_does_not_make_an_idle_distribution_a_driver():
 def test_ranges_of_values_are_written_without_exponents():
     sweep(product_model(CHECKS), "--vary", "b:k=0..8000..500", status=1)
     assert "1000 to 2000 2 of 2" in words_of(Path("out/report.html").read_text())
+
+
+def test_a_check_that_no_run_decides_shows_everywhere():
+    model = product_model('<scenario.Check name="late" from="5 s" always="{b:out} > 0"/>')
+    said = run("vtb", "sweep", model, "--vary", "b:k=1,2", "--out", "out").stderr
+    assert "2 of 2 runs passed (2 with a check undecided)" in said
+    assert [row["undecided_checks"] for row in read_rows("out/runs.csv")] == ["late"] * 2
+    assert xml.parse("out/junit.xml").find("testsuite").get("skipped") == "2"
+    assert "2 of 2 runs left a check undecided" in words_of(Path("out/report.html").read_text())
 
 
 def test_junit_has_a_case_for_each_run():
