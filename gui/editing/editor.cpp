@@ -212,8 +212,8 @@ void Editor::setAttribute(const Element& element, std::string_view name, const s
     if (name != positionAttribute) open_->meaning = open_->revision;
 }
 
-const Element& Editor::insert(const Element& parent, const std::string& xml) {
-    open_->elements.push_back(&document_->insert(parent, xml));
+const Element& Editor::insert(const Element& parent, const std::string& xml, const Element* before) {
+    open_->elements.push_back(&document_->insert(parent, xml, before));
     open_->meaning = open_->revision;
     return *open_->elements.back();
 }
@@ -225,8 +225,8 @@ void Editor::removeElement(const Element& element) {
     open_->meaning = open_->revision;
 }
 
-void Editor::moveElement(const Element& element, const Element& parent) {
-    document_->move(element, parent);
+void Editor::moveElement(const Element& element, const Element& parent, const Element* before) {
+    document_->move(element, parent, before);
     open_->elements.push_back(&element);
     open_->meaning = open_->revision;
 }

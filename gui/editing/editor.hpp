@@ -64,7 +64,7 @@ public:
                     const std::string& inside = {});
     std::string rename(const std::string& key, const std::string& given);
     std::vector<std::string> reparent(const std::vector<std::string>& keys, const std::string& parent);
-    /// Connections that leave the new group pass through Ports.
+    /// The group stands where the first of them did. Connections that leave it pass through Ports.
     std::string group(const std::vector<std::string>& keys);
     /// Dissolves a plain node: its children take its place, and what led to its Ports leads to their targets.
     std::vector<std::string> ungroup(const std::string& key);
@@ -94,9 +94,9 @@ private:
     };
 
     void setAttribute(const Element& element, std::string_view name, const std::optional<std::string>& value);
-    const Element& insert(const Element& parent, const std::string& xml);
+    const Element& insert(const Element& parent, const std::string& xml, const Element* before = nullptr);
     void removeElement(const Element& element);
-    void moveElement(const Element& element, const Element& parent);
+    void moveElement(const Element& element, const Element& parent, const Element* before = nullptr);
     const Element& own(const Node& node) const;
     const Element& container(const Node& node) const;
     /// The nearest node from this one upwards that is written in the open file.
@@ -105,6 +105,7 @@ private:
     std::vector<Node*> outermost(const std::vector<std::string>& keys) const;
     void orderEnds(std::string& from, std::string& to) const;
     void pinNames(const std::vector<Node*>& leaving);
+    void pinNamesBehind(const Node& place, const std::string& className);
     void rewire(const std::vector<Mention>& mentions, const Moves& moves);
     void dropMentions(const std::vector<Mention>& mentions, std::vector<Place> gone);
     void passThroughPorts(const std::vector<Mention>& ends, const Moves& moves, const Element& group,

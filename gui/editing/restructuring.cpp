@@ -177,19 +177,18 @@ std::vector<Node*> Editor::outermost(const std::vector<std::string>& keys) const
     return nodes;
 }
 
-/// A node without a name is called after its place among its siblings, which is about to change.
-void Editor::pinNames(const std::vector<Node*>& leaving) {
-    const auto stemOf = [&](const Node& node) {
-        const std::string name = design_->classNameOf(node);
-        return name.substr(name.find('.') + 1);
-    };
+/// A node without a name is called after its place among its siblings, which changes as one of its class comes or goes.
+void Editor::pinNamesBehind(const Node& place, const std::string& className) {
+    const auto stemOf = [](const std::string& name) { return name.substr(name.find('.') + 1); };
     for (const Node* node : design_->unnamedNodes()) {
-        const auto shifts = [&](const Node* other) {
-            return other->parent() == node->parent() && other->precedes(*node) && stemOf(*other) == stemOf(*node);
-        };
-        if (own(*node).parent()->tag() != "Replace" && std::any_of(leaving.begin(), leaving.end(), shifts))
+        if (place.parent() == node->parent() && place.precedes(*node) &&
+            stemOf(className) == stemOf(design_->classNameOf(*node)) && own(*node).parent()->tag() != "Replace")
             setAttribute(own(*node), "name", node->name());
     }
+}
+
+void Editor::pinNames(const std::vector<Node*>& leaving) {
+    for (const Node* node : leaving) pinNamesBehind(*node, design_->classNameOf(*node));
 }
 
 void Editor::rewire(const std::vector<Mention>& mentions, const Moves& moves) {
@@ -292,7 +291,8 @@ std::string Editor::group(const std::vector<std::string>& keys) {
     edit("Group", [&] {
         const std::vector<Mention> mentions = design_->mentionsAround(nodes);
         pinNames(nodes);
-        const Element& group = insert(own(parent), fmt::format(R"(<Node name="{}"/>)", name));
+        pinNamesBehind(*nodes.front(), "Node");
+        const Element& group = insert(own(parent), fmt::format(R"(<Node name="{}"/>)", name), &own(*nodes.front()));
         if (const auto position = design_->positionOf(*nodes.front()))
             setAttribute(group, positionAttribute, position->text());
         Moves moves;
@@ -328,12 +328,13 @@ std::vector<std::string> Editor::ungroup(const std::string& key) {
         std::set<std::string> promised;
         for (const Node* node : group.children()) {
             if (isPortNode(*node) || design_->sourceOf(*node) == nullptr) continue;
-            const std::string name = nameAmong(*group.parent(), node->name(), promised);
+            const bool inherits = node->name() == group.name();
+            const std::string name = inherits ? group.name() : nameAmong(*group.parent(), node->name(), promised);
             moves.emplace_back(Place::of(*node), childPlace(outside, name));
             if (!isConnector(*node)) arrived.push_back(moves.back().second.from());
             if (!isConnector(*node) || own(*node).attribute("name")) setAttribute(own(*node), "name", name);
-            setAttribute(own(*node), positionAttribute, std::nullopt);
-            moveElement(own(*node), own(*group.parent()));
+            pinNamesBehind(group, design_->classNameOf(*node));
+            moveElement(own(*node), own(*group.parent()), &own(group));
         }
         for (Node* port : group.children()) {
             if (isPortNode(*port)) moves.emplace_back(Place::of(*port), moved(soleTargetOf(*port), moves));

@@ -250,12 +250,11 @@ void DiagramView::contextMenuEvent(QContextMenuEvent* event) {
     auto* const menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     std::optional<PinIndex> pin = pinAt(event->pos());
-    if (!pin) {
-        const Box* const box = boxAt(event->pos());
-        const Link* const link = box == nullptr ? linkAt(event->pos()) : nullptr;
-        if (link != nullptr) pin = link->to;
-        if (box != nullptr || link != nullptr) choose(std::string(box != nullptr ? box->key : link->key), false);
-    }
+    const Box* const box = pin ? &diagram_.boxes[pin->box] : boxAt(event->pos());
+    const Link* const link = box == nullptr ? linkAt(event->pos()) : nullptr;
+    if (link != nullptr) pin = link->to;
+    // The menu's commands must not hit what was selected before.
+    if (box != nullptr || link != nullptr) choose(std::string(box != nullptr ? box->key : link->key), false);
     if (pin) addMemberActions(*menu, session_, diagram_.pin(*pin).path, plot);
     menu->addSeparator();
     extendMenu(*menu);

@@ -161,10 +161,15 @@ private:
             }
             planMissing(node, rows);
         }
+        const auto isShown = [&](const Member& member) {
+            return !member.hidden && rows.size() < mostRows && qt(member.name).contains(filter_, Qt::CaseInsensitive);
+        };
+        for (const Member& member : node.classInfo().members()) {
+            if (member.required && isShown(member)) rows.push_back(planMember(node, member));
+        }
         for (const Role role : {Role::Parameter, Role::Input, Role::Output, Role::State, Role::Method}) {
             for (const Member& member : node.classInfo().members()) {
-                if (member.role == role && !member.hidden && rows.size() < mostRows &&
-                    qt(member.name).contains(filter_, Qt::CaseInsensitive))
+                if (member.role == role && !member.required && isShown(member))
                     rows.push_back(planMember(node, member));
             }
         }

@@ -221,10 +221,32 @@ TEST_CASE("ungrouping leads connections past the Ports, and gives names that are
         editor.undo();
         CHECK(editor.document().text() == grouped);
     }
+    Editor namesake = editorOf(R"(<Model><Node name="g"><signal.Gain name="g"/><Port name="y" of="g:out"/></Node>
+        <Recorder select="g:y g/g:in"/></Model>)");
+    CHECK(namesake.ungroup("g") == Texts{"g"});
+    CHECK_CONTAINS(namesake.document().text(), R"(select="g:out g:in")");
     Editor shared = editorOf(R"(<Model><Node name="n"><signal.Gain name="a"/><signal.Gain name="b"/>
         <Port name="in" of="a:in b:in"/></Node></Model>)");
     CHECK_ERROR(shared.ungroup("n"), "'in' does not stand for one port");
     CHECK_FALSE(shared.isModified());
+}
+
+TEST_CASE("grouping and ungrouping keep the order of neighbours, their places, and the names of other nodes") {
+    Editor editor = editorOf(R"(<Model><signal.Gain name="a" diagram="10 20"/><signal.Gain name="b"/>
+        <signal.Gain k="2"/><Node/></Model>)");
+    const auto order = [&] {
+        Texts paths;
+        const Node& root = editor.design().root();
+        for (const Node* node = root.firstChild(); node != nullptr; node = node->nextUnder(root))
+            paths.push_back(node->name());
+        return paths;
+    };
+    const Texts before = order();
+    editor.group({"a", "b"});
+    CHECK(order() == Texts{"group", "a", "b", before[2], before[3]});
+    editor.ungroup("group");
+    CHECK(order() == before);
+    CHECK_CONTAINS(editor.document().text(), R"(name="a" diagram="10 20")");
 }
 
 TEST_CASE("deleting takes along what leads to a node, and shifts no other node's name") {

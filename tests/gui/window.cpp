@@ -236,7 +236,9 @@ TEST_CASE_FIXTURE(Desk, "a fault is injected into a run, and its branch is plott
         type("1");
         keys("Return");
     });
+    click(atBox("c"));
     click(atPin("i:in"), 3);
+    CHECK(session->selection() == Texts{"i"});
     chooseFromMenu("&Inject");
     waitFor([&] { return window->isActiveWindow() && QApplication::activeModalWidget() == nullptr; });
     keys("F5");
