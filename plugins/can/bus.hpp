@@ -72,7 +72,8 @@ private:
     Time recover(Seat& seat, const Segment& segment);
     void begin(std::uint32_t index, Seat& winner);
     Audience assignDuties(std::uint32_t index, const Seat& winner);
-    bool keepsBitrate(const Seat& seat) const;
+    /// Warns once of each seat that does not.
+    bool keepsBitrate(const Seat& seat);
     Mishap resolveCollision(std::uint32_t index, WireImage& image);
     Mishap drawFault(Segment& segment, const Frame& frame, const WireImage& image);
     Duration timeThrough(const WireImage& image, int bits) const;
@@ -124,7 +125,8 @@ private:
     std::vector<Link> links_;  // by seat
     bool rewired_ = true;
     std::vector<Filter> faulted_;
-    Message outgoing_;  // kept for the memory of its data
+    std::vector<std::string> offRate_;  // the ports that it has warned of
+    Message outgoing_;                  // kept for the memory of its data
     Subscription watchConnections_;
 };
 

@@ -1,6 +1,10 @@
 #include "bus.hpp"
 #include "frame.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 namespace vtb::can {
 namespace {
 
@@ -43,8 +47,13 @@ Duration Bus::timeThrough(const WireImage& image, int bits) const {
     return {static_cast<std::int64_t>(nanoseconds + 0.5)};  // NOLINT(bugprone-incorrect-roundings): never negative
 }
 
-bool Bus::keepsBitrate(const Seat& seat) const {
-    return seat.settings.bitrate == 0 || std::abs(seat.settings.bitrate - *bitrate_) <= 0.015 * *bitrate_;
+bool Bus::keepsBitrate(const Seat& seat) {
+    if (seat.settings.bitrate == 0 || std::abs(seat.settings.bitrate - *bitrate_) <= 0.015 * *bitrate_) return true;
+    if (std::ranges::find(offRate_, seat.path) == offRate_.end()) {
+        log(Severity::Warning, fmt::format("{} runs at {:.0f} bit/s and the bus at {:.0f}, so it sees only errors",
+                                           offRate_.emplace_back(seat.path), seat.settings.bitrate, *bitrate_));
+    }
+    return false;
 }
 
 /// Ends a seat's bus-off if it is time. Otherwise it says when that will be, should the bus stay idle.

@@ -2,7 +2,7 @@
 
 /// What a bus remembers of each port, and of each part into which it is cut.
 
-#include <vtb/can/wire.hpp>
+#include "wire.hpp"
 
 namespace vtb::can {
 

@@ -1,6 +1,6 @@
-#include "crc.hpp"
+#include "wire.hpp"
 
-#include <vtb/can/wire.hpp>
+#include "crc.hpp"
 
 #include <cstring>
 

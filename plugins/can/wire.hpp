@@ -1,6 +1,6 @@
 #pragma once
 
-/// Internal. The bits of a frame, for the bus and its tests.
+/// The bits of a frame, for the bus and its tests.
 
 #include <vtb/can/can.hpp>
 

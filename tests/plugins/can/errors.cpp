@@ -267,3 +267,11 @@ TEST_CASE("whatever nodes and faults do, each offer gets one answer") {
     CHECK(net.at("bus:frames") > 1000);
     CHECK(net.at("e:queued") == 0);
 }
+
+TEST_CASE_FIXTURE(Scratch, "a node with another bit rate than its bus is named once") {
+    model("m.xml",
+          canBus() + onBus("can.Source", "s", "frame='123#00' bitrate='250 kbit/s'") + onBus("can.Controller", "c"));
+    const std::string said = shell(*this, "vtb run m.xml --until '10 ms'").err;
+    CHECK_CONTAINS(said, "runs at 250000 bit/s and the bus at 1000000");
+    CHECK(said.find("runs at") == said.rfind("runs at"));
+}

@@ -1,6 +1,6 @@
-#include "network.hpp"
+#include "../../../plugins/can/wire.hpp"
 
-#include <vtb/can/wire.hpp>
+#include "network.hpp"
 
 #include <random>
 
