@@ -5,6 +5,17 @@
 #include <fmt/core.h>
 
 namespace vtb::cli {
+namespace {
+
+/// Null if there is none.
+const Node* firstExternalNode(const Simulation& simulation) {
+    const Node& root = simulation.database().root();
+    const Node* node = &root;
+    while (node != nullptr && node->classInfo().persistence() != Persistence::External) node = node->nextUnder(root);
+    return node;
+}
+
+}  // namespace
 
 EarlierRun::EarlierRun(const RunArguments& arguments) : arguments_(arguments) {
     if (!arguments.resume.empty()) snapshot_ = Snapshot::read(arguments.resume);
@@ -31,11 +42,8 @@ Time EarlierRun::stopTime(const Simulation& simulation, const Document& model) c
     if (!journal_) return stopTimeIn(model).value_or(Time::never());
     if (journal_->end()) return journal_->end()->time;
     // Beyond its last record, hardware would seem to have fallen silent.
-    const Node& root = simulation.database().root();
-    const Node* external = &root;
-    while (external != nullptr && external->classInfo().persistence() != Persistence::External)
-        external = external->nextUnder(root);
-    if (journal_->stop() != Time::never() && !(journal_->isCutOff() && external != nullptr)) return journal_->stop();
+    const bool endsEarly = journal_->isCutOff() && firstExternalNode(simulation) != nullptr;
+    if (journal_->stop() != Time::never() && !endsEarly) return journal_->stop();
     const std::vector<Journal::Entry> entries = journal_->entries();
     return entries.empty() ? Time() : entries.back().time;
 }
@@ -45,6 +53,13 @@ void EarlierRun::prepare(Simulation& simulation, const Document& model) const {
     simulation.database().root().property("stop").publish(stopTime(simulation, model));
     if (!journal_) return;
     simulation.replay(*journal_);
+    const Node* const external = firstExternalNode(simulation);
+    if (external != nullptr && journal_->end() && journal_->end()->time < simulation.database().root().stop()) {
+        report({{Severity::Warning,
+                 {arguments_.replay},
+                 fmt::format("it ends at {}; after that, '{}' hears nothing from outside",
+                             toString(journal_->end()->time), external->path())}});
+    }
     if (!journal_->isCutOff() && !journal_->end())
         report({{Severity::Warning,
                  {arguments_.replay},

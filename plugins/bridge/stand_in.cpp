@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstring>
 
 namespace vtb::bridge {
 namespace {
@@ -167,7 +168,7 @@ private:
         if (*interval_ != Duration()) {
             std::array<int, 2> ends{};
             if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-                throw Error("cannot make a socket");
+                throw Error(fmt::format("cannot make a socket: {}", std::strerror(errno)));
             end_.emplace(ends[0], simulation.reactor());
             farEnd.emplace(ends[1], simulation.reactor());
             options.descriptors = {ends[1]};

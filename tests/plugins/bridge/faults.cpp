@@ -131,3 +131,11 @@ TEST_CASE("the safe outputs are sent however the program stops") {
         CHECK(peer.input().ends_with(raw("5a fe")));
     }
 }
+
+TEST_CASE_FIXTURE(Scratch, "a replay beyond its journal's end says that the hardware is silent there") {
+    model("m.xml", R"(<bridge.Signals name="b" listen="0" outputs="x"/>)");
+    REQUIRE(shell(*this, "vtb run m.xml --until 0.1 --journal j").status == 0);
+    CHECK_CONTAINS(shell(*this, "vtb run m.xml --replay j --until 0.2").err,
+                   "ends at 0.1 s; after that, 'b' hears nothing");
+    CHECK(shell(*this, "vtb run m.xml --replay j").err.find("hears nothing") == std::string::npos);
+}
