@@ -2,10 +2,15 @@
 
 import json
 import re
+import subprocess
 import sys
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
+from xml.etree import ElementTree
 
-from harness import BUILD, SOURCE, need_plugins, need_python_package, read_rows, run
+from harness import BUILD, SOURCE, need_plugins, need_python_package, read_rows, run, started
+from web_socket import WebSocket
 
 RELEASE = SOURCE / "tests/compatibility/1.0"
 # The sum grows by 1 a second until 2 s, when the journal makes that 3; from 6 s on, the fault doubles it.
@@ -39,12 +44,59 @@ def test_its_snapshot_of_every_domain_goes_on_as_an_unbroken_run_does():
     run("vtb", "compare", "resumed.csv", "unbroken.csv", "--overlap", "--at", "reference")
 
 
+def test_its_snapshot_of_an_fmu_goes_on_as_an_unbroken_run_does():
+    need_plugins("fmi")
+    model = RELEASE / "fmu.xml"
+    run("vtb", "run", model, "--out", "unbroken.csv")
+    run("vtb", "run", model, "--resume", RELEASE / "fmu.snapshot", "--out", "resumed.csv")
+    assert read_rows("resumed.csv")[0] != read_rows("resumed.csv")[-1]
+    run("vtb", "compare", "resumed.csv", "unbroken.csv", "--overlap", "--at", "reference")
+
+
+def test_its_wrapped_program_is_understood():
+    need_plugins("process")
+    rows = run("vtb", "run", RELEASE / "wrapped.xml", "--record", "meter:energy", "--every", 1, "--out", "-").stdout
+    assert rows == "time,meter:energy\n0,0\n1,250\n2,500\n"
+
+
+def is_within(old, new):
+    """JSON may gain keys."""
+    if isinstance(old, dict):
+        return isinstance(new, dict) and all(key in new and is_within(value, new[key]) for key, value in old.items())
+    if isinstance(old, list):
+        return isinstance(new, list) and len(old) == len(new) and all(map(is_within, old, new))
+    return old == new
+
+
+def test_its_conversation_with_a_served_run_goes_alike():
+    need_plugins("signal", "scenario", "live")
+    command = ["vtb", "run", RELEASE / "model.xml", "--serve", "127.0.0.1:0", "--paused", "--stay"]
+    with started(*command, stderr=subprocess.PIPE) as server:
+        port = int(re.search(r"127.0.0.1:(\d+)", server.stderr.readline())[1])
+        with closing(WebSocket("127.0.0.1", port, "/ws")) as client, closing(HTTPConnection("127.0.0.1", port)) as web:
+            for turn in json.loads((RELEASE / "conversation.json").read_text()):
+                if "get" in turn:
+                    web.request("GET", turn["get"])
+                    assert is_within(turn["answer"], json.load(web.getresponse()))
+                    continue
+                client.send(turn["send"])
+                awaited = turn["hear"]
+                while awaited:
+                    message = client.receive()
+                    assert "error" not in message
+                    awaited = [each for each in awaited if not is_within(each, message)]
+
+
 def test_its_results_are_read_and_are_written_alike():
     need_plugins("signal", "scenario", "results")
     Path("expected.csv").write_text(HEADER + "0,0,0\n" + END)
     for file in ("run.csv", "run.h5", "run.vcd"):
         run("vtb", "compare", RELEASE / file, "expected.csv", "--at", "reference")
-    run_model("--replay", RELEASE / "run.journal", "--summary", "now.json")
+    run_model("--replay", RELEASE / "run.journal", "--summary", "now.json", "--junit", "now.xml")
+    elements = (ElementTree.parse(file).iter() for file in (RELEASE / "junit.xml", "now.xml"))
+    for old, new in zip(*elements, strict=True):
+        assert (old.tag, old.get("name"), old.get("tests")) == (new.tag, new.get("name"), new.get("tests"))
+        assert set(old.attrib) <= set(new.attrib)
     then, now = (json.loads(file.read_text()) for file in (RELEASE / "run.json", Path("now.json")))
     assert {key: type(value) for key, value in then.items()}.items() <= {k: type(v) for k, v in now.items()}.items()
     assert then["checks"][0].items() <= now["checks"][0].items()

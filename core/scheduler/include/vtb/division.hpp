@@ -4,8 +4,8 @@
 
 namespace vtb {
 
-/// In a model that holds a Division as it starts, the scheduler runs only a part. The other nodes stay in the
-/// database, but are never initialised, stepped or evaluated: they hold what the Division publishes for them.
+/// Internal. In a model that holds a Division as it starts, the scheduler runs only a part. The other nodes stay in
+/// the database, but are never initialised, stepped or evaluated: they hold what the Division publishes for them.
 class Division : public Component {
 public:
     virtual bool runsHere(const Node& node) const = 0;

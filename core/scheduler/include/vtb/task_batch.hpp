@@ -6,9 +6,9 @@
 
 namespace vtb {
 
-/// Calculates many tasks of one period in a loop of its own, for tasks so quick that a call for each would count. It
-/// must come to what their own `calculate` does, and keep no state: the scheduler goes by either way, and drops it at
-/// any time.
+/// Internal. Calculates many tasks of one period in a loop of its own, for tasks so quick that a call for each would
+/// count. It must come to what their own `calculate` does, and keep no state: the scheduler goes by either way, and
+/// drops it at any time.
 class TaskBatch {
 public:
     TaskBatch() = default;
@@ -23,7 +23,7 @@ public:
     virtual const TaskStep& culprit() const = 0;
 };
 
-/// A second base for a task that can be in a batch.
+/// Internal. A second base for a task that can be in a batch.
 class Batchable {
 public:
     /// One that holds this task, or null. It is asked after a step.
