@@ -1,5 +1,5 @@
 add_library(fuzz_targets OBJECT target.cpp text_targets.cpp)
-target_link_libraries(fuzz_targets PUBLIC vtb fmt::fmt Threads::Threads PRIVATE Boost::headers)
+target_link_libraries(fuzz_targets PUBLIC vtb fmt::fmt Threads::Threads PRIVATE Boost::headers pugixml::pugixml)
 set_source_files_properties(target.cpp PROPERTIES COMPILE_DEFINITIONS VTB_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
 # vtb_add_fuzz_targets(GROUP PLUGINS name... [SOURCES file...])
@@ -40,7 +40,7 @@ vtb_add_fuzz_targets(import PLUGINS hydraulics scene SOURCES catalog/component_t
     fmi/model_description.cpp fmi/ssp_files.cpp fmi/ssp_import.cpp fmi/xml.cpp)
 vtb_add_fuzz_targets(live PLUGINS live signal)
 vtb_add_fuzz_targets(reader PLUGINS hydraulics scene SOURCES database/conditions.cpp fmi/modelica_source.cpp
-    qemu-adapter/board.cpp qemu-adapter/firmware.cpp results/vcd_reader.cpp)
+    mechanics/dialects.cpp qemu-adapter/board.cpp qemu-adapter/firmware.cpp results/vcd_reader.cpp)
 vtb_add_fuzz_targets(statement PLUGINS signal scene entities continuous mediation scenario spacewire)
 target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/plugins/catalog/include)
 

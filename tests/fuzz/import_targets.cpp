@@ -8,6 +8,8 @@
 #include <vtb/model.hpp>
 #include <vtb/scene/playback.hpp>
 
+#include <filesystem>
+
 namespace vtb::fuzz {
 namespace {
 
@@ -149,6 +151,33 @@ Texts sheetSamples() {
     return {readFile(sourceFile("models/catalog/Pump/lab-15.sheet"))};
 }
 
+void takeType(std::string_view input) {
+    const std::filesystem::path folder = std::filesystem::path(scratchFile("typed.xml", "")).parent_path();
+    std::filesystem::create_directories(folder / "catalog/Part");
+    scratchFile("catalog/Part/type.xml", input);
+    buildWithoutRunning(Document::parse(R"(<Model format="1"><hydraulics.Network/>
+        <catalog.Component name="p" type="Part" catalog="catalog"/></Model>)",
+                                        folder / "typed.xml"));
+}
+
+Texts typeSamples() {
+    return {readFile(sourceFile("models/catalog/Pump/type.xml")),
+            readFile(sourceFile("tests/compatibility/1.0/catalog/Fan/type.xml"))};
+}
+
+void takePlant(std::string_view input) {
+    buildWithoutRunning(
+        openModel(runtimeWith({"signal", "scene", "hydraulics", "catalog"}), scratchFile("fuzzed.json", input)));
+}
+
+Texts plantSamples() {
+    return {R"({"format": 1, "stop": "60 s", "components": [
+{"uuid": "3f2b8c1e-7a54-4d09-b6e3-91c0a5d7e001", "name": "t", "type": "Tank", "position": [0, 0, 1],
+ "attributes": {"capacity": "20 L"},
+ "connections": [{"from": "outlet", "to": "3f2b8c1e-7a54-4d09-b6e3-91c0a5d7e002", "port": "inlet"}]},
+{"uuid": "3f2b8c1e-7a54-4d09-b6e3-91c0a5d7e002", "type": "Pump", "sheet": "lab-15", "rotation": [0, 0, 90]}]})"};
+}
+
 void takeVary(std::string_view input) {
     for (const bool whole : {false, true}) {
         const sweep::Values values = sweep::parseValues(input, whole);
@@ -174,6 +203,8 @@ void addImportTargets(Targets& targets) {
     targets["ssp"] = {takeSsp, sspSamples};
     targets["stage"] = {takeStage, stageSamples};
     targets["sheet"] = {takeSheet, sheetSamples};
+    targets["type"] = {takeType, typeSamples};
+    targets["plant"] = {takePlant, plantSamples};
     targets["vary"] = {takeVary, varySamples};
 }
 

@@ -1,6 +1,7 @@
 // Readers that need nothing else of their plugins, and so are compiled in.
 #include "../../plugins/database/conditions.hpp"
 #include "../../plugins/fmi/modelica_source.hpp"
+#include "../../plugins/mechanics/dialects.hpp"
 #include "../../plugins/qemu-adapter/firmware.hpp"
 #include "../../plugins/results/signals.hpp"
 #include "target.hpp"
@@ -52,6 +53,22 @@ end Tank;
 )"};
 }
 
+void takeRobot(std::string_view input) {
+    mechanics::rewriteForMujoco(scratchFile("fuzzed.urdf", input), input.size() % 2 == 0);
+}
+
+Texts robotSamples() {
+    return {R"(<robot name="r"><link name="a"><inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1"/></inertial>
+<visual><geometry><mesh filename="package://r/a.dae" scale="1 1 1"/></geometry></visual></link>
+<link name="b"><collision><geometry><box size="1 1 1"/></geometry></collision></link>
+<joint name="j" type="revolute"><parent link="a"/><child link="b"/><limit lower="0" upper="1" effort="2"/>
+<mimic joint="j"/></joint><mujoco><compiler meshdir="m"/></mujoco></robot>)",
+            R"(<mujoco><compiler autolimits="true"/><option integrator="implicitfast"/>
+<default><joint range="0 1"/><default class="c"><position ctrlrange="0 1"/></default></default>
+<worldbody><body childclass="c"><joint name="j"/><geom size="1"/></body></worldbody>
+<actuator><position joint="j" class="c"/></actuator></mujoco>)"};
+}
+
 /// The condition of a database source, and on a second line a stored time.
 void takeWhere(std::string_view input) {
     const std::string_view condition = takePiece(input, '\n');
@@ -100,6 +117,7 @@ Texts elfSamples() {
 void addReaderTargets(Targets& targets) {
     targets["vcd"] = {takeVcd, vcdSamples};
     targets["modelica"] = {takeModelica, modelicaSamples};
+    targets["robot"] = {takeRobot, robotSamples};
     targets["where"] = {takeWhere, whereSamples};
     targets["elf"] = {takeElf, elfSamples};
 }
