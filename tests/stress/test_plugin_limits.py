@@ -66,6 +66,28 @@ def test_entities_that_double_end_the_run_with_the_cause():
     assert "not enough memory" in capped("run", write_model(body), status=3).stderr
 
 
+def test_signals_in_a_datagram_and_clips_of_a_look_are_counted():
+    need_plugins("bridge", "entities")
+    Path("a.glb").touch()
+    names = [f"s{n}" for n in range(8001)]
+    signals = f'<bridge.Signals listen="0" outputs="{" ".join(names)}"/>'
+    assert "8000" in capped("check", write_model(signals), status=2).stderr
+    look = f"""<entities.World><entities.Component name="P" columns="x:real"/>
+        <entities.Look reads="P" x="P.x" file="a.glb" clips="{" ".join(names[:257])}"/></entities.World>"""
+    assert "256" in capped("check", write_model(look), status=2).stderr
+
+
+def test_a_system_structure_has_a_depth_and_a_size():
+    need_plugins("fmi")
+    flat = "".join(f'<System name="s{n}"/>' for n in range(100_001))
+    for inside, limit in (('<System name="s"><Elements>' * 101 + "</Elements></System>" * 101, "100"), (flat, "100000")):
+        Path("big.ssd").write_text(
+            '<SystemStructureDescription name="s" version="1.0"><System name="top">'
+            f"<Elements>{inside}</Elements></System></SystemStructureDescription>"
+        )
+        assert re.search(rf"\b{limit}\b", capped("check", "big.ssd", status=2).stderr)
+
+
 def test_reports_show_the_first_of_too_many_things():
     need_plugins("signal", "scenario", "results")
     body = "".join(f'<signal.Constant name="c{n}" value="{n}"/>' for n in range(120))
