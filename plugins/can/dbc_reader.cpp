@@ -137,6 +137,10 @@ private:
         if (dbc_.messages.empty()) throw Error("no BO_ comes before it");
         if (unreadLine_ != 0)
             throw Error(fmt::format("its message is in doubt, as line {} has no keyword", unreadLine_));
+        if (statement.commentedMessage() != 0 && !dbc_.messages.back().signals.empty()) {
+            throw Error(fmt::format("its message is commented out in line {}; comment out its signals too",
+                                    statement.commentedMessage()));
+        }
         DbcSignal signal{.name = statement.word("the signal's name"), .line = statement.line()};
         if (statement.nextIs(Token::Kind::Word)) readMultiplexing(statement.word(""), signal);
         statement.mark(":");

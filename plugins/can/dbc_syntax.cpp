@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace vtb::can {
 namespace {
@@ -48,7 +49,9 @@ private:
     bool skipSpace() {
         while (!rest_.empty()) {
             if (rest_.starts_with("//")) {
-                advance(std::min(rest_.find_first_of("\r\n"), rest_.size()));
+                const std::string_view comment = rest_.substr(0, rest_.find_first_of("\r\n"));
+                if (trim(comment.substr(2)).starts_with("BO_ ")) commentedMessage_ = line_;
+                advance(comment.size());
             } else if (rest_.starts_with(noBreakSpace)) {
                 advance(noBreakSpace.size());
             } else if (static_cast<unsigned char>(rest_.front()) <= ' ') {
@@ -67,6 +70,7 @@ private:
 
     Token read(bool inComment) {
         Token token{.line = line_, .startsLine = line_ != lastLine_};
+        token.commentedMessage = std::exchange(commentedMessage_, 0);
         std::size_t length = 1;
         if (rest_.front() == '"') {
             token.kind = Token::Kind::Text;
@@ -124,6 +128,7 @@ private:
     std::string_view rest_;
     int line_ = 1;
     int lastLine_ = 0;
+    int commentedMessage_ = 0;
 };
 
 }  // namespace

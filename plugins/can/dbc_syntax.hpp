@@ -15,7 +15,8 @@ struct Token {
     std::string text;
     int line = 0;
     bool startsLine = false;
-    bool unclosed = false;  ///< A text without its closing quote.
+    bool unclosed = false;     ///< A text without its closing quote.
+    int commentedMessage = 0;  ///< The line of a BO_ that is commented out just before it.
 };
 
 /// A keyword and what follows it, up to a semicolon or the next line that starts with a keyword. Its functions take
@@ -27,6 +28,7 @@ public:
 
     const std::string& keyword() const { return keyword_.text; }
     int line() const { return keyword_.line; }
+    int commentedMessage() const { return keyword_.commentedMessage; }
     /// Null at the end.
     const Token* next() const { return at_ < tokens_.size() ? &tokens_[at_] : nullptr; }
     bool nextIs(Token::Kind kind) const { return next() != nullptr && next()->kind == kind; }

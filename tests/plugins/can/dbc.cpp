@@ -153,6 +153,10 @@ TEST_CASE("a message or signal that cannot be read is named") {
     CHECK_CONTAINS(refusal(" SG_ S m1M : 0|8@1+ (1,0) [0|0] \"\" N\nSG_MUL_VAL_ 1 S S 1-1;"), "form a loop");
     CHECK_CONTAINS(decoded("BO_ 1 A: 8 N\nB0_ 2 B: 8 N\n SG_ S : 0|8@1+ (1,0) [0|0] \"\" N\n", "").err,
                    "a.dbc:3: this SG_ cannot be read: its message is in doubt, as line 2");
+    const std::string signal = " SG_ S : 0|8@1+ (1,0) [0|0] \"\" N\n";
+    CHECK_CONTAINS(decoded("BO_ 1 A: 8 N\n" + signal + "// BO_ 2 B: 8 N\n" + signal, "").err,
+                   "a.dbc:4: this SG_ cannot be read: its message is commented out in line 3");
+    CHECK(decoded("BO_ 1 A: 8 N\n//BO_ 1 A: 4 N\n" + signal, "").status == 0);
     CHECK_CONTAINS(decoded("time,x\n1,2\n", "").err, "a.dbc:1: this is no DBC file");
 }
 
