@@ -4,16 +4,22 @@
 
 namespace vtb {
 
-void EventStore::grow() {
-    const auto first = static_cast<std::uint32_t>(blocks_.size() * blockSize);
-    auto& block = *blocks_.emplace_back(std::make_unique<std::array<Event, blockSize>>());
+EventStore::Block& EventStore::makeBlock(std::size_t index) {
+    const auto first = static_cast<std::uint32_t>(index * blockSize);
+    Block& block = *made_.emplace_back(std::make_unique<Block>());
     for (std::uint32_t i = 0; i < blockSize; ++i) {
         block[i].slot = first + i;
         block[i].nextFree = i + 1 < blockSize ? first + i + 1 : noSlot;
     }
-    free_ = block.data();
-    const std::size_t slots = first + blockSize;
-    queue_.reserve(slots);
+    if (index >= blocks_.size()) blocks_.resize(index + 1);
+    blocks_[index] = &block;
+    queue_.reserve(capacity());
+    return block;
+}
+
+void EventStore::grow() {
+    while (hasBlock(firstGap_)) ++firstGap_;
+    free_ = makeBlock(firstGap_).data();
 }
 
 void EventStore::cancel(Event& event) {
@@ -30,7 +36,7 @@ void EventStore::cancel(Event& event) {
 }
 
 void EventStore::forgetDeletedNodes() {
-    for (const auto& block : blocks_) {
+    for (const auto& block : made_) {
         for (Event& event : *block) {
             if (event.ticket == 0) continue;
             if (event.source != nullptr && !event.source->isAlive()) event.source = nullptr;
@@ -46,9 +52,9 @@ void EventStore::clear(std::int64_t lastTicket) {
 
 Event& EventStore::put(EventHandle handle, Time time, Time now, Component& target) {
     // Slots are added only when all are taken, so there are hardly more than there have been events.
-    if (handle.ticket > lastTicket_ || std::int64_t{handle.slot} - blockSize > lastTicket_)
+    if (handle.ticket > lastTicket_ || std::int64_t{handle.slot} - blockSize > lastTicket_ || handle.slot > noSlot / 2)
         throw Error("a saved event has never been scheduled");
-    while (handle.slot >= capacity()) grow();
+    if (!hasBlock(handle.slot / blockSize)) makeBlock(handle.slot / blockSize);
     Event& event = at(handle.slot);
     if (event.ticket != 0 || handle.ticket <= 0) throw Error("two saved events claim one place");
     event.ticket = handle.ticket;
@@ -60,11 +66,13 @@ Event& EventStore::put(EventHandle handle, Time time, Time now, Component& targe
 
 void EventStore::collectFreeSlots() {
     free_ = nullptr;
-    for (auto slot = static_cast<std::uint32_t>(capacity()); slot-- > 0;) {
-        Event& event = at(slot);
-        if (event.ticket != 0) continue;
-        event.nextFree = free_ != nullptr ? free_->slot : noSlot;
-        free_ = &event;
+    std::ranges::sort(made_, {}, [](const auto& block) { return block->front().slot; });
+    for (auto block = made_.rbegin(); block != made_.rend(); ++block) {
+        for (auto event = (*block)->rbegin(); event != (*block)->rend(); ++event) {
+            if (event->ticket != 0) continue;
+            event->nextFree = free_ != nullptr ? free_->slot : noSlot;
+            free_ = &*event;
+        }
     }
 }
 

@@ -54,7 +54,7 @@ public:
 
     /// Null unless it is pending.
     Event* find(EventHandle handle) {
-        if (handle.slot >= capacity()) return nullptr;
+        if (!hasBlock(handle.slot / blockSize)) return nullptr;
         Event& event = at(handle.slot);
         return handle.ticket != 0 && event.ticket == handle.ticket && event.target != nullptr ? &event : nullptr;
     }
@@ -65,7 +65,7 @@ public:
     std::int64_t lastTicket() const { return lastTicket_; }
     template <class Visit>
     void forEachPending(Visit visit) const {
-        for (const auto& block : blocks_) {
+        for (const auto& block : made_) {
             for (const Event& event : *block) {
                 if (event.ticket != 0 && event.target != nullptr) visit(event);
             }
@@ -76,7 +76,7 @@ public:
     Event& put(EventHandle handle, Time time, Time now, Component& target);
     void collectFreeSlots();
 
-    std::size_t capacity() const { return blocks_.size() * blockSize; }
+    std::size_t capacity() const { return made_.size() * blockSize; }
     /// May be the time of a cancelled event.
     Time earliest() const { return {queue_.earliest()}; }
     /// Takes out the earliest event.
@@ -98,8 +98,12 @@ private:
     static constexpr std::uint32_t blockSize = 256;
     static constexpr std::uint32_t noSlot = std::numeric_limits<std::uint32_t>::max();
 
+    using Block = std::array<Event, blockSize>;
+
+    bool hasBlock(std::size_t index) const { return index < blocks_.size() && blocks_[index] != nullptr; }
     Event& at(std::uint32_t slot) { return (*blocks_[slot / blockSize])[slot % blockSize]; }
     void grow();
+    Block& makeBlock(std::size_t index);
     void sortRound();
 
     Event* free_ = nullptr;
@@ -107,7 +111,9 @@ private:
     std::size_t cancelled_ = 0;  // still holding a slot
     std::vector<Event*> due_;
     std::vector<Event*> round_;
-    std::vector<std::unique_ptr<std::array<Event, blockSize>>> blocks_;
+    std::vector<std::unique_ptr<Block>> made_;
+    std::vector<Block*> blocks_;  // by slot; a restored store has only those that its events need
+    std::size_t firstGap_ = 0;
     TimeQueue queue_;
 };
 

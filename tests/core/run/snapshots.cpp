@@ -93,6 +93,28 @@ private:
     State<EventHandle> timer_;
 };
 
+/// Between its two bursts of events, only the last that it scheduled is pending.
+class Burster final : public Component {
+public:
+    static void describe(Class<Burster>& c) {
+        c.output("out", &Burster::out_, "");
+        c.method("count", &Burster::count, "");
+        c.method("burst", &Burster::burst, "");
+    }
+    void initialize() override {
+        burst();
+        after(500_ms, &Burster::burst);
+    }
+
+private:
+    void burst() {
+        for (int i = 1; i <= 1000 + *out_; ++i) after(10_us * i, &Burster::count);
+    }
+    void count() { out_ = *out_ + 1; }
+
+    Output<double> out_;
+};
+
 }  // namespace
 
 TEST_CASE("a snapshot holds loaded inputs and pending events and random streams and private state") {
@@ -104,6 +126,18 @@ TEST_CASE("a snapshot holds runners that are ahead and records in flight and nod
     checkTimeTravel(modelOf(R"(<test.Roamer name="r" quantum="100 ms"/><test.Counter name="c" every="30 ms"/>
         <Connector from="c:out" to="r:in"/>)"),
                     {0_s, 20_ms, 37_ms, 100_ms, 555_ms});
+}
+
+TEST_CASE("a run that is restored between two bursts of events has room for the second") {
+    runtime().add<Burster>("test.Burster");
+    const Document model = modelOf(R"(<test.Burster name="b"/>)");
+    checkTimeTravel(model, {5_ms, 300_ms});
+    Simulation simulation(runtime(), model);
+    simulation.runUntil(at(300_ms));
+    Simulation resumed(runtime(), model);
+    resumed.restore(simulation.snapshot());
+    resumed.run();
+    CHECK(resumed.database().property("b:out").get() == Value(3000.0));
 }
 
 TEST_CASE("with random commands that change the structure every way back leads to the same run") {
