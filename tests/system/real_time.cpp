@@ -16,8 +16,10 @@ TEST_CASE("--realtime paces a run, shows its lateness, and leaves the hash alone
     const std::string hash = hashOf("m.xml");
     for (const char* arguments : {"m.xml --realtime", "--realtime m.xml", "--realtime 2 m.xml", "m.xml --realtime=4x"})
         CHECK(hashOf(arguments) == hash);
-    CHECK(hashOf("m.xml --realtime 5 --overrun slip --record pacing:lateness --out late.csv --report r.html") == hash);
+    // No machine keeps this pace, so the first step is late.
+    CHECK(hashOf("m.xml --realtime 1e6 --record pacing:lateness --out late.csv") == hash);
     CHECK_CONTAINS(scratch.read("late.csv"), "time,pacing:lateness\n0,0\n0.01,");
+    CHECK(hashOf("m.xml --realtime 5 --overrun slip --report r.html") == hash);
     CHECK_CONTAINS(scratch.read("r.html"), "<th>Lateness</th>");
     CHECK_CONTAINS(scratch.read("r.html"), "100.00 %");
     CHECK_CONTAINS(scratch.read("r.html"), "Paced at 5 times real time");
