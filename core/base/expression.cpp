@@ -68,6 +68,16 @@ private:
         operand(take(close + 1));
     }
 
+    /// Elsewhere than in an operator's place, such a word can name an operand.
+    bool isForeignOperator(std::string_view name) const {
+        const std::string word = lowerCase(name);
+        const std::string_view before = trim(out_);
+        const std::string_view after = trim(rest_);
+        if (word == "not") return !after.empty() && (startsName(after[0]) || after[0] == '(' || after[0] == '{');
+        const bool followsValue = !before.empty() && (isDigit(before.back()) || before.back() == ')');
+        return followsValue && (word == "and" || word == "or" || word == "xor");
+    }
+
     void word() {
         const auto* end =
             std::find_if(rest_.begin(), rest_.end(), [](char c) { return !startsName(c) && !isDigit(c); });
@@ -81,6 +91,8 @@ private:
             out_ += formatNumber(std::numbers::pi) + " ";
         } else if (name == "not") {
             out_ += '!';
+        } else if (isForeignOperator(name)) {
+            throw Error(fmt::format("'{}' is no operator; write 'and', 'or' and 'not', and '!=' for xor", name));
         } else if (trim(rest_).starts_with('(')) {
             out_ += name;
             rest_ = trim(rest_);
@@ -107,6 +119,10 @@ private:
             out_ += take(2);
         } else if (rest_.front() == '=') {
             throw Error("'=' would assign; compare with '=='");
+        } else if (rest_.starts_with("<>")) {
+            throw Error("'<>' is no operator; write '!='");
+        } else if (rest_.starts_with("<<") || rest_.starts_with(">>")) {
+            throw Error("bits cannot be shifted; multiply or divide by a power of 2");
         } else {
             const char c = take(1).front();
             out_ += isSpace(c) ? ' ' : c;

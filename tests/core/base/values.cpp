@@ -134,6 +134,11 @@ TEST_CASE("an expression finds its operands") {
     for (const char* chain : {"10 < x < 20", "a >= (b + 1) >= c", "a == b == c", "min(1, 0 < x <= 2)"})
         CHECK_ERROR(Expression{chain}, "chains comparisons");
     CHECK(Expression("1 < 2 and 3 > 2 && (1 < 2) == (2 < 3) ? max(1 < 0, 2 > 1) : 1 > 0").evaluate() == 1);
+    for (const char* foreign : {"a > 0 AND a < 2", "(a) Or b", "a xor b", "NOT a", "NOT({a:b})"})
+        CHECK_ERROR(Expression{foreign}, "is no operator; write 'and'");
+    CHECK(Expression("AND + NOT * xor").operands().size() == 3);
+    CHECK_ERROR(Expression("1 <> 2"), "write '!='");
+    CHECK_ERROR(Expression("a >> 2"), "cannot be shifted");
     CHECK_ERROR(Expression("1,5"), "decimal points");
     CHECK_ERROR(Expression("sine(a)"), "sine");
 }
