@@ -72,10 +72,11 @@ std::string unitOfValues(std::string_view name) {
     return isApart || (!isCall && Unit(unit).definition()) ? std::string(unit) : "";
 }
 
-/// "ms" of "timems". A single letter is left on, as in "timed".
+/// "ms" of "timems" and "uptimems". A single letter is left on, as in "timed".
 std::string_view withoutTime(std::string_view word) {
-    for (const std::string_view start : {"timestamp", "time"}) {
-        if (word.size() > start.size() + 1 && lowerCase(word).starts_with(start)) return word.substr(start.size());
+    for (const std::string_view start : {"timestamp", "time", "elapsed"}) {
+        const std::size_t at = lowerCase(word).rfind(start);
+        if (at != std::string::npos && word.size() > at + start.size() + 1) return word.substr(at + start.size());
     }
     return word;
 }
@@ -87,7 +88,11 @@ std::string unitOfTimes(std::string_view name) {
     if (std::string unit = timeUnit(bracketed); !unit.empty()) return unit;
     const std::vector<std::string> words = wordsOf(name);
     for (auto word = words.rbegin(); word != words.rend(); ++word) {
-        if (std::string unit = timeWord(withoutTime(*word)); !unit.empty()) return unit;
+        std::string unit = timeWord(withoutTime(*word));
+        if (unit.empty()) continue;
+        if (name.find("0" + *word) != std::string_view::npos) return std::string(name);  // "t_10ms": ticks, or a rate?
+        const std::string before = word + 1 != words.rend() ? lowerCase(withoutTime(word[1])) : "";
+        return unit == "s" && isAmong(before, "milli micro nano") ? timeWord(before) : unit;
     }
     return std::string(bracketed);
 }

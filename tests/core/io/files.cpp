@@ -161,12 +161,31 @@ TEST_CASE_FIXTURE(Scratch, "a unit is found however the header spells it") {
     const auto unitsOf = [&](const std::string& header) {
         return readCsvTable(write("a.csv", header + "\n0,1\n")).units;
     };
-    for (const char* name :
-         {"ms", "time_millisecs", "timems", "TIMESTAMPMS", "TIME_MS", "timeMs", "time-ms", "time.ms", "\"Time\nms\"",
-          "Time (ms) since start", "Time (elapsed) [ms]", "t/ms", "Time [mS]", "milliseconds"}) {
+    for (const char* name : {"ms",
+                             "time_millisecs",
+                             "timems",
+                             "TIMESTAMPMS",
+                             "TIME_MS",
+                             "timeMs",
+                             "time-ms",
+                             "time.ms",
+                             "\"Time\nms\"",
+                             "Time (ms) since start",
+                             "Time (elapsed) [ms]",
+                             "t/ms",
+                             "Time [mS]",
+                             "milliseconds",
+                             "timeMilliSeconds",
+                             "time_milli_sec",
+                             "Time (milli seconds)",
+                             "Time [milli-seconds]",
+                             "elapsedms",
+                             "uptimems"}) {
         CAPTURE(std::string(name));
         CHECK(unitsOf(std::string(name) + ",a") == Texts{"ms", ""});
     }
+    CHECK(unitsOf("TimeMicroSec,a") == Texts{"us", ""});
+    CHECK(unitsOf("time_nano_s,a") == Texts{"ns", ""});
     CHECK(unitsOf("minutes,T(degC)") == Texts{"min", "degC"});
     CHECK(unitsOf("time_hrs,v [1/min]") == Texts{"h", "1/min"});
     CHECK(unitsOf("hour,Q (total) [kW]") == Texts{"h", "kW"});
