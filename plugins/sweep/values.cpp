@@ -59,6 +59,17 @@ void refuseLeadingZeros(const std::string& item) {
                     item));
 }
 
+/// "0,5, 1,5" is more likely two numbers than four.
+void refuseDecimalCommas(std::string_view text, const Items& items) {
+    const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+    const auto isNumber = [](const std::string& item) { return isBare(item) || hasUnit(item); };
+    if (!(has(", ") || has(" ,")) || has(".") || !std::ranges::all_of(items, isNumber)) return;
+    for (std::size_t at = 1; at + 1 < text.size(); ++at) {
+        if (text[at] == ',' && isDigit(text[at - 1]) && isDigit(text[at + 1]))
+            throw Error("only some of its commas have a space beside them; write decimal points, or space all alike");
+    }
+}
+
 /// Cuts at the commas outside brackets and double quotes.
 Items itemsOf(std::string_view text) {
     Items items(1);
@@ -77,18 +88,8 @@ Items itemsOf(std::string_view text) {
     for (std::string& item : items) item = std::string(trim(item));
     if (std::find(items.begin(), items.end(), "") != items.end()) throw Error("a value is missing");
     if (items.size() > 1) std::ranges::for_each(items, &refuseLeadingZeros);
+    refuseDecimalCommas(text, items);
     return items;
-}
-
-/// "0,5, 1,5" is more likely two numbers than four.
-void refuseDecimalCommas(std::string_view text, const Items& items) {
-    const auto isNumber = [](const std::string& item) { return isBare(item) || hasUnit(item); };
-    if (!std::ranges::all_of(items, isNumber) || text.find(", ") == std::string_view::npos) return;
-    for (std::size_t at = 1; at + 1 < text.size(); ++at) {
-        if (text[at] == ',' && isDigit(text[at - 1]) && isDigit(text[at + 1]) &&
-            text.find('.') == std::string_view::npos)
-            throw Error("only some of its commas have a space behind them; write decimal points, or space all alike");
-    }
 }
 
 /// As in a vector, a unit at the end is that of all the numbers.
@@ -253,7 +254,6 @@ Values functionValues(const std::string& name, std::string_view inside, std::str
 Values parseValues(std::string_view text, bool whole) {
     const Items items = listOf(text);
     text = trim(text);
-    refuseDecimalCommas(text, items);
     const std::string lower = lowerCase(text);
     const std::string name = lower.substr(0, lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
     // Only a known name may stand apart from its bracket, since "steel (cold)" is a text.

@@ -237,7 +237,8 @@ def test_mistakes_are_refused_before_anything_starts():
     }.items():
         message = refusal(model, *arguments.split())
         assert words in message or re.search(words, message), arguments
-    assert "write decimal points" in refusal(model, "--vary", "a:value=0,5, 1,5")
+    for values in ["0,5, 1,5", "0,5 ,1,5", "normal(2,5, 0,3)", "choice(0,5, 1,5)"]:
+        assert "write decimal points" in refusal(model, "--vary", f"a:value={values}", "--samples", "3"), values
 
 
 def test_an_element_of_an_array_is_varied():
