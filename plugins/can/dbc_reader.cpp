@@ -133,13 +133,20 @@ private:
         signal.pages.emplace_back(*page, *page);
     }
 
+    /// People keep a message's old line beneath the new one.
+    bool isFormerHead(const CommentedMessage& commented) const {
+        const auto sameId = byWrittenId_.find(static_cast<std::uint32_t>(commented.id));
+        return commented.name == dbc_.messages.back().name ||
+               (sameId != byWrittenId_.end() && sameId->second + 1 == dbc_.messages.size());
+    }
+
     void readSignal(Statement& statement) {
         if (dbc_.messages.empty()) throw Error("no BO_ comes before it");
         if (unreadLine_ != 0)
             throw Error(fmt::format("its message is in doubt, as line {} has no keyword", unreadLine_));
-        if (statement.commentedMessage() != 0 && !dbc_.messages.back().signals.empty()) {
-            throw Error(fmt::format("its message is commented out in line {}; comment out its signals too",
-                                    statement.commentedMessage()));
+        if (const auto& commented = statement.commentedMessage(); commented && !isFormerHead(*commented)) {
+            throw Error(
+                fmt::format("its message is commented out in line {}; comment out its signals too", commented->line));
         }
         DbcSignal signal{.name = statement.word("the signal's name"), .line = statement.line()};
         if (statement.nextIs(Token::Kind::Word)) readMultiplexing(statement.word(""), signal);

@@ -45,12 +45,18 @@ private:
         rest_.remove_prefix(count);
     }
 
+    void noteMessageIn(std::string_view comment) {
+        const std::vector<std::string_view> words = split(comment, "/ \t:");
+        if (words.size() < 3 || words[0] != "BO_") return;
+        if (const auto id = parseInteger(words[1])) commentedMessage_ = {line_, *id, std::string(words[2])};
+    }
+
     /// False at the end of the file.
     bool skipSpace() {
         while (!rest_.empty()) {
             if (rest_.starts_with("//")) {
                 const std::string_view comment = rest_.substr(0, rest_.find_first_of("\r\n"));
-                if (trim(comment.substr(2)).starts_with("BO_ ")) commentedMessage_ = line_;
+                noteMessageIn(comment);
                 advance(comment.size());
             } else if (rest_.starts_with(noBreakSpace)) {
                 advance(noBreakSpace.size());
@@ -70,7 +76,7 @@ private:
 
     Token read(bool inComment) {
         Token token{.line = line_, .startsLine = line_ != lastLine_};
-        token.commentedMessage = std::exchange(commentedMessage_, 0);
+        token.commentedMessage = std::exchange(commentedMessage_, std::nullopt);
         std::size_t length = 1;
         if (rest_.front() == '"') {
             token.kind = Token::Kind::Text;
@@ -128,7 +134,7 @@ private:
     std::string_view rest_;
     int line_ = 1;
     int lastLine_ = 0;
-    int commentedMessage_ = 0;
+    std::optional<CommentedMessage> commentedMessage_;
 };
 
 }  // namespace

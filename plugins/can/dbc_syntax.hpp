@@ -8,6 +8,13 @@
 
 namespace vtb::can {
 
+/// A BO_ in a // comment.
+struct CommentedMessage {
+    int line = 0;
+    std::int64_t id = 0;
+    std::string name;
+};
+
 struct Token {
     enum class Kind : std::uint8_t { Word, Text, Mark };
 
@@ -15,8 +22,8 @@ struct Token {
     std::string text;
     int line = 0;
     bool startsLine = false;
-    bool unclosed = false;     ///< A text without its closing quote.
-    int commentedMessage = 0;  ///< The line of a BO_ that is commented out just before it.
+    bool unclosed = false;                             ///< A text without its closing quote.
+    std::optional<CommentedMessage> commentedMessage;  ///< Just before it.
 };
 
 /// A keyword and what follows it, up to a semicolon or the next line that starts with a keyword. Its functions take
@@ -28,7 +35,7 @@ public:
 
     const std::string& keyword() const { return keyword_.text; }
     int line() const { return keyword_.line; }
-    int commentedMessage() const { return keyword_.commentedMessage; }
+    const std::optional<CommentedMessage>& commentedMessage() const { return keyword_.commentedMessage; }
     /// Null at the end.
     const Token* next() const { return at_ < tokens_.size() ? &tokens_[at_] : nullptr; }
     bool nextIs(Token::Kind kind) const { return next() != nullptr && next()->kind == kind; }
