@@ -1,5 +1,6 @@
 // The operations of Editor that change where nodes are, and so every path that leads to them.
 #include "editor.hpp"
+#include "patterns.hpp"
 #include "plant.hpp"
 
 #include <vtb/connector.hpp>
@@ -9,7 +10,6 @@
 #include <vtb/text.hpp>
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -48,27 +48,6 @@ void setPartsAside(Plugins& plugins, const Node& parent, Document& pasted) {
         const Vector3 to = place + shift;
         pasted.setAttribute(*element, "at", fmt::format("{:.9g} {:.9g} {:.9g}", to.x, to.y, to.z));
     }
-}
-
-/// Whether a pattern's first steps match those of a node.
-bool leadsThrough(const Place& pattern, const Place& node) {
-    const auto matches = [](const std::string& step, const std::string& wanted) {
-        return wanted != "**" && fnmatch(wanted.c_str(), step.c_str(), FNM_NOESCAPE) == 0;
-    };
-    return !node.member && std::ranges::mismatch(node.steps, pattern.steps, matches).in1 == node.steps.end();
-}
-
-/// Paths for the nodes that a pattern has matched, and no longer does once they have moved.
-std::string pathsThatEscape(const Place& pattern, const Moves& moves, const Steps& scope) {
-    std::string paths;
-    for (const auto& [from, to] : moves) {
-        if (pattern.isWithin(from) || !leadsThrough(pattern, from)) continue;
-        if (to.steps.size() == from.steps.size() && leadsThrough(pattern, to)) continue;
-        Place named = pattern;
-        std::ranges::copy(from.steps, named.steps.begin());
-        paths += " " + moved(named, moves).from(scope);
-    }
-    return paths;
 }
 
 void forEachElement(const Element& top, const std::function<void(const Element&)>& visit) {
@@ -143,6 +122,21 @@ Place soleTargetOf(Node& port) {
     return Place::of(paths.front(), stepsOf(*port.parent()));
 }
 
+/// A list may name a group that has Ports, since that stands for its outputs.
+void refuseReferences(const std::vector<Mention>& mentions, const Node& group) {
+    const bool hasPorts = std::ranges::any_of(group.children(), [](const Node* child) { return isPortNode(*child); });
+    for (const Mention& mention : mentions) {
+        if (mention.use == PathUse::List && hasPorts) continue;
+        rewritePaths(textOf(mention), mention.use, [&](std::string_view path) {
+            if (Place::of(path, scopeOf(mention)) == Place::of(group)) {
+                throw Error(fmt::format("'{}' of '{}' names the group itself; change that first", mention.attribute,
+                                        mention.holder->path()));
+            }
+            return std::string();
+        });
+    }
+}
+
 /// The connectors beside the nodes that have both ends among them.
 std::vector<const Node*> connectorsAmong(const std::vector<Node*>& nodes, const std::vector<Mention>& mentions) {
     std::vector<Place> places;
@@ -196,12 +190,18 @@ void Editor::rewire(const std::vector<Mention>& mentions, const Moves& moves) {
     for (const Mention& mention : mentions) {
         const Steps before = scopeOf(mention);
         const Steps after = scopeOf(mention, moves);
+        Node* const scope = mention.use == PathUse::List ? design_->find(Place{before}.from()) : nullptr;
         const auto follow = [&](std::string_view path) {
-            const Place target = moved(Place::of(path, before), moves);
-            const std::string more =
-                mention.use == PathUse::List ? pathsThatEscape(Place::of(path, before), moves, after) : "";
-            if (Place::of(path, after) == target) return std::string(path) + more;
-            return (path.starts_with('/') ? "/" + target.from() : target.from(after)) + more;
+            std::vector<std::string> paths;
+            for (const Place& target : scope != nullptr ? followPattern(path, *scope, moves)
+                                                        : std::vector{moved(Place::of(path, before), moves)}) {
+                if (Place::of(path, after) == target) {
+                    paths.emplace_back(path);
+                } else {
+                    paths.push_back(path.starts_with('/') ? "/" + target.from() : target.from(after));
+                }
+            }
+            return join(paths, " ");
         };
         setAttribute(*mention.element, mention.attribute, rewritePaths(textOf(mention), mention.use, follow));
     }
@@ -323,6 +323,7 @@ std::vector<std::string> Editor::ungroup(const std::string& key) {
         std::vector<Mention> mentions = design_->mentionsAround({&group});
         std::erase_if(mentions,
                       [&](const Mention& each) { return isPortNode(*each.holder) && each.holder->parent() == &group; });
+        refuseReferences(mentions, group);
         pinNames({&group});
         Moves moves;
         std::set<std::string> promised;

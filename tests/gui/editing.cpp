@@ -406,6 +406,42 @@ TEST_CASE("a node that leaves a pattern stays selected") {
     CHECK_CONTAINS(editor.document().text(), R"(select="pump*:out fan:out group/pumpA:out")");
 }
 
+TEST_CASE("a pattern gets no path for what it never found, and goes once nothing is left for it") {
+    Editor editor = editorOf(R"(<Model><signal.Gain name="a"/><signal.Gain name="b"/><signal.Gain name="c"/>
+        <Connector from="a:out" to="b:in"/><Recorder select="*:out"/><Recorder select="a* **:in"/></Model>)");
+    editor.group({"a", "b"});
+    CHECK(findingsIn(editor.document()) == "");
+    CHECK_CONTAINS(editor.document().text(), R"(select="*:out group/a:out group/b:out")");
+    CHECK_CONTAINS(editor.document().text(), R"(select="group/a **:in")");
+}
+
+TEST_CASE("patterns that lead through a group find the same once it is dissolved") {
+    const auto modelWith = [](const std::string& inside, const std::string& outside) {
+        return R"(<Model><Node name="g"><signal.Gain name="a"/><Node name="n"><signal.Gain name="b"/></Node>
+            <Connector from="a:out" to="n/b:in"/><Port name="y" of="n/b:out"/>)" +
+               inside + "</Node>" + outside + "</Model>";
+    };
+    const auto check = [](const std::string& model, const std::string& expected) {
+        CAPTURE(model);
+        Editor editor = editorOf(model);
+        editor.ungroup("g");
+        CHECK(findingsIn(editor.document()) == "");
+        CHECK_CONTAINS(editor.document().text(), "select='" + expected + "'");
+    };
+    for (const auto& [pattern, expected] : std::map<std::string, std::string>{{"g/*:out", "a:out"},
+                                                                              {"g/**:out", "a:out n/b:out"},
+                                                                              {"g:*", "n/b:out"},
+                                                                              {"g", "n/b:out"},
+                                                                              {"*/n/*:*", "n/b:*"},
+                                                                              {"**:out", "**:out"}})
+        check(modelWith("", "<Recorder select='" + pattern + "'/>"), expected);
+    check(modelWith("<Recorder select='*:out'/>", ""), "a:out");
+
+    Editor referring = editorOf(modelWith("", R"(<test.Device name="d" partner="g"/>)"));
+    CHECK_ERROR(referring.ungroup("g"), "'partner' of 'd' names the group itself");
+    CHECK_FALSE(referring.isModified());
+}
+
 TEST_CASE("a Set that leads nowhere can be deleted") {
     Editor editor = editorOf(
         "<Model stop='1 s'><signal.Gain name='g'/>\n<Set path='g:k' value='2'/>\n"
