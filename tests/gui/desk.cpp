@@ -10,6 +10,7 @@
 
 #include <QApplication>
 #include <QElapsedTimer>
+#include <QLineEdit>
 #include <QPointer>
 #include <QSettings>
 #include <QThread>
@@ -201,6 +202,8 @@ void Desk::whenAsked(const std::function<void(QWidget& dialog)>& answer) {
             dialog->activateWindow();
             return dialog->isActiveWindow();
         });
+        // Qt's list of completions opens whenever a folder has been read, and loses keys that are under way.
+        if (auto* const name = dialog->findChild<QLineEdit*>("fileNameEdit")) name->setCompleter(nullptr);
         answer(*dialog);
         if (parent) QTimer::singleShot(0, parent, [parent] { parent->activateWindow(); });
     });
