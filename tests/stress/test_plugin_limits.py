@@ -80,7 +80,10 @@ def test_signals_in_a_datagram_and_clips_of_a_look_are_counted():
 def test_a_system_structure_has_a_depth_and_a_size():
     need_plugins("fmi")
     flat = "".join(f'<System name="s{n}"/>' for n in range(100_001))
-    for inside, limit in (('<System name="s"><Elements>' * 101 + "</Elements></System>" * 101, "100"), (flat, "100000")):
+    for inside, limit in (
+        ('<System name="s"><Elements>' * 101 + "</Elements></System>" * 101, "100"),
+        (flat, "100000"),
+    ):
         Path("big.ssd").write_text(
             '<SystemStructureDescription name="s" version="1.0"><System name="top">'
             f"<Elements>{inside}</Elements></System></SystemStructureDescription>"

@@ -32,7 +32,9 @@ class WebSocket:
         while True:
             kind, size = self.input.read(2)
             if size >= 126:
-                (size,) = struct.unpack(">H", self.input.read(2)) if size == 126 else struct.unpack(">Q", self.input.read(8))
+                (size,) = (
+                    struct.unpack(">H", self.input.read(2)) if size == 126 else struct.unpack(">Q", self.input.read(8))
+                )
             payload = self.input.read(size)
             if kind & 0x0F in (0, 1):
                 text += payload
