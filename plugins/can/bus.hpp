@@ -72,8 +72,9 @@ private:
     Time recover(Seat& seat, const Segment& segment);
     void begin(std::uint32_t index, Seat& winner);
     Audience assignDuties(std::uint32_t index, const Seat& winner);
-    /// Warns once of each seat that does not.
     bool keepsBitrate(const Seat& seat);
+    /// Once for each seat.
+    [[gnu::cold]] void warnOfBitrate(const Seat& seat);
     Mishap resolveCollision(std::uint32_t index, WireImage& image);
     Mishap drawFault(Segment& segment, const Frame& frame, const WireImage& image);
     Duration timeThrough(const WireImage& image, int bits) const;

@@ -49,11 +49,14 @@ Duration Bus::timeThrough(const WireImage& image, int bits) const {
 
 bool Bus::keepsBitrate(const Seat& seat) {
     if (seat.settings.bitrate == 0 || std::abs(seat.settings.bitrate - *bitrate_) <= 0.015 * *bitrate_) return true;
-    if (std::ranges::find(offRate_, seat.path) == offRate_.end()) {
-        log(Severity::Warning, fmt::format("{} runs at {:.0f} bit/s and the bus at {:.0f}, so it sees only errors",
-                                           offRate_.emplace_back(seat.path), seat.settings.bitrate, *bitrate_));
-    }
+    warnOfBitrate(seat);
     return false;
+}
+
+void Bus::warnOfBitrate(const Seat& seat) {
+    if (std::ranges::find(offRate_, seat.path) != offRate_.end()) return;
+    log(Severity::Warning, fmt::format("{} runs at {:.0f} bit/s and the bus at {:.0f}, so it sees only errors",
+                                       offRate_.emplace_back(seat.path), seat.settings.bitrate, *bitrate_));
 }
 
 /// Ends a seat's bus-off if it is time. Otherwise it says when that will be, should the bus stay idle.
