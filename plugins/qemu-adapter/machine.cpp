@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <atomic>
 #include <filesystem>
+#include <map>
+#include <mutex>
 
 namespace vtb::qemu {
 namespace {
@@ -60,16 +62,28 @@ void describeBoard(Channel& channel, const Board& board) {
     std::ranges::copy(board.covered, channel.covered);
 }
 
-}  // namespace
-
-std::string versionOf(const std::string& program) {
-    requireProgram(program);
+std::string askVersion(const std::string& program) {
     const ChildProcess asked({.command = {program, "--version"}});
     asked.waitFor(60s);
     const std::string answer = asked.output();
     const std::vector<std::string_view> words = split(answer);
     if (words.size() < 4 || words[0] != "QEMU") throw Error(fmt::format("'{}' is not QEMU; {}", program, installCure));
     return fmt::format("QEMU {}", words[3]);
+}
+
+}  // namespace
+
+// Asking takes longer than a snapshot, so each file is asked once.
+std::string versionOf(const std::string& program) {
+    static std::mutex mutex;
+    static std::map<std::pair<std::string, std::filesystem::file_time_type>, std::string> known;
+    requireProgram(program);
+    const std::string file = findProgram(program);
+    std::error_code ignored;  // asking then says what is wrong
+    const std::scoped_lock lock(mutex);
+    std::string& version = known[{file, std::filesystem::last_write_time(file, ignored)}];
+    if (version.empty()) version = askVersion(program);
+    return version;
 }
 
 Machine::Machine(const MachineOptions& options, const Board& board, const SharedFile& ram)
