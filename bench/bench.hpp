@@ -29,6 +29,8 @@ struct Case {
     std::function<double(const std::vector<double>&)> allowed;
     /// Lines to print beneath the figures, if any.
     std::function<std::string()> details;
+    /// How often each contender runs. More where the target is narrower than a machine's changes of speed.
+    int rounds = 3;
 };
 
 /// Each source file lists its cases through one of these: `const CaseList list(&myCases);`

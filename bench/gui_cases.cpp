@@ -204,7 +204,9 @@ std::vector<Case> guiCases() {
              flagshipInWindow,
              {{"headless", flagshipHeadless}},
              "less than 15 % slower",
-             times(1.15)}};
+             times(1.15),
+             {},
+             10}};
 }
 
 const CaseList guiList(&guiCases);

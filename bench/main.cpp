@@ -11,8 +11,6 @@
 namespace bench {
 namespace {
 
-constexpr int rounds = 3;
-
 /// A fresh process for each, because SystemC runs only once in one, and so that none inherits another's heap.
 Measurement measureApart(const std::function<Measurement()>& measure) {
     std::array<int, 2> channel{};
@@ -40,7 +38,7 @@ Measurement measureApart(const std::function<Measurement()>& measure) {
 void run(const Case& each, bool json) {
     double own = 1e300;
     std::vector<double> peers(each.peers.size(), 1e300);
-    for (int round = 0; round < rounds; ++round) {
+    for (int round = 0; round < each.rounds; ++round) {
         const Measurement ours = measureApart(each.vtb);
         own = std::min(own, ours.cost);
         for (std::size_t i = 0; i < peers.size(); ++i) {

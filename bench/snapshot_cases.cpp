@@ -160,10 +160,12 @@ std::vector<Case> snapshotCases() {
          share(1 / 1.7)},
         {"parallel/tiny",
          "us",
-         [] { return calculateOn(2, 1000, 1, 10'000); },
-         {{"serial", [] { return calculateOn(1, 1000, 1, 10'000); }}},
+         [] { return calculateOn(2, 1000, 1, 1024); },
+         {{"serial", [] { return calculateOn(1, 1000, 1, 1024); }}},
          "no slower, within 3 % of noise",
-         share(1.03)},
+         share(1.03),
+         {},
+         50},
     };
 }
 
