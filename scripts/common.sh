@@ -54,8 +54,11 @@ install_tool() {
     fi
     echo "Installing $1 from conda-forge" >&2
     rm -rf "$folder"
-    micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" >&2 &&
-        touch "$folder/.complete"
+    if ! micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" >&2; then
+        echo "$1 could not be installed; 'micromamba create --name trial --channel conda-forge $1' says why" >&2
+        return 1
+    fi
+    touch "$folder/.complete"
 }
 
 # Configures build/, unless it is configured already with these NAME=VALUE options.
