@@ -48,8 +48,16 @@ test("the mouse reads a part and turns its wheel, and the buttons drive the run"
     await until(page, `run.status.time > 8 && ${shown("lab/sink:flow")} > 1e-4`);
     await page.click("#pause");
     await page.locator("#state", {hasText: "Paused"}).waitFor();
-    await select(page, "lab/pump");
-    await page.locator("#members").getByLabel("lab/pump:speed", {exact: true}).fill("fast");
+    // The speed has a slider, so it is listed at once. Typing starts before the pump's other members arrive.
+    await page.fill("#filter", "lab/pump");
+    const listed = await page.locator("#nodes").getByText("lab/pump", {exact: true}).evaluate((button) => {
+        button.click();
+        const editor = button.ownerDocument.querySelector('#members input[data-path="lab/pump:speed"]');
+        editor.focus();
+        editor.value = "fast";
+        return editor.closest("#members").children.length;
+    });
+    await page.locator("#members tr").nth(listed).waitFor();
     await page.keyboard.press("Enter");
     await page.locator("#problem", {hasText: "fast"}).waitFor();
     await look(page, "desktop");

@@ -82,6 +82,8 @@ export class Inspector {
 
     private listMembers(): void {
         const {run} = this;
+        const focused = document.activeElement;
+        const typing = focused instanceof HTMLInputElement && this.rows.contains(focused) ? {path: focused.dataset.path, text: focused.value, from: focused.selectionStart, to: focused.selectionEnd} : null;
         fill(this.rows, this.selected === null ? [] : run.membersOf(this.selected), ([path, member]) => {
             const value = member.writable ? editorOf(run, path, member) : make("span");
             value.dataset.path = path;
@@ -90,5 +92,11 @@ export class Inspector {
             return make("tr", {}, make("th", {title: member.role}, splitPath(path)[1]), make("td", {}, value), make("td", {}, plot));
         });
         showValues(run, this.rows);
+        // The run can renew the list at any moment, which must not take away what is being typed.
+        const editor = [...this.rows.querySelectorAll("input")].find(({dataset}) => dataset.path === typing?.path);
+        if (!typing || !editor) return;
+        editor.focus();
+        editor.value = typing.text;
+        editor.setSelectionRange(typing.from, typing.to);
     }
 }
