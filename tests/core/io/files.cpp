@@ -185,6 +185,7 @@ TEST_CASE_FIXTURE(Scratch, "a unit is found however the header spells it") {
         CHECK(unitsOf(std::string(name) + ",a") == Texts{"ms", ""});
     }
     CHECK(unitsOf("TimeMicroSec,a") == Texts{"us", ""});
+    CHECK(unitsOf("time_100ms,a") == Texts{"time_100ms", ""});  // no unit, so it is refused rather than guessed
     CHECK(unitsOf("time_nano_s,a") == Texts{"ns", ""});
     CHECK(unitsOf("minutes,T(degC)") == Texts{"min", "degC"});
     CHECK(unitsOf("time_hrs,v [1/min]") == Texts{"h", "1/min"});
