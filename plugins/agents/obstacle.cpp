@@ -2,28 +2,6 @@
 
 namespace vtb::agents {
 
-Barrier::Nearest Barrier::nearestTo(const Vector3& place, bool flat) const {
-    const Vector3 own = place - centre;
-    const double radial = std::sqrt((own.x * own.x) + (own.y * own.y));
-    const Vector3 outwards = isCylinder && radial > 0 ? Vector3{own.x / radial, own.y / radial, 0}
-                                                      : Vector3{std::copysign(1.0, own.x), 0, 0};
-    const double never = -std::numeric_limits<double>::infinity();
-    // How far it is beyond the nearer face of each pair.
-    const std::array<Nearest, 3> faces{
-        {{(isCylinder ? radial : std::abs(own.x)) - half.x, outwards},
-         {isCylinder ? never : std::abs(own.y) - half.y, {0, std::copysign(1.0, own.y), 0}},
-         {flat ? never : std::abs(own.z) - half.z, {0, 0, std::copysign(1.0, own.z)}}}};
-    Vector3 outside;
-    Nearest shallowest = faces[0];
-    for (const Nearest& face : faces) {
-        if (face.distance > 0) outside = outside + face.distance * face.away;
-        if (face.distance > shallowest.distance) shallowest = face;
-    }
-    const double distance = std::sqrt(dot(outside, outside));
-    return distance > 0 ? Nearest{distance - rounding, 1 / distance * outside}
-                        : Nearest{shallowest.distance - rounding, shallowest.away};
-}
-
 void Obstacle::describe(Class<Obstacle>& c) {
     c.help("Something that agents steer round, and never enter. It lies along the world's axes, and shows itself.");
     c.parameter("form", &Obstacle::form_, "Its shape; a cylinder stands upright")

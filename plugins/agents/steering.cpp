@@ -1,8 +1,7 @@
 #include "gathering.hpp"
-#include "obstacle.hpp"
+#include "surroundings.hpp"
 
 #include <vtb/agents/neighbours.hpp>
-#include <vtb/scene/visitor.hpp>
 #include <vtb/worker_pool.hpp>
 
 #include <algorithm>
@@ -75,7 +74,7 @@ public:
 
     void begin() override {
         Gathering::begin();
-        findBarriers();
+        surroundings_.update(database(), *flat_);
         tallies_.clear();
         const auto wanted = static_cast<unsigned>(database().root().threads());
         threads_ = wanted != 0 ? wanted : std::thread::hardware_concurrency();
@@ -101,22 +100,6 @@ private:
         double clearance = infinity;
         double distance = infinity;
     };
-
-    void findBarriers() {
-        constexpr double bodyBelowHead = 1.4;
-        barriers_.clear();
-        Node& root = database().root();
-        for (Node* node = &root; node != nullptr; node = node->nextUnder(root)) {
-            if (const auto* const obstacle = dynamic_cast<Obstacle*>(node)) {
-                barriers_.push_back(obstacle->barrier());
-                barriers_.back().margin = *margin_;
-            } else if (const auto* const visitor = dynamic_cast<scene::Visitor*>(node);
-                       visitor != nullptr && visitor->isPresent()) {
-                const Vector3 half{0, 0, bodyBelowHead / 2};
-                barriers_.push_back({visitor->position() - half, half, visitor->radius(), false, *shyness_, true});
-            }
-        }
-    }
 
     void applyToAll() override {
         gather(*position_, places_);
@@ -152,7 +135,9 @@ private:
         Vector3 place = neighbours_.place(rank);
         Vector3 velocity = ranked_[rank];
         const Vector3 wanted = wantedBy(row, place, velocity);
-        const Vector3 push = fromNeighbours(rank, tally) + fromBarriers(place, wanted) + fromBox(place);
+        const Vector3 push = fromNeighbours(rank, tally) +
+                             fromBarriers(surroundings_.obstacles(), *margin_, place, wanted) +
+                             fromBarriers(surroundings_.visitors(), *shyness_, place, wanted) + fromBox(place);
         velocity = velocity + std::min(dt / *reaction_, 1.0) * (wanted - velocity) + dt * push;
         if (*flat_) velocity.z = 0;
         if (const double speed = lengthOf(velocity); speed > *maxSpeed_) velocity = *maxSpeed_ / speed * velocity;
@@ -191,19 +176,19 @@ private:
                *cohesion_ / count * offsets;
     }
 
-    Vector3 fromBarriers(const Vector3& place, const Vector3& wanted) const {
+    Vector3 fromBarriers(const Barriers& barriers, double margin, const Vector3& place, const Vector3& wanted) const {
         Vector3 push;
-        for (const Barrier& barrier : barriers_) {
+        barriers.around(place, *radius_ + margin, [&](const Barrier& barrier) {
             const auto [distance, away] = barrier.nearestTo(place, *flat_);
-            const double nearness = std::min(1 - ((distance - *radius_) / barrier.margin), 1.0);
-            if (nearness <= 0) continue;
+            const double nearness = std::min(1 - ((distance - *radius_) / margin), 1.0);
+            if (nearness <= 0) return;
             // One that heads for it also goes sideways, if need be to its nearer edge, or it would stand in front.
             const double headOn = std::max(-dot(directionOf(wanted), away), 0.0);
             Vector3 side = headOn < 0.9 ? wanted : place - barrier.centre + 1e-3 * cross({0, 0.01, 1}, away);
             if (*flat_) side.z = 0;
             const Vector3 aside = directionOf(side - dot(side, away) * away);
             push = push + *avoidance_ * nearness * nearness * (away + headOn * aside);
-        }
+        });
         return push;
     }
 
@@ -221,8 +206,13 @@ private:
         Tally near;
         double left = dt;
         for (int stride = 0; stride < mostStrides; ++stride) {
-            near = {};
-            keepOut(place, velocity, near);
+            // What lies beyond both the rest of its way and the tally changes nothing.
+            const double way = *radius_ + (left * lengthOf(velocity));
+            // A visitor can appear anywhere, and must not shove an agent through a wall.
+            near.distance =
+                keepOut(surroundings_.visitors(), std::max(way, tally.distance), *radius_ / 4, place, velocity);
+            near.clearance =
+                keepOut(surroundings_.obstacles(), std::max(way, tally.clearance), infinity, place, velocity);
             if (!(left > 0)) break;
             const double free = std::max(std::min(near.clearance, near.distance) - *radius_, *radius_ / 2);
             const double time = std::min(left, free / lengthOf(velocity));
@@ -233,18 +223,21 @@ private:
         tally.distance = std::min(tally.distance, near.distance);
     }
 
-    void keepOut(Vector3& place, Vector3& velocity, Tally& near) const {
-        for (const Barrier& barrier : barriers_) {
+    /// Returns the least distance that is left, if that is within `reach`.
+    double keepOut(const Barriers& barriers, double reach, double longestShift, Vector3& place,
+                   Vector3& velocity) const {
+        double least = infinity;
+        barriers.around(place, reach, [&](const Barrier& barrier) {
             const auto [distance, away] = barrier.nearestTo(place, *flat_);
-            // A visitor can appear anywhere, and must not shove an agent through a wall.
-            const double shift = std::clamp(*radius_ - distance, 0.0, barrier.isVisitor ? *radius_ / 4 : infinity);
+            const double shift = std::clamp(*radius_ - distance, 0.0, longestShift);
             if (shift > 0) {
                 place = place + shift * away;
                 velocity = velocity - std::min(dot(velocity, away), 0.0) * away;
             }
-            double& least = barrier.isVisitor ? near.distance : near.clearance;
             least = std::min(least, distance + shift);
-        }
+            reach = std::clamp(least, *radius_, reach);
+        });
+        return least;
     }
 
     Parameter<std::string> position_{"Position.at"};
@@ -271,7 +264,7 @@ private:
     Output<double> clearance_{infinity};
     Output<double> distance_{infinity};
 
-    std::vector<Barrier> barriers_;
+    Surroundings surroundings_;
     std::vector<Vector3> places_;
     std::vector<Vector3> velocities_;
     std::vector<Vector3> goals_;

@@ -86,6 +86,42 @@ TEST_CASE("however fast, it does not get through a thin wall") {
     CHECK(realAt(simulation, "w/s:clearance") == doctest::Approx(0.2));
 }
 
+TEST_CASE("in a forest of posts, the clearance is that from the nearest, and nobody enters one") {
+    // Posts of radius 0.5 stand on a grid of 3 m, so the nearest is found by rounding.
+    std::string forest;
+    for (int i = 0; i < 400; ++i) {
+        const int place = i * 173 % 400;
+        forest += fmt::format(R"(<agents.Obstacle form="cylinder" at="{} {} {}"/>)", place % 20 * 3, place / 20 * 3, i);
+    }
+    Simulation simulation(runtime(), agentsOf(30,
+                                              "Position.at.x = 9 + 39 * random; Position.at.y = 9 + 39 * random; "
+                                              "Velocity.of.x = random - 0.5; Velocity.of.y = random - 0.5",
+                                              R"(<agents.Steering name="s" flat="true" speed="4"/>)", forest));
+    for (int step = 1; step <= 200; ++step) {
+        simulation.runUntil(Time() + 10_ms * step);
+        double least = INFINITY;
+        for (const Vector3& at : columnOf(simulation, "w/Position:at"))
+            least = std::min(least, std::hypot(std::remainder(at.x, 3), std::remainder(at.y, 3)) - 0.5);
+        REQUIRE(realAt(simulation, "w/s:clearance") == doctest::Approx(least).epsilon(1e-12));
+        REQUIRE(least > 0.2 - 1e-12);
+    }
+}
+
+TEST_CASE("obstacles can move, come and go during a run") {
+    Simulation simulation(runtime(), agentsOf(1, "", R"(<agents.Steering name="s" speed="0"/>)",
+                                              R"(<agents.Obstacle name="a" at="100 0 0"/>)"));
+    const auto clearanceAfter = [&](const Command& command) {
+        simulation.post(command);
+        simulation.runUntil(simulation.now() + 20_ms);
+        return realAt(simulation, "w/s:clearance");
+    };
+    CHECK(clearanceAfter(Command::set("a:size", "2 2 2")) == 99);
+    CHECK(clearanceAfter(Command::set("a:at", "0 0 -50")) == 49);
+    CHECK(clearanceAfter(Command::create("b", "agents.Obstacle", {{"at", "0 7 0"}})) == 6.5);
+    CHECK(clearanceAfter(Command::remove("b")) == 49);
+    CHECK(clearanceAfter(Command::remove("a")) == INFINITY);
+}
+
 TEST_CASE("agents make way for a visitor who walks through them, and only while somebody is there") {
     const auto nearestMiss = [](bool present) {
         Simulation simulation(
