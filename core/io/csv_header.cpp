@@ -4,6 +4,7 @@
 #include <vtb/unit.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace vtb {
 namespace {
@@ -30,18 +31,21 @@ std::string timeUnit(std::string_view text) {
     return Unit(text).convertsTo(Unit("s")) ? std::string(text) : "";
 }
 
+bool isLetter(char c) {
+    return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || static_cast<unsigned char>(c) >= 0x80;
+}
+
 /// Cuts at anything but letters, and where a capital follows a small letter: "timeMs" is two words.
-std::vector<std::string> wordsOf(std::string_view name) {
-    std::vector<std::string> words(1);
-    char before = 0;
-    for (const char c : name) {
-        const bool capital = c >= 'A' && c <= 'Z';
-        const bool letter = capital || (c >= 'a' && c <= 'z') || static_cast<unsigned char>(c) >= 0x80;
-        if (!letter || (capital && before >= 'a' && before <= 'z' && words.back().size() > 1)) words.emplace_back();
-        if (letter) words.back() += c;
-        before = c;
+std::vector<std::string_view> wordsOf(std::string_view name) {
+    std::vector<std::string_view> words;
+    for (std::size_t start = 0, at = 0; at <= name.size(); ++at) {
+        const bool letter = at < name.size() && isLetter(name[at]);
+        const bool hump = letter && at > start + 1 && name[at] <= 'Z' && name[at] >= 'A' && name[at - 1] >= 'a' &&
+                          name[at - 1] <= 'z';
+        if (letter && !hump) continue;
+        if (at > start) words.push_back(name.substr(start, at - start));
+        start = letter ? at : at + 1;
     }
-    std::erase(words, "");
     return words;
 }
 
@@ -81,24 +85,43 @@ std::string_view withoutTime(std::string_view word) {
     return word;
 }
 
-/// "time [ms]", "time_ms", "timeMs", "Time (ms) since start" or just "minutes".
+/// Whether the text before a unit ends in a factor, as in "t_10ms" and "Time (x25 us)", but not "t_1ms" or "t0_ms".
+bool endsInFactor(std::string_view text) {
+    const std::size_t end = text.find_last_not_of(" _-*") + 1;
+    if (end == 0 || !isDigit(text[end - 1])) return false;
+    const std::size_t start = text.find_first_not_of("_,", text.find_last_not_of("0123456789.,_", end - 1) + 1);
+    const bool isIndex = end < text.size() && start > 0 && isLetter(text[start - 1]) && text[start - 1] != 'x';
+    return !isIndex && text.substr(start, end - start) != "1";
+}
+
+/// "time [ms]", "time_ms", "timeMs", "Time (ms) since start", "seconds_of_day" or just "minutes". Where that is in
+/// doubt it returns the name, which is no unit, so that the file is refused.
 std::string unitOfTimes(std::string_view name) {
     const std::size_t open = lastBracket(name);
     const std::string_view bracketed = open != 0 ? unbracketed(name.substr(open)) : "";
     if (std::string unit = timeUnit(bracketed); !unit.empty()) return unit;
-    const std::vector<std::string> words = wordsOf(name);
-    for (auto word = words.rbegin(); word != words.rend(); ++word) {
-        std::string unit = timeWord(withoutTime(*word));
-        if (unit.empty()) continue;
-        if (name.find("0" + *word) != std::string_view::npos) return std::string(name);  // "t_10ms": ticks, or a rate?
-        const std::string before = word + 1 != words.rend() ? lowerCase(withoutTime(word[1])) : "";
-        return unit == "s" && isAmong(before, "milli micro nano") ? timeWord(before) : unit;
+    std::string found;
+    std::string before;
+    bool isInDoubt = false;
+    for (const std::string_view word : wordsOf(name)) {
+        const std::string previous = std::exchange(before, lowerCase(withoutTime(word)));
+        std::string unit = timeWord(before);
+        if (unit.empty() || isAmong(previous, "of the since per")) continue;
+        const std::string_view left = name.substr(0, word.data() - name.data());
+        const std::string_view right = name.substr(left.size() + word.size());
+        if ((left.ends_with('(') && right.starts_with(')')) || (left.ends_with('[') && right.starts_with(']')))
+            return unit;
+        if (unit == "s" && !timeWord(previous + "sec").empty()) unit = timeWord(previous + "sec");
+        const std::size_t next = right.find_first_not_of(" _-");
+        const bool numbersDay = unit == "d" && next != std::string_view::npos && isDigit(right[next]);
+        isInDoubt = isInDoubt || endsInFactor(left) || numbersDay || (!found.empty() && found != unit);
+        found = unit;
     }
-    return std::string(bracketed);
+    return std::string(isInDoubt ? name : found.empty() ? bracketed : found);
 }
 
 bool namesTime(const CsvRecord& record) {
-    const std::vector<std::string> words = wordsOf(record.first());
+    const std::vector<std::string_view> words = wordsOf(record.first());
     const bool givesClock = record.cells.size() == 2 && record.cells[1].size() > 2 && isDigit(record.cells[1][0]) &&
                             record.cells[1].find(':') != std::string::npos;  // the title "Time,12:30"
     return record.filled() >= 2 && !givesClock && !words.empty() &&

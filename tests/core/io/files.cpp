@@ -185,7 +185,17 @@ TEST_CASE_FIXTURE(Scratch, "a unit is found however the header spells it") {
         CHECK(unitsOf(std::string(name) + ",a") == Texts{"ms", ""});
     }
     CHECK(unitsOf("TimeMicroSec,a") == Texts{"us", ""});
-    CHECK(unitsOf("time_100ms,a") == Texts{"time_100ms", ""});  // no unit, so it is refused rather than guessed
+    for (const std::string name : {"ms_of_day", "Time (ms) run D", "Day 2 [ms] run 3", "Time [m sec]", "time_m_sec",
+                                   "time_1ms", "t0_ms", "ms since the day began"})
+        CHECK_MESSAGE(unitsOf(name + ",a")[0] == "ms", name);
+    for (const std::string name : {"seconds_of_day", "SecOfDay", "Time (seconds of day)", "Time (s) day 1"})
+        CHECK_MESSAGE(unitsOf(name + ",a")[0] == "s", name);
+    CHECK(unitsOf("Time (\u00b5 s),a")[0] == "us");
+    CHECK(unitsOf("TimeOfDay,a")[0].empty());
+    // These get no unit, so they are refused rather than guessed.
+    for (const std::string name : {"time_100ms", "time_100_ms", "time_25ms", "time16us", "Time 10 ms", "Time (x10 ms)",
+                                   "time_0_1_s", "Time 0.1 s", "time_ms_day", "Time day 1"})
+        CHECK(unitsOf(name + ",a")[0] == name);
     CHECK(unitsOf("time_nano_s,a") == Texts{"ns", ""});
     CHECK(unitsOf("minutes,T(degC)") == Texts{"min", "degC"});
     CHECK(unitsOf("time_hrs,v [1/min]") == Texts{"h", "1/min"});
