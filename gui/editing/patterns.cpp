@@ -1,6 +1,5 @@
 #include "patterns.hpp"
 
-#include <vtb/database.hpp>
 #include <vtb/path.hpp>
 
 #include <algorithm>
@@ -21,6 +20,18 @@ bool leadsTo(std::span<const std::string> pattern, std::span<const std::string> 
     return false;
 }
 
+bool findsMember(const std::string& pattern, const std::string& name, const Member& member) {
+    const bool needsItsName = member.role == Role::Parameter || member.role == Role::Event || member.hidden;
+    return needsItsName ? pattern == name : matchesName(pattern, name);
+}
+
+}  // namespace
+
+std::string_view withoutRange(std::string_view entry) {
+    const std::size_t equals = entry.find('=', entry.rfind(':'));
+    return entry.find("..", equals) != std::string_view::npos ? entry.substr(0, equals) : entry;
+}
+
 std::vector<Selection> foundBy(std::string_view pattern, Node& scope) {
     try {
         return scope.database().select(pattern, scope);
@@ -29,18 +40,18 @@ std::vector<Selection> foundBy(std::string_view pattern, Node& scope) {
     }
 }
 
-}  // namespace
-
 std::vector<Place> followPattern(std::string_view pattern, Node& scope, const Moves& moves) {
     const Place target = moved(Place::of(pattern, stepsOf(scope)), moves);
     if (target.member && !hasWildcard(pattern)) return {target};
     std::vector<Place> places;
     bool anyStays = false;
     for (const Selection& found : foundBy(pattern, scope)) {
-        const Place before = Place::of(found.path);
+        Place before = Place::of(found.path);
+        before.member = escapeName(before.member.value_or(""));
         Place after = moved(before, moves);
         const bool goesWithNode = after == Place{moved({before.steps}, moves).steps, before.member};
-        const bool keepsName = goesWithNode || !target.member || matchesName(*target.member, after.member.value_or(""));
+        const bool keepsName = goesWithNode || !target.member ||
+                               findsMember(*target.member, after.member.value_or(""), found.property->member());
         if (keepsName && leadsTo(target.steps, after.steps)) {
             anyStays = true;
             continue;

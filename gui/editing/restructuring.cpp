@@ -122,11 +122,11 @@ Place soleTargetOf(Node& port) {
     return Place::of(paths.front(), stepsOf(*port.parent()));
 }
 
-/// A list may name a group that has Ports, since that stands for its outputs.
+/// Only in a `select` does a group stand for no more than its outputs, which can take its place.
 void refuseReferences(const std::vector<Mention>& mentions, const Node& group) {
-    const bool hasPorts = std::ranges::any_of(group.children(), [](const Node* child) { return isPortNode(*child); });
+    const bool hasOutputs = !foundBy(group.path(), group.database().root()).empty();
     for (const Mention& mention : mentions) {
-        if (mention.use == PathUse::List && hasPorts) continue;
+        if (mention.use == PathUse::List && mention.attribute == "select" && hasOutputs) continue;
         rewritePaths(textOf(mention), mention.use, [&](std::string_view path) {
             if (Place::of(path, scopeOf(mention)) == Place::of(group)) {
                 throw Error(fmt::format("'{}' of '{}' names the group itself; change that first", mention.attribute,
@@ -135,6 +135,10 @@ void refuseReferences(const std::vector<Mention>& mentions, const Node& group) {
             return std::string();
         });
     }
+}
+
+bool recordsAllBesideIt(Node& node) {
+    return node.classInfo().name() == "Recorder" && node.get("select").as<std::string>().empty();
 }
 
 /// The connectors beside the nodes that have both ends among them.
@@ -191,7 +195,8 @@ void Editor::rewire(const std::vector<Mention>& mentions, const Moves& moves) {
         const Steps before = scopeOf(mention);
         const Steps after = scopeOf(mention, moves);
         Node* const scope = mention.use == PathUse::List ? design_->find(Place{before}.from()) : nullptr;
-        const auto follow = [&](std::string_view path) {
+        const auto follow = [&](std::string_view entry) {
+            const std::string_view path = withoutRange(entry);
             std::vector<std::string> paths;
             for (const Place& target : scope != nullptr ? followPattern(path, *scope, moves)
                                                         : std::vector{moved(Place::of(path, before), moves)}) {
@@ -200,6 +205,7 @@ void Editor::rewire(const std::vector<Mention>& mentions, const Moves& moves) {
                 } else {
                     paths.push_back(path.starts_with('/') ? "/" + target.from() : target.from(after));
                 }
+                paths.back() += entry.substr(path.size());
             }
             return join(paths, " ");
         };
@@ -279,7 +285,8 @@ void Editor::passThroughPorts(const std::vector<Mention>& ends, const Moves& mov
 
 std::string Editor::group(const std::vector<std::string>& keys) {
     std::vector<Node*> nodes = outermost(keys);
-    std::erase_if(nodes, [](const Node* node) { return isConnector(*node) || isPortNode(*node); });
+    std::erase_if(nodes,
+                  [](Node* node) { return isConnector(*node) || isPortNode(*node) || recordsAllBesideIt(*node); });
     if (nodes.empty()) throw Error("select the nodes to group first");
     const Node& parent = *nodes.front()->parent();
     for (const Node* node : nodes) {
@@ -356,7 +363,7 @@ void Editor::dropMentions(const std::vector<Mention>& mentions, std::vector<Plac
             const Steps scope = scopeOf(mention);
             const std::string text = textOf(mention);
             const std::string rest = rewritePaths(text, mention.use, [&](std::string_view path) {
-                return std::string(Place::of(path, scope).isWithin(lost) ? "" : path);
+                return std::string(Place::of(withoutRange(path), scope).isWithin(lost) ? "" : path);
             });
             if (rest == text) continue;
             const std::string_view tag = mention.element->tag();

@@ -442,6 +442,39 @@ TEST_CASE("patterns that lead through a group find the same once it is dissolved
     CHECK_FALSE(referring.isModified());
 }
 
+TEST_CASE("a group is not dissolved while trainees are kept from seeing it") {
+    Editor editor = editorOf(R"(<Model><Node name="g"><signal.Gain name="a"/><signal.Gain name="leak"/>
+        <Port name="y" of="a:out"/></Node><live.Training name="t" hidden="g"/></Model>)");
+    CHECK_ERROR(editor.ungroup("g"), "'hidden' of 't' names the group itself");
+}
+
+TEST_CASE("what trainees may operate keeps its range wherever it goes") {
+    Editor editor = editorOf(R"(<Model><signal.Gain name="p1"/><signal.Gain name="p2"/>
+        <Node name="g"><signal.Gain name="a"/><Port name="u" of="a:in"/><Port name="v" of="a:k"/></Node>
+        <live.Training operable="p*:k=0..1 g:u=-1..2 g:v=3..4"/></Model>)");
+    editor.group({"p1"});
+    editor.remove({"g:v"});
+    editor.ungroup("g");
+    CHECK(findingsIn(editor.document()) == "");
+    CHECK_CONTAINS(editor.document().text(), R"(operable="p*:k=0..1 group/p1:k=0..1 a:in=-1..2")");
+}
+
+TEST_CASE("what was recorded through the Ports of a dissolved group still is") {
+    Editor editor = editorOf(R"(<Model><Node name="g"><signal.Gain name="a"/><Port name="flow rate" of="a:out"/>
+        <Port name="k" of="a:k"/></Node><Recorder select="g"/><Recorder select="*:*"/></Model>)");
+    editor.ungroup("g");
+    CHECK(findingsIn(editor.document()) == "");
+    CHECK_CONTAINS(editor.document().text(), R"(select="a:out")");
+    CHECK_CONTAINS(editor.document().text(), R"(select="*:* a:k")");
+}
+
+TEST_CASE("a recorder of all outputs stays outside a new group") {
+    Editor editor = editorOf(R"(<Model><signal.Gain name="a"/><signal.Gain name="c"/><Recorder name="r"/></Model>)");
+    editor.group({"a", "r"});
+    Simulation simulation(runtime(), editor.document(), {{":stop", "1 s"}});
+    CHECK(csvOf(simulation).starts_with("time,group/a:out,c:out\n"));
+}
+
 TEST_CASE("a Set that leads nowhere can be deleted") {
     Editor editor = editorOf(
         "<Model stop='1 s'><signal.Gain name='g'/>\n<Set path='g:k' value='2'/>\n"
