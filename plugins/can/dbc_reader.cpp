@@ -27,6 +27,7 @@ public:
                 const std::string& keyword = statement.keyword();
                 const bool defines = keyword == "BO_" || keyword == "SG_" || keyword == "BU_" || keyword == "BA_DEF_" ||
                                      keyword == "VAL_TABLE_";
+                if (statement.commentedMessage()) commented_ = statement.commentedMessage();
                 if (defines == defining) readLeniently(statement);
                 if (!isDbcKeyword(keyword)) unreadLine_ = statement.line();
             }
@@ -118,6 +119,7 @@ private:
                                            message.name));
         }
         unreadLine_ = 0;
+        commented_.reset();
         byWrittenId_[id] = dbc_.messages.size();
         dbc_.messages.push_back(std::move(message));
     }
@@ -144,9 +146,9 @@ private:
         if (dbc_.messages.empty()) throw Error("no BO_ comes before it");
         if (unreadLine_ != 0)
             throw Error(fmt::format("its message is in doubt, as line {} has no keyword", unreadLine_));
-        if (const auto& commented = statement.commentedMessage(); commented && !isFormerHead(*commented)) {
+        if (commented_ && !isFormerHead(*commented_)) {
             throw Error(
-                fmt::format("its message is commented out in line {}; comment out its signals too", commented->line));
+                fmt::format("its message is commented out in line {}; comment out its signals too", commented_->line));
         }
         DbcSignal signal{.name = statement.word("the signal's name"), .line = statement.line()};
         if (statement.nextIs(Token::Kind::Word)) readMultiplexing(statement.word(""), signal);
@@ -349,7 +351,8 @@ private:
     std::map<std::string, Definition> definitions_;
     std::map<std::string, std::map<std::int64_t, std::string>> tables_;
     Attributes network_;
-    int unreadLine_ = 0;  // since the last BO_; it may be a misspelt one
+    int unreadLine_ = 0;                         // since the last BO_; it may be a misspelt one
+    std::optional<CommentedMessage> commented_;  // since the last BO_
 };
 
 }  // namespace

@@ -47,8 +47,11 @@ private:
 
     void noteMessageIn(std::string_view comment) {
         const std::vector<std::string_view> words = split(comment, "/ \t:");
-        if (words.size() < 3 || words[0] != "BO_") return;
-        if (const auto id = parseInteger(words[1])) commentedMessage_ = {line_, *id, std::string(words[2])};
+        const auto head = std::ranges::find(words, "BO_");
+        // After other words it may be mere prose, unless a length follows too.
+        const auto left = words.end() - head;
+        if (left < 3 || (head != words.begin() && (left < 4 || !parseInteger(head[3])))) return;
+        if (const auto id = parseInteger(head[1])) commentedMessage_ = {line_, *id, std::string(head[2])};
     }
 
     /// False at the end of the file.
