@@ -31,6 +31,9 @@ protected:
     std::int64_t queued() const { return *queued_; }
     bool hasRoom() const { return *queued_ < *capacity_; }
     bool isConnected() const { return can_.isConnected(); }
+    void warnIfNeverOnBus() {
+        if (!*joined_ && !isConnected()) log(Severity::Warning, "it was on no bus; connect its port 'can' to one");
+    }
     void countDrop() { dropped_ = *dropped_ + 1; }
 
     virtual void received(const Message& /*message*/) {}

@@ -65,6 +65,7 @@ public:
     }
     void finish() override {
         if (!file_) return;
+        warnIfNeverOnBus();
         const std::unique_ptr<AtomicFile> file = std::move(file_);
         if (mode() == RunMode::Live && file->size() > place()) file->truncate(place());
         file->commit();

@@ -67,6 +67,7 @@ public:
         waiting_ = true;
         after({}, &Player::wake);
     }
+    void finish() override { warnIfNeverOnBus(); }
 
 private:
     void wake() {

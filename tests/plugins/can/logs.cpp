@@ -98,6 +98,15 @@ TEST_CASE("a burst longer than the queue is played whole and in order") {
     for (int i = 0; i < 500; ++i) CHECK(lines[i].ends_with(fmt::format(" {:03X}#", 500 - i)));
 }
 
+TEST_CASE("a player or logger that was left unconnected says so") {
+    const Replay replay;
+    CHECK(replay.run().err.find("warning") == std::string::npos);
+    replay.model("m.xml", "<can.Player name='p' file='in.log'/><can.Logger name='l' file='out.log'/>");
+    const std::string said = replay.run().err;
+    CHECK_CONTAINS(said, "p at 1 s: it was on no bus");
+    CHECK_CONTAINS(said, "l at 1 s: it was on no bus");
+}
+
 TEST_CASE("a logger does not overwrite a file of another node") {
     const Replay replay;
     const Outcome outcome = replay.run("--until 1 --set l:file=in.log");
