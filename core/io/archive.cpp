@@ -2,6 +2,7 @@
 
 #include <vtb/archive.hpp>
 #include <vtb/atomic_file.hpp>
+#include <vtb/bytes.hpp>
 #include <vtb/files.hpp>
 #include <vtb/text.hpp>
 
@@ -11,6 +12,7 @@
 #include <zip.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <map>
 
@@ -24,6 +26,18 @@ struct Entry {
     std::uint64_t size = 0;
     unsigned mode = 0;
 };
+
+/// As the end of a ZIP64 file without a comment gives it, or else 0. libzip tells only after it has read them all.
+std::uint64_t announcedEntries(const std::string& file) {
+    constexpr std::size_t countAt = 32;
+    std::array<char, 56 + 20 + 22> end{};  // the ZIP64 record, its locator, and the plain record
+    const Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    if (lseek(input.get(), -std::ssize(end), SEEK_END) < 0 ||
+        read(input.get(), end.data(), end.size()) != std::ssize(end))
+        return 0;
+    const std::string_view bytes(end.data(), end.size());
+    return bytes.starts_with("PK\6\6") ? ByteReader(bytes.substr(countAt)).get<std::uint64_t>() : 0;
+}
 
 bool leavesFolder(std::string_view name) {
     const std::vector<std::string_view> steps = split(name, "/");
@@ -64,6 +78,10 @@ struct Archive::Content {
 Archive::Archive(const std::string& file) : content_(std::make_unique<Content>()) {
     Content& content = *content_;
     content.file = file;
+    const auto checkCount = [&](std::uint64_t count) {
+        if (count > mostEntries) throw Error({file}, fmt::format("has more than the limit of {} entries", mostEntries));
+    };
+    checkCount(announcedEntries(file));
     int code = 0;
     content.zip.reset(zip_open(file.c_str(), ZIP_RDONLY, &code));
     if (!content.zip) {
@@ -74,7 +92,7 @@ Archive::Archive(const std::string& file) : content_(std::make_unique<Content>()
         throw Error({file}, "cannot be opened as a ZIP archive: " + reason);
     }
     const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(content.zip.get(), 0));
-    if (count > mostEntries) throw Error({file}, fmt::format("has more than the limit of {} entries", mostEntries));
+    checkCount(count);
     std::uint64_t total = 0;
     for (zip_uint64_t index = 0; index < count; ++index) {
         zip_stat_t status;

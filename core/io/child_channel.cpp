@@ -128,6 +128,7 @@ std::string ChildChannel::message(Timeout timeout) {
     MessageLength length = 0;
     gather(0, sizeof length);
     std::memcpy(&length, received_.data(), sizeof length);
+    if (length > mostUnread) throw Error("announces a message of more than 1 GiB", ErrorCode::RunFailed);
     gather(sizeof length, length);
     std::string bytes = received_.substr(sizeof length, length);
     received_.erase(0, sizeof length + length);

@@ -1,6 +1,7 @@
 """Each of the core's limits is exceeded with half a gigabyte of memory, which is too little to get near it."""
 
 import resource
+import struct
 import zipfile
 from pathlib import Path
 
@@ -47,6 +48,18 @@ def test_an_archive_that_unpacks_to_too_much_is_refused():
             archive.writestr(name, "0")
             archive.filelist[0].file_size = size  # what the directory claims is all that may be read
         assert words in refusal("bomb.fmu")
+
+
+def test_an_archive_of_too_many_entries_is_refused():
+    need_plugins("fmi")
+    entry = struct.pack("<4s24xH16x", b"PK\1\2", 1) + b"a"
+    # After a comment, the count is known only once all are read.
+    for count, comment in ((3_000_000, b""), (1_000_001, b"remark")):
+        size = count * len(entry)
+        end = struct.pack("<4sQ12x3Q8x", b"PK\6\6", 44, count, count, size) + struct.pack("<4s4xQL", b"PK\6\7", size, 1)
+        end += struct.pack("<4s4x2HL4xH", b"PK\5\6", 0xFFFF, 0xFFFF, size, len(comment)) + comment
+        Path("many.fmu").write_bytes(entry * count + end)
+        assert "limit of 1000000 entries" in refusal("many.fmu")
 
 
 def test_errors_are_listed_up_to_a_limit():

@@ -8,7 +8,7 @@ import socket
 import subprocess
 from pathlib import Path
 
-from harness import need_plugins, read_rows, run, started, write_model
+from harness import BUILD, need_plugins, read_rows, run, started, write_model
 
 
 def cap():
@@ -56,6 +56,38 @@ def test_resets_that_fire_each_other_end_the_run():
         <continuous.Crossing when="x > 0" reset="x = -2"/><continuous.Crossing when="-1 > x" reset="x = 1"/>
         </continuous.Equations>"""
     assert "set each other off" in capped("run", write_model(body), status=3).stderr
+
+
+def test_controls_that_undo_each_other_stop_with_a_warning():
+    need_plugins("hydraulics")
+    # The junction has the upper reservoir's 50 m while the drain is closed, and half of that while it is open.
+    body = """<hydraulics.Network/><hydraulics.Junction name="j"/>
+        <hydraulics.Reservoir name="upper" level="50 m"/><hydraulics.Reservoir name="lower" level="0 m"/>
+        <hydraulics.Pipe name="feed" length="100 m" diameter="0.1 m"/>
+        <hydraulics.Pipe name="drain" length="100 m" diameter="0.1 m"/>
+        <Connector from="upper:port" to="feed:inlet"/><Connector from="feed:outlet" to="j:port"/>
+        <Connector from="j:port" to="drain:inlet"/><Connector from="drain:outlet" to="lower:port"/>
+        <hydraulics.Control link="drain" does="open" point="j" above="40 m"/>
+        <hydraulics.Control link="drain" does="close" point="j" below="30 m"/>"""
+    assert "controls keep switching drain" in capped("run", write_model(body)).stderr
+
+
+def test_initial_values_cross_between_partitions_100_times():
+    need_plugins("partitions", "fmi")
+    # Each adds 1 to what it gets from the other.
+    probe = f'<fmi.Fmu name="f" file="{BUILD}/tests/plugins/fmi/fmus/Probe.fmu" period="1 s" gain="1"/>'
+    body = "".join(f'<partitions.Partition name="{name}">{probe}</partitions.Partition>' for name in "ab")
+    body += '<Connector from="a/f:out" to="b/f:body.r[1]"/><Connector from="b/f:out" to="a/f:body.r[1]"/>'
+    assert "still change" in capped("run", write_model(body), "--distributed", "--out", "out.csv").stderr
+    assert read_rows("out.csv")[0]["a/f:out"] == "100"
+
+
+def test_an_epoch_lies_between_1900_and_2190():
+    need_plugins("spacecraft")
+    for date, status in (("1899-12-31", 2), ("1900-01-01", 0), ("2190-12-31", 0), ("2191-01-01", 2)):
+        orbit = f'<spacecraft.Orbit altitude="500 km" epoch="{date}"/>'
+        model = write_model(f'<mechanics.World period="1 s" gravity="0 0 0">{orbit}</mechanics.World>')
+        assert ("from 1900 to 2190" in capped("check", model, status=status).stderr) == (status == 2)
 
 
 def test_entities_that_double_end_the_run_with_the_cause():

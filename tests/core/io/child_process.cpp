@@ -134,6 +134,12 @@ TEST_CASE("lines and messages pass both ways through a child's channel") {
     CHECK(echo.receiveMessage(patience).empty());
 }
 
+TEST_CASE("a message beyond the limit is refused before it comes") {
+    ChildProcess child({.command = {"sh", "-c", R"(printf '\1\0\0\100\0\0\0\0' >&3; exec sleep 600)"},
+                        .channel = ChildProcess::Channel::Descriptor});
+    CHECK_ERROR(child.receiveMessage(std::chrono::seconds(60)), "a message of more than 1 GiB");
+}
+
 TEST_CASE("a child that is silent or gone is reported through its channel") {
     const std::chrono::milliseconds brief(50);
     ChildProcess child({.command = {"sleep", "600"}, .channel = ChildProcess::Channel::StandardStreams});

@@ -247,7 +247,8 @@ TEST_CASE("units, quotes and dates are read as clients write them") {
     };
     for (const char* date : {"2150-01-31T12:00:00Z", "2150-01-31T12:00:00.000Z", "2150-01-31T12:00:00+01:00"})
         CHECK(expiring(date) == 201);
-    for (const char* date : {"2150-02-31T12:00:00Z", "2150-01-31T12:00:00 junk Z", "2020-01-31T12:00:00Z"})
+    for (const char* date :
+         {"2150-02-31T12:00:00Z", "2150-01-31T12:00:00 junk Z", "2020-01-31T12:00:00Z", "2191-01-01T00:00:00Z"})
         CHECK(expiring(date) == 400);
 }
 

@@ -149,3 +149,12 @@ TEST_CASE("vtb doctor tries the installed QEMU, and says how to get one") {
     CHECK_CONTAINS(shell(scratch, "PATH=. " + buildFolder() + "/bin/vtb doctor").out,
                    "missing  qemu-system-arm    there is no program 'qemu-system-arm'; install");
 }
+
+TEST_CASE("a peripheral has 32 interrupt lines") {
+    Doubler::addToRuntime();
+    Rig rig({.children = R"(<test.Doubler name="d" address="0x50000000"/>)"});
+    rig.until(1_ms);
+    rig.device<Doubler>("obc/d").setInterrupt(true, 31);
+    CHECK(rig["obc/d:interrupts"] == 0x8000'0000);
+    CHECK_ERROR(rig.device<Doubler>("obc/d").setInterrupt(true, 32), "32 interrupt lines at most");
+}

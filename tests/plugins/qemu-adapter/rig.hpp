@@ -85,6 +85,7 @@ public:
     }
 
     using Peripheral::readMemory;
+    using Peripheral::setInterrupt;
     using Peripheral::writeMemory;
 
     static void addToRuntime() {
