@@ -5,7 +5,6 @@
 namespace vtb::agents {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr std::array axes{&Vector3::x, &Vector3::y, &Vector3::z};
 
 }  // namespace

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <span>
 
 namespace vtb::agents {
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// All that lies within `rounding` of a box, which makes a box, a sphere or an upright capsule; or else a cylinder.
 struct Barrier {

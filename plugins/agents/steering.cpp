@@ -9,7 +9,6 @@
 namespace vtb::agents {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr std::size_t agentsInJob = 2048;
 
 double lengthOf(const Vector3& v) {
