@@ -107,17 +107,19 @@ void appendCsvText(std::string& out, std::string_view text) {
 }
 
 Time timeOf(const CsvTable::Row& row, const CsvTable& table, const std::string& file) {
+    const std::string& unit = table.units.front();
+    if (unit == table.header.front() && !std::ranges::all_of(unit, [](char c) { return c >= 'a' && c <= 'z'; })) {
+        throw Error({file, table.headerLine},
+                    fmt::format("'{}' leaves the unit of time in doubt; end the name with it, as in [ms]", unit));
+    }
     try {
         if (row.numbers.front().empty()) throw Error("this row has no time");
-        const bool unitKnown = Unit(table.units.front()).definition().has_value();
-        if (!unitKnown && !table.units.front().empty())
-            throw Error(fmt::format("'{}' is not a unit of time", table.units.front()));
-        if (!table.units.front().empty() && isDigit(table.units.front().front())) {
-            throw Error(fmt::format("times in '{}' are not read; give them in a plain unit", table.units.front()));
-        }
+        if (!unit.empty() && !Unit(unit).definition()) throw Error(fmt::format("'{}' is not a unit of time", unit));
+        if (!unit.empty() && isDigit(unit.front()))
+            throw Error(fmt::format("times in '{}' are not read; give them in a plain unit", unit));
         // Rounding noise from another program, such as 1e-17, is time 0.
         if (std::abs(parseNumber(row.numbers.front()).value_or(0)) < 1e-12) return {};
-        return Time() + parseDuration(row.numbers.front() + " " + table.units.front());
+        return Time() + parseDuration(row.numbers.front() + " " + unit);
     } catch (const Error& error) {
         throw Error({file, row.line}, error.what());
     }

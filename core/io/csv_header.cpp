@@ -85,39 +85,42 @@ std::string_view withoutTime(std::string_view word) {
     return word;
 }
 
-/// Whether the text before a unit ends in a factor, as in "t_10ms" and "Time (x25 us)", but not "t_1ms" or "t0_ms".
+/// Whether the text before a unit ends in a factor, as in "t_10ms" and "Time 25 us", but not "t_1ms" or "rx0_ms".
 bool endsInFactor(std::string_view text) {
     const std::size_t end = text.find_last_not_of(" _-*") + 1;
     if (end == 0 || !isDigit(text[end - 1])) return false;
     const std::size_t start = text.find_first_not_of("_,", text.find_last_not_of("0123456789.,_", end - 1) + 1);
-    const bool isIndex = end < text.size() && start > 0 && isLetter(text[start - 1]) && text[start - 1] != 'x';
-    return !isIndex && text.substr(start, end - start) != "1";
+    const bool isIndex = end < text.size() && start > 0 && isLetter(text[start - 1]);
+    return !isIndex && (text.substr(start, end - start) != "1" || text.substr(0, start).ends_with("e-"));
 }
 
 /// "time [ms]", "time_ms", "timeMs", "Time (ms) since start", "seconds_of_day" or just "minutes". Where that is in
-/// doubt it returns the name, which is no unit, so that the file is refused.
+/// doubt it returns the name, so that the file is refused.
 std::string unitOfTimes(std::string_view name) {
     const std::size_t open = lastBracket(name);
     const std::string_view bracketed = open != 0 ? unbracketed(name.substr(open)) : "";
     if (std::string unit = timeUnit(bracketed); !unit.empty()) return unit;
     std::string found;
-    std::string before;
+    std::string word;
     bool isInDoubt = false;
-    for (const std::string_view word : wordsOf(name)) {
-        const std::string previous = std::exchange(before, lowerCase(withoutTime(word)));
-        std::string unit = timeWord(before);
-        if (unit.empty() || isAmong(previous, "of the since per")) continue;
-        const std::string_view left = name.substr(0, word.data() - name.data());
-        const std::string_view right = name.substr(left.size() + word.size());
-        if ((left.ends_with('(') && right.starts_with(')')) || (left.ends_with('[') && right.starts_with(']')))
-            return unit;
-        if (unit == "s" && !timeWord(previous + "sec").empty()) unit = timeWord(previous + "sec");
+    for (const std::string_view written : wordsOf(name)) {
+        const std::string previous = std::exchange(word, lowerCase(withoutTime(written)));
+        const std::string_view left = name.substr(0, written.data() - name.data());
+        const std::string_view right = name.substr(left.size() + written.size());
         const std::size_t next = right.find_first_not_of(" _-");
-        const bool numbersDay = unit == "d" && next != std::string_view::npos && isDigit(right[next]);
-        isInDoubt = isInDoubt || endsInFactor(left) || numbersDay || (!found.empty() && found != unit);
+        const bool isNumbered = next != std::string_view::npos && isDigit(right[next]);
+        isInDoubt = isInDoubt || (isNumbered && isAmong(word, "x day")) ||
+                    isAmong(word, "deci centi tenth tenths hundredth hundredths thousandths tens hundreds thousands");
+        std::string unit = timeWord(word);
+        const bool namesOrigin = isAmong(previous, "of the since per") && (word == "day" || !found.empty());
+        if (unit.empty() || namesOrigin) continue;
+        if (unit == "s" && isAmong(previous, "milli micro nano")) unit = timeWord(previous);
+        const bool mayHavePrefix = unit == "s" && isAmong(previous, "m u n \u00b5 \u03bc");
+        isInDoubt = isInDoubt || mayHavePrefix || endsInFactor(left) || (!found.empty() && found != unit);
         found = unit;
     }
-    return std::string(isInDoubt ? name : found.empty() ? bracketed : found);
+    if (found.empty()) return std::string(bracketed);
+    return isInDoubt ? std::string(name) : found;
 }
 
 bool namesTime(const CsvRecord& record) {

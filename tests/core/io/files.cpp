@@ -185,17 +185,14 @@ TEST_CASE_FIXTURE(Scratch, "a unit is found however the header spells it") {
         CHECK(unitsOf(std::string(name) + ",a") == Texts{"ms", ""});
     }
     CHECK(unitsOf("TimeMicroSec,a") == Texts{"us", ""});
-    for (const std::string name : {"ms_of_day", "Time (ms) run D", "Day 2 [ms] run 3", "Time [m sec]", "time_m_sec",
-                                   "time_1ms", "t0_ms", "ms since the day began"})
+    for (const std::string name : {"ms_of_day", "time_1ms", "t0_ms", "rx2_ms", "ms since the day began", "num_of_ms",
+                                   "Time (units of ms)", "time_since_ms", "epoch_1970_s [ms]"})
         CHECK_MESSAGE(unitsOf(name + ",a")[0] == "ms", name);
-    for (const std::string name : {"seconds_of_day", "SecOfDay", "Time (seconds of day)", "Time (s) day 1"})
+    for (const std::string name : {"seconds_of_day", "SecOfDay", "Time (seconds of day)", "sec_of_hour"})
         CHECK_MESSAGE(unitsOf(name + ",a")[0] == "s", name);
-    CHECK(unitsOf("Time (\u00b5 s),a")[0] == "us");
+    for (const std::string name : {"Number of days", "Days 2021", "day_of_year"})
+        CHECK_MESSAGE(unitsOf(name + ",a")[0] == "d", name);
     CHECK(unitsOf("TimeOfDay,a")[0].empty());
-    // These get no unit, so they are refused rather than guessed.
-    for (const std::string name : {"time_100ms", "time_100_ms", "time_25ms", "time16us", "Time 10 ms", "Time (x10 ms)",
-                                   "time_0_1_s", "Time 0.1 s", "time_ms_day", "Time day 1"})
-        CHECK(unitsOf(name + ",a")[0] == name);
     CHECK(unitsOf("time_nano_s,a") == Texts{"ns", ""});
     CHECK(unitsOf("minutes,T(degC)") == Texts{"min", "degC"});
     CHECK(unitsOf("time_hrs,v [1/min]") == Texts{"h", "1/min"});
@@ -205,6 +202,17 @@ TEST_CASE_FIXTURE(Scratch, "a unit is found however the header spells it") {
     CHECK(unitsOf("time,a\n# ms,K") == Texts{"ms", "K"});
     CHECK(unitsOf("# time,a\n# ms,K") == Texts{"ms", "K"});
     CHECK(unitsOf("Elapsed,Temperature\ns,degC") == Texts{"s", "degC"});
+}
+
+TEST_CASE_FIXTURE(Scratch, "a unit of time that is in doubt is refused rather than guessed") {
+    for (const std::string name :
+         {"time_100ms", "time_100_ms", "time_25ms", "time16us", "Time 10 ms", "Time (x10 ms)", "time_ms_x10",
+          "time_0_1_s", "Time 0.1 s", "time_1e-1_s", "time_tenths_of_sec", "Time [centi sec]", "Time [m sec]",
+          "Time (\u00b5 s)", "run_n_sec", "Time day 1", "Time (ms) run D", "Sensor (D) time_s"}) {
+        const CsvTable table = readCsvTable(write("a.csv", name + ",a\n1,1\n"));
+        CHECK_ERROR(timeOf(table.rows.at(0), table, "a.csv"),
+                    "a.csv:1: '" + name + "' leaves the unit of time in doubt");
+    }
 }
 
 TEST_CASE("the header is told from titles and from remarks") {
