@@ -48,9 +48,9 @@ private:
     void noteMessageIn(std::string_view comment) {
         const std::vector<std::string_view> words = split(comment, "/ \t:");
         const auto head = std::ranges::find(words, "BO_");
-        // After other words it may be mere prose, unless a length follows too.
-        const auto left = words.end() - head;
-        if (left < 3 || (head != words.begin() && (left < 4 || !parseInteger(head[3])))) return;
+        // Behind a statement it is a remark on that; after other words, only a label such as "off:" makes it a head.
+        if (line_ == lastLine_ || words.end() - head < 3) return;
+        if (head != words.begin() && !trim(comment.substr(0, head->data() - comment.data())).ends_with(':')) return;
         if (const auto id = parseInteger(head[1])) commentedMessage_ = {line_, *id, std::string(head[2])};
     }
 

@@ -159,8 +159,8 @@ TEST_CASE("a message or signal that cannot be read is named") {
     for (const char* other :
          {"/// BO_ 2 B: 8 N\n", "//BO_\t2 B: 8 N\n", "// disabled: BO_ 2 B: 8 N\n", "// BO_ 2 B: 8 N\nCM_ \"off\";\n"})
         CHECK_CONTAINS(decoded("BO_ 1 A: 8 N\n" + (other + signal), "").err, "commented out in line 2");
-    for (const char* harmless :
-         {"//BO_ 1 Old: 4 N\n", "//BO_ 7 A: 8 N\n", "// BO_ lines follow\n", "// scaled as BO_ 2 does it\n"})
+    for (const char* harmless : {"//BO_ 1 Old: 4 N\n", "//BO_ 7 A: 8 N\n", "// BO_ lines follow\n",
+                                 "// same layout as BO_ 2 B: 8 N\n", "BO_ 3 C: 8 N // BO_ 2 Old: 8 N\n"})
         CHECK(decoded("BO_ 1 A: 8 N\n" + (harmless + signal), "").status == 0);
     CHECK_CONTAINS(decoded("time,x\n1,2\n", "").err, "a.dbc:1: this is no DBC file");
 }
