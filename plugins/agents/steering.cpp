@@ -99,6 +99,10 @@ private:
         double clearance = infinity;
         double distance = infinity;
     };
+    struct Gap {
+        double least = infinity;  ///< The least distance that is left, if that is within reach.
+        bool hasPushed = false;
+    };
 
     void applyToAll() override {
         gather(*position_, places_);
@@ -209,9 +213,8 @@ private:
             const double way = *radius_ + (left * lengthOf(velocity));
             // A visitor can appear anywhere, and must not shove an agent through a wall.
             near.distance =
-                keepOut(surroundings_.visitors(), std::max(way, tally.distance), *radius_ / 4, place, velocity);
-            near.clearance =
-                keepOut(surroundings_.obstacles(), std::max(way, tally.clearance), infinity, place, velocity);
+                keepOut(surroundings_.visitors(), std::max(way, tally.distance), *radius_ / 4, place, velocity).least;
+            near.clearance = keepOutOfObstacles(std::max(way, tally.clearance), place, velocity);
             if (!(left > 0)) break;
             const double free = std::max(std::min(near.clearance, near.distance) - *radius_, *radius_ / 2);
             const double time = std::min(left, free / lengthOf(velocity));
@@ -222,21 +225,30 @@ private:
         tally.distance = std::min(tally.distance, near.distance);
     }
 
-    /// Returns the least distance that is left, if that is within `reach`.
-    double keepOut(const Barriers& barriers, double reach, double longestShift, Vector3& place,
-                   Vector3& velocity) const {
-        double least = infinity;
+    /// One may push it into another, so this goes on until none does. The last pass only measures.
+    double keepOutOfObstacles(double reach, Vector3& place, Vector3& velocity) const {
+        constexpr int mostPasses = 10;
+        for (int pass = 1;; ++pass) {
+            const Gap gap =
+                keepOut(surroundings_.obstacles(), reach, pass < mostPasses ? infinity : 0, place, velocity);
+            if (!gap.hasPushed) return gap.least;
+        }
+    }
+
+    Gap keepOut(const Barriers& barriers, double reach, double longestShift, Vector3& place, Vector3& velocity) const {
+        Gap gap;
         barriers.around(place, reach, [&](const Barrier& barrier) {
             const auto [distance, away] = barrier.nearestTo(place, *flat_);
             const double shift = std::clamp(*radius_ - distance, 0.0, longestShift);
             if (shift > 0) {
                 place = place + shift * away;
                 velocity = velocity - std::min(dot(velocity, away), 0.0) * away;
+                gap.hasPushed = true;
             }
-            least = std::min(least, distance + shift);
-            reach = std::clamp(least, *radius_, reach);
+            gap.least = std::min(gap.least, distance + shift);
+            reach = std::clamp(gap.least, *radius_, reach);
         });
-        return least;
+        return gap;
     }
 
     Parameter<std::string> position_{"Position.at"};

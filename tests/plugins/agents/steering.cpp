@@ -107,6 +107,16 @@ TEST_CASE("in a forest of posts, the clearance is that from the nearest, and nob
     }
 }
 
+TEST_CASE("the clearance tells of an agent that is caught between obstacles") {
+    Simulation simulation(
+        runtime(),
+        agentsOf(1, "Position.at.x = -0.3", R"(<agents.Steering name="s" speed="0"/>)",
+                 R"(<agents.Obstacle at="-1 0 0" size="2 2 2"/><agents.Obstacle at="1 0 0" size="2 2 2"/>)"));
+    simulation.runUntil(Time() + 10_ms);
+    CHECK(std::abs(columnOf(simulation, "w/Position:at")[0].x) == doctest::Approx(0.2));
+    CHECK(realAt(simulation, "w/s:clearance") == doctest::Approx(-0.2));
+}
+
 TEST_CASE("obstacles can move, come and go during a run") {
     Simulation simulation(runtime(), agentsOf(1, "", R"(<agents.Steering name="s" speed="0"/>)",
                                               R"(<agents.Obstacle name="a" at="100 0 0"/>)"));
